@@ -1,0 +1,1 @@
+"""Polite Scrapy spiders that export validated JSONL documents."""

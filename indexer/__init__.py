@@ -1,0 +1,1 @@
+"""Build an inverted index and rank documents against it."""
