@@ -1,0 +1,54 @@
+"""Read an HTML page."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from bookcrawler.extraction import links, metadata
+from bookcrawler.extraction.content import main_content
+from bookcrawler.extraction.page import Page
+from bookcrawler.extraction.text import MARKS, lay_out
+
+if TYPE_CHECKING:
+    pass
+
+_NOT_TEXT = "script, style, noscript, template, svg, iframe, object, canvas, video, audio, select"
+_APP_MOUNTS = "#root, #app, #__next, #__nuxt, app-root, [ng-app], [data-reactroot], noscript"
+SHELL_TEXT = 200
+
+
+def extract_html(html: str, url: str) -> Page:
+    """Read a page; relative links are resolved against `url`."""
+    from selectolax.lexbor import LexborHTMLParser
+
+    for mark in MARKS:
+        html = html.replace(mark, "")
+    tree = LexborHTMLParser(html)
+    metas = metadata.read_metas(tree)
+    base = links.base_url(tree, url)
+    refresh = metadata.refresh_target(metas)
+    title = metadata.title(tree, metas)
+    date = metadata.published(tree, metas)
+    outlinks = links.outlinks(tree, base)
+    canonical = links.canonical(tree, base)
+    scripted = tree.css_first("script") is not None
+    mounted = scripted and tree.css_first(_APP_MOUNTS) is not None
+    text, headings, sections = "", [], []
+    if body := tree.body:
+        for node in reversed(body.css(_NOT_TEXT)):
+            node.decompose()
+        text, headings, sections = lay_out(main_content(body))
+    return Page(
+        title=title or next(iter(headings), ""),
+        text=text,
+        description=metadata.description(metas),
+        language=metadata.language(tree, metas),
+        date=date,
+        headings=headings,
+        sections=sections,
+        links=outlinks,
+        canonical=canonical,
+        robots=metadata.robots(metas),
+        refresh=links.resolve(base, refresh) if refresh else None,
+        looks_like_shell=(scripted and not text) or (mounted and len(text) < SHELL_TEXT),
+    )

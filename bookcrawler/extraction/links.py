@@ -1,0 +1,46 @@
+"""List the URLs that a page leads to."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+from urllib.parse import urljoin
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborHTMLParser
+
+_WEB = ("http://", "https://")
+
+
+def base_url(tree: LexborHTMLParser, url: str) -> str:
+    node = tree.css_first("base[href]")
+    return (node and resolve(url, node.attrs.sget("href"))) or url
+
+
+def canonical(tree: LexborHTMLParser, base: str) -> str | None:
+    node = tree.css_first('link[rel~="canonical" i][href]')
+    return resolve(base, node.attrs.sget("href")) if node else None
+
+
+def outlinks(tree: LexborHTMLParser, base: str) -> list[str]:
+    """Absolute http(s) URLs without fragments, each once, less those marked nofollow."""
+    anchors = tree.css(':is(a, area)[href]:not([href^="#"], [rel~="nofollow" i])')
+    targets = [node.attrs.sget("href") for node in anchors]
+    targets += [node.attrs.sget("src") for node in tree.css(":is(frame, iframe)[src]")]
+    distinct = dict.fromkeys(target.partition("#")[0].strip() for target in targets)
+    # A target with a path resolves alike from every page of a folder, so the cache serves them all.
+    folder = resolve(base, ".") or base
+    urls = (resolve(base if target[:1] in "?;" else folder, target) for target in distinct)
+    return list(dict.fromkeys(url for url in urls if url and url.startswith(_WEB)))
+
+
+@lru_cache(maxsize=8192)
+def resolve(base: str, target: str) -> str | None:
+    """`target` as an absolute URL, or None if it is malformed or empty."""
+    if not (target := target.strip()):
+        return None
+    try:
+        scheme, colon, rest = urljoin(base, target).partition("://")
+    except ValueError:
+        return None
+    return scheme.lower() + colon + rest if colon else scheme

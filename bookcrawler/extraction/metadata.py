@@ -1,0 +1,94 @@
+"""Read what a page says about itself: title, description, language, date, robots rules."""
+
+from __future__ import annotations
+
+import re
+from datetime import date
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborHTMLParser
+
+Metas = list[tuple[str, str]]
+
+_DESCRIPTIONS = ("description", "og:description", "twitter:description", "dc.description")
+_LANGUAGES = ("content-language", "og:locale", "dc.language")
+_DATES = (
+    *("article:published_time", "datepublished", "citation_publication_date", "citation_date"),
+    *("dc.date.issued", "dcterms.issued", "dc.date", "dcterms.date", "date", "pubdate"),
+)
+_LINKED_DATA_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
+_DAY = re.compile(r"\s*(\d{4})[-/](\d\d?)[-/](\d\d?)(?!\d)")
+_ROBOTS_NAME = re.compile(r"robots|.*(bot|crawler|spider)(-\w+)?")
+_ROBOTS_RULES = re.compile(r"(^|,)\s*(no(index|follow|archive|snippet)|none)\s*(,|$)")
+_REFRESH = re.compile(r"""\s*[\d.]*\s*[;,]\s*(?:url\s*=\s*)?(['"]?)(.+?)\1?\s*$""", re.IGNORECASE)
+
+
+def read_metas(tree: LexborHTMLParser) -> Metas:
+    """Every meta tag as (lower-cased name, content), in page order."""
+    metas = []
+    for node in tree.css("meta[content]"):
+        attributes = node.attributes
+        content = " ".join((attributes["content"] or "").split())
+        for key in ("name", "property", "http-equiv", "itemprop"):
+            if content and (name := attributes.get(key)):
+                metas.append((name.strip().lower(), content))
+    return metas
+
+
+def title(tree: LexborHTMLParser, metas: Metas) -> str:
+    node = tree.css_first("title:not(svg title)")
+    return (" ".join(node.text().split()) if node else "") or _first(metas, "og:title")
+
+
+def description(metas: Metas) -> str:
+    return _first(metas, *_DESCRIPTIONS)
+
+
+def language(tree: LexborHTMLParser, metas: Metas) -> str:
+    """The language without its region, so that en-GB and en_US facet together."""
+    attributes = tree.root.attributes if tree.root else {}
+    tag = attributes.get("lang") or attributes.get("xml:lang") or _first(metas, *_LANGUAGES)
+    primary = re.match(r"[a-z]{2,3}(?![a-z])", tag.strip().lower())
+    return primary[0] if primary else ""
+
+
+def published(tree: LexborHTMLParser, metas: Metas) -> str | None:
+    """The day of publication, from meta tags, else JSON-LD, else the article's one <time>."""
+    candidates = [_first(metas, name) for name in _DATES]
+    for script in tree.css('script[type="application/ld+json"]'):
+        candidates += _LINKED_DATA_DATE.findall(script.text())
+    times = [node.attributes for node in tree.css("time[datetime]")]
+    candidates += [
+        time["datetime"] or ""
+        for time in times
+        if len(times) == 1 or "pubdate" in time or time.get("itemprop") == "datePublished"
+    ]
+    return next(filter(None, map(iso_date, candidates)), None)
+
+
+def iso_date(text: str) -> str | None:
+    """The day that a year-first timestamp starts with, if there is such a day."""
+    match = _DAY.match(text)
+    try:
+        return date(*map(int, match.groups())).isoformat() if match else None
+    except ValueError:
+        return None
+
+
+def robots(metas: Metas) -> Metas:
+    """Tags addressed to all robots or to one, which may go by any name."""
+    return [
+        (name, content.lower())
+        for name, content in metas
+        if _ROBOTS_NAME.fullmatch(name) or _ROBOTS_RULES.search(content.lower())
+    ]
+
+
+def refresh_target(metas: Metas) -> str | None:
+    match = _REFRESH.match(_first(metas, "refresh"))
+    return match[2] if match else None
+
+
+def _first(metas: Metas, *names: str) -> str:
+    return next((content for wanted in names for name, content in metas if name == wanted), "")
