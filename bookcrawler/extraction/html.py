@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from bookcrawler.extraction import links, metadata
+from bookcrawler.extraction import metadata
 from bookcrawler.extraction.content import main_content
+from bookcrawler.extraction.links import base_url, canonical_url, list_links, resolve
 from bookcrawler.extraction.page import Page
 from bookcrawler.extraction.text import MARKS, lay_out
 
@@ -17,27 +18,30 @@ _APP_MOUNTS = "#root, #app, #__next, #__nuxt, app-root, [ng-app], [data-reactroo
 SHELL_TEXT = 200
 
 
-def extract_html(html: str, url: str) -> Page:
-    """Read a page; relative links are resolved against `url`."""
+def extract_html(html: str, url: str, *, whole: bool = False, links: bool = True) -> Page:
+    """Read a page; relative links are resolved against `url`.
+
+    `whole` says that all of the page is content. `links=False` saves listing its links.
+    """
     from selectolax.lexbor import LexborHTMLParser
 
     for mark in MARKS:
         html = html.replace(mark, "")
     tree = LexborHTMLParser(html)
     metas = metadata.read_metas(tree)
-    base = links.base_url(tree, url)
+    base = base_url(tree, url)
     refresh = metadata.refresh_target(metas)
     title = metadata.title(tree, metas)
     date = metadata.published(tree, metas)
-    outlinks = links.outlinks(tree, base)
-    canonical = links.canonical(tree, base)
+    outlinks = list_links(tree, base) if links else []
+    canonical = canonical_url(tree, base)
     scripted = tree.css_first("script") is not None
     mounted = scripted and tree.css_first(_APP_MOUNTS) is not None
     text, headings, sections = "", [], []
     if body := tree.body:
         for node in reversed(body.css(_NOT_TEXT)):
             node.decompose()
-        text, headings, sections = lay_out(main_content(body))
+        text, headings, sections = lay_out(body if whole else main_content(body))
     return Page(
         title=title or next(iter(headings), ""),
         text=text,
@@ -49,6 +53,6 @@ def extract_html(html: str, url: str) -> Page:
         links=outlinks,
         canonical=canonical,
         robots=metadata.robots(metas),
-        refresh=links.resolve(base, refresh) if refresh else None,
+        refresh=resolve(base, refresh) if refresh else None,
         looks_like_shell=(scripted and not text) or (mounted and len(text) < SHELL_TEXT),
     )

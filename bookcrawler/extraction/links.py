@@ -17,12 +17,12 @@ def base_url(tree: LexborHTMLParser, url: str) -> str:
     return (node and resolve(url, node.attrs.sget("href"))) or url
 
 
-def canonical(tree: LexborHTMLParser, base: str) -> str | None:
+def canonical_url(tree: LexborHTMLParser, base: str) -> str | None:
     node = tree.css_first('link[rel~="canonical" i][href]')
     return resolve(base, node.attrs.sget("href")) if node else None
 
 
-def outlinks(tree: LexborHTMLParser, base: str) -> list[str]:
+def list_links(tree: LexborHTMLParser, base: str) -> list[str]:
     """Absolute http(s) URLs without fragments, each once, less those marked nofollow."""
     anchors = tree.css(':is(a, area)[href]:not([href^="#"], [rel~="nofollow" i])')
     targets = [node.attrs.sget("href") for node in anchors]

@@ -1,0 +1,31 @@
+"""Turn files, folders, DataFrames and dicts into documents."""
+
+from indexer.ingest.compaction import Compaction, compact
+from indexer.ingest.decoding import decode, read_text
+from indexer.ingest.discovery import find_files
+from indexer.ingest.formats.smart import smart_records
+from indexer.ingest.formats.trec import trec_records
+from indexer.ingest.reading import read_file, read_records, read_upload
+from indexer.ingest.rows import read_rows
+from indexer.ingest.source import Batch, Document, ReadOptions, Report, SourceFile
+from indexer.ingest.versions import supersedes
+
+__all__ = [
+    "Batch",
+    "Compaction",
+    "Document",
+    "ReadOptions",
+    "Report",
+    "SourceFile",
+    "compact",
+    "decode",
+    "find_files",
+    "read_file",
+    "read_records",
+    "read_rows",
+    "read_text",
+    "read_upload",
+    "smart_records",
+    "supersedes",
+    "trec_records",
+]

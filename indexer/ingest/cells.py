@@ -1,0 +1,183 @@
+"""Tell from a column's cells whether they are numbers, dates or yes and no, and convert them."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Iterable
+from datetime import date, datetime, timedelta
+from functools import partial
+from typing import Any
+
+MAX_LENGTH = 40  # a longer cell is neither a number nor a date
+
+_MISSING = re.compile(
+    r"n/?a|nan|nat|null|none|[-–—?]+|[-+]?inf(inity)?|#[a-z/0]+[!?]|#n/a|\\n", re.IGNORECASE
+)
+_CODE_COLUMN = re.compile(
+    r"(^|_)(id|ids|isbn\d*|issn|upc|ean\d*|asin|sku|doi|zip|(zip|post|bar)?code|phone|version)(_|$)"
+)
+_DATE_COLUMN = re.compile(r"(^|_)(date|published|created|updated|modified|released)(_|$)|_at$")
+_CURRENCY = r"[$£€¥₹]|USD|EUR|GBP"
+_UNITS = r"%|[km]?g|[kcm]?m|m?l|lbs?|oz|h|min|s|[kKMG]B|pages|pp\.?|pcs|stars|units"
+_WITH_UNIT = re.compile(rf"([-+]?)({_CURRENCY})? ?(.*?) ?({_CURRENCY}|{_UNITS})?")
+# Thirteen digits or a leading zero make a code: an ISBN, a bar code, a postcode.
+_NUMBERS = {
+    mark: re.compile(
+        rf"[-+]?(?=[{mark}]?\d)(0|[1-9]\d{{0,11}}|[1-9]\d{{0,2}}([{other} '’]\d{{3}})+)?"
+        rf"([{mark}]\d+)?([eE][-+]?\d{{1,3}})?",
+        re.ASCII,
+    )
+    for mark, other in (".,", ",.")
+}
+_DATE_AND_TIME = re.compile(r"(.+?),?(?: (\d\d?:\d\d(?::\d\d)?) ?([ap]m)?)?", re.IGNORECASE)
+_NAMED_MONTHS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
+_SPREADSHEET_EPOCH = date(1899, 12, 30)
+
+
+class AmbiguousCellError(Exception):
+    def __init__(self, cell: str, advice: str) -> None:
+        super().__init__(f"{cell!r} can be read in two ways. {advice}")
+        self.cell = cell
+
+
+def convert(
+    name: str, cells: Collection[str], decimal: str | None, date_order: str | None
+) -> dict[str, Any]:
+    """Cell -> value for a column's distinct cells; one that is left out stays text."""
+    if _CODE_COLUMN.search(name):
+        return {}
+    missing = dict.fromkeys(filter(_MISSING.fullmatch, cells))
+    cells = [cell for cell in cells if cell not in missing]
+    values = _booleans(cells) or _numbers(cells, decimal) or _dates(cells, date_order)
+    if values and _DATE_COLUMN.search(name) and all(map(_is_serial_date, values.values())):
+        values = {
+            cell: (_SPREADSHEET_EPOCH + timedelta(days)).isoformat()
+            for cell, days in values.items()
+        }
+    return values | missing if values else {}
+
+
+def decimal_mark(columns: Iterable[Collection[str]]) -> str | None:
+    """The decimal mark of a table, if its cells, such as 12,5 or 1,234.5, show just one."""
+    marks = set()
+    for cells in columns:
+        for cell in cells:
+            if "," in cell or "." in cell:
+                readings = [mark for mark in ".," if _number(mark, cell) is not None]
+                marks.update(readings if len(readings) == 1 else ())
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _booleans(cells: list[str]) -> dict[str, Any]:
+    if all(cell.lower() in ("true", "false") for cell in cells):
+        return {cell: cell.lower() == "true" for cell in cells}
+    return {}
+
+
+def _numbers(cells: list[str], decimal: str | None) -> dict[str, Any]:
+    if any(cell.isdigit() and _number(".", cell) is None for cell in cells):
+        return {}
+    readers = {mark: partial(_number, mark) for mark in ".,"}
+    values = _best_reading(cells, readers, decimal, "Pass --decimal . or --decimal ,")
+    units = {_split_unit(cell)[1] for cell in values} - {""}
+    if len(units) > 1:  # 5 kg and 300 g cannot be compared by their numbers
+        return {}
+    if all(value.is_integer() and abs(value) < 2**53 for value in values.values()):
+        return {cell: int(value) for cell, value in values.items()}
+    return values
+
+
+def _dates(cells: list[str], order: str | None) -> dict[str, Any]:
+    cells_with_digits = sum(any(map(str.isdigit, cell)) for cell in cells)
+    if cells_with_digits * 2 <= len(cells):
+        return {}
+    readers = {name: partial(_date, name) for name in ("dmy", "mdy")}
+    return _best_reading(cells, readers, order, "Pass --date-order dmy or --date-order mdy")
+
+
+def _best_reading(
+    cells: list[str], readers: dict[str, Callable[[str], Any]], choice: str | None, advice: str
+) -> dict[str, Any]:
+    """The convention that reads the most cells, provided that it reads most of them."""
+    probe = cells[:: len(cells) // 100 + 1]
+    if sum(any(read(cell) is not None for read in readers.values()) for cell in probe) * 3 < len(
+        probe
+    ):
+        return {}
+    readings = {
+        name: {cell: value for cell in cells if (value := read(cell)) is not None}
+        for name, read in readers.items()
+    }
+    first, second = readings.values()
+    if len(first.keys() | second.keys()) * 2 <= len(cells):
+        return {}
+    # A cell that only one convention reads is evidence for it.
+    proven = [
+        reading
+        for reading, other in ((first, second), (second, first))
+        if reading.keys() - other.keys()
+    ]
+    if len(proven) == 1:
+        return proven[0]
+    if choice:
+        return first | second | readings[choice]
+    for cell, value in first.items():
+        if second.get(cell, value) != value:
+            raise AmbiguousCellError(cell, advice)
+    return first | second
+
+
+def _split_unit(cell: str) -> tuple[str, str]:
+    """("-12.50", "$") for "-$12.50"; NFKC undoes full-width digits and no-break spaces."""
+    match = _WITH_UNIT.fullmatch(unicodedata.normalize("NFKC", cell).replace("−", "-"))
+    return (match[1] + match[3], match[2] or match[4] or "") if match else (cell, "")
+
+
+def _number(mark: str, cell: str) -> float | None:
+    digits, unit = (cell, "") if cell.isascii() and cell.isdigit() else _split_unit(cell)
+    decade = unit == "s" and not cell.endswith(" s")
+    if decade or not _NUMBERS[mark].fullmatch(digits):
+        return None
+    number = float(re.sub(rf"[^-+\deE{mark}]", "", digits).replace(",", "."))
+    return number if math.isfinite(number) else None
+
+
+def _date(order: str, cell: str) -> str | None:
+    try:
+        if re.match(r"\d{4}-\d\d-\d\d", cell):
+            moment = datetime.fromisoformat(cell)
+            return cell if len(cell) == 10 else moment.isoformat().replace("+00:00", "Z")
+        match = _DATE_AND_TIME.fullmatch(" ".join(cell.split()))
+        if not match or not (day := _day(order, match[1])):
+            return None
+        if not match[2]:
+            return day.isoformat()
+        hour, minute, second = (*map(int, match[2].split(":")), 0)[:3]
+        if match[3]:
+            hour = hour % 12 + 12 * (match[3].lower() == "pm")
+        return datetime(day.year, day.month, day.day, hour, minute, second).isoformat()
+    except ValueError:
+        return None
+
+
+def _day(order: str, text: str) -> date | None:
+    if match := re.fullmatch(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)", text):
+        return date(int(match[1]), int(match[3]), int(match[4]))
+    if match := re.fullmatch(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|(?<!\.)\d\d)", text):
+        day, month = int(match[1]), int(match[3])
+        if order == "mdy" and match[2] != ".":  # nobody who writes dots puts the month first
+            day, month = month, day
+        year = int(match[4]) if len(match[4]) == 4 else datetime.strptime(match[4], "%y").year
+        return date(year, month, day)
+    words = " ".join(re.sub(r"(?<=\d)(st|nd|rd|th)\b|(?<=Sep)t\b|[-,.]", " ", text).split())
+    for pattern in _NAMED_MONTHS if words.count(" ") == 2 else ():
+        try:
+            return datetime.strptime(words, pattern).date()
+        except ValueError:
+            continue
+    return None
+
+
+def _is_serial_date(value: Any) -> bool:
+    """A count of days that falls between 1927 and 2119; a smaller number may be a year."""
+    return isinstance(value, int | float) and 10_000 <= value < 80_000

@@ -1,0 +1,65 @@
+"""Recognise the usual names of the id, URL, title and text."""
+
+import re
+from collections.abc import Collection, Mapping
+from functools import lru_cache
+
+from indexer.errors import SourceError
+from indexer.ingest.source import Reading
+
+# Best first, as `simplified` spells them.
+USUAL_NAMES = {
+    "doc_id": ("docid", "id", "docno", "documentid"),
+    "url": ("url", "link", "uri", "href", "permalink"),
+    "title": ("title", "name", "headline"),
+    "text": (
+        "text",
+        "body",
+        "content",
+        "contents",
+        "fulltext",
+        "abstract",
+        "description",
+        "summary",
+    ),
+    "fetched_at": ("fetchedat",),
+    "deleted": ("deleted",),
+}
+
+
+@lru_cache(maxsize=4096)
+def simplified(name: str) -> str:
+    """A name without its letter case, spaces and punctuation: "Doc ID" and "doc_id" are one."""
+    return re.sub(r"[\W_]+", "", name.casefold()) or name
+
+
+def role_of(name: str) -> str | None:
+    """The field that a column of this name usually is."""
+    return next((ours for ours, usual in USUAL_NAMES.items() if simplified(name) in usual), None)
+
+
+def renames(names: Collection[str], chosen: Mapping[str, str]) -> dict[str, str]:
+    """Their name -> ours, for the columns that must change name. No column is lost."""
+    spelt = {simplified(name): name for name in reversed(list(names))}
+    roles: dict[str, str] = {}
+    for ours, theirs in chosen.items():
+        if name := theirs if theirs in names else spelt.get(simplified(theirs)):
+            roles[name] = ours
+    for ours, usual in USUAL_NAMES.items():
+        found = [ours] if ours in names else [spelt[name] for name in usual if name in spelt]
+        found = [name for name in found if name not in roles]
+        if found and ours not in roles.values():
+            roles[found[0]] = ours
+    displaced = {ours: f"original_{ours}" for ours in roles.values() if ours in names}
+    return {theirs: ours for theirs, ours in (displaced | roles).items() if theirs != ours}
+
+
+def require_chosen(names: Collection[str], reading: Reading) -> None:
+    """Refuse a column that the user named if the source has neither it nor the field itself."""
+    present = set(map(simplified, names))
+    for ours, theirs in reading.options.columns.items():
+        if present.isdisjoint((simplified(theirs), simplified(ours), "deleted")):
+            raise SourceError(
+                f"{reading.name}: there is no column {theirs!r} to use as {ours}. "
+                f"Name one of: {', '.join(map(repr, sorted(names)[:30]))}."
+            )

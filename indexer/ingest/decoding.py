@@ -1,0 +1,82 @@
+"""Get from a file to its bytes, and from bytes to text."""
+
+import gzip
+import io
+import unicodedata
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from indexer.errors import SourceError
+from indexer.ingest.source import UnreadableError
+
+# For the formats that are read whole. JSONL, TREC and SMART files stream, and may be of any size.
+MAX_FILE_BYTES = 2**30
+
+# One legacy code page a script: among several, a few accented letters cannot decide.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp932", "cp949", "gb18030", "big5"),
+)
+READ_ERRORS = (UnreadableError, UnicodeError, OSError, EOFError, zlib.error)
+
+
+def open_bytes(path: Path) -> io.BufferedIOBase:
+    """Open a file, unpacking it on the way if it is gzipped."""
+    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
+
+
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    if path.stat().st_size <= limit:
+        with open_bytes(path) as stream:
+            data = stream.read(limit + 1) if isinstance(stream, gzip.GzipFile) else stream.read()
+        if len(data) <= limit:
+            return data
+    raise UnreadableError(f"it is past the limit of {limit >> 20:,} MiB. Split it")
+
+
+def encoding_of(data: bytes) -> str:
+    import chardet
+
+    guess = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+    return guess["encoding"] or "utf-8"
+
+
+def decode(data: bytes, encoding: str | None = None) -> str:
+    """Text with "\\n" for line ends, no byte-order mark, and accents composed."""
+    return tidy(text_stream(io.BytesIO(data), encoding or encoding_of(data)).read())
+
+
+def text_stream(stream: io.BufferedIOBase, encoding: str) -> io.TextIOWrapper:
+    return io.TextIOWrapper(stream, encoding)  # type: ignore[type-var]
+
+
+def tidy(text: str) -> str:
+    return unicodedata.normalize("NFC", text.removeprefix("\ufeff").replace("\0", ""))
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    """The text of a file, gzipped or not, in whatever encoding it was saved."""
+    with naming(path):
+        return decode(read_bytes(path), encoding)
+
+
+@contextmanager
+def naming(path: Path | str) -> Iterator[None]:
+    """Turn a failure to read into a SourceError that names the file."""
+    try:
+        yield
+    except READ_ERRORS as error:
+        raise SourceError(f"{path}: {reason_of(error)}.") from None
+
+
+def reason_of(error: BaseException) -> str:
+    match error:
+        case UnicodeError():
+            return "its encoding is not recognised. Save it as UTF-8, or pass --encoding"
+        case gzip.BadGzipFile() | EOFError() | zlib.error():
+            return "it is not a whole gzip file. Download or compress it again"
+        case OSError():
+            return f"it cannot be read ({error.strerror}). Check the path and its permissions"
+    return str(error)

@@ -1,0 +1,192 @@
+"""Make a document of a record."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import UTC, datetime
+from itertools import repeat
+from typing import Any
+
+import orjson
+
+from bookcrawler.extraction import doc_id_of
+from indexer.ingest.columns import renames
+from indexer.ingest.source import BATCH_BYTES, Batch, Document, InvalidRecordError
+from indexer.ingest.versions import instant
+
+
+class Normaliser:
+    """Gives plain JSON records our field names, an id, and the types that a Document promises."""
+
+    def __init__(self, columns: Mapping[str, str]) -> None:
+        self._columns = columns
+        self._renames: dict[tuple[str, ...], dict[str, str]] = {}
+
+    def document(self, record: Any) -> Document:
+        if not isinstance(record, dict):
+            raise InvalidRecordError(f"a record is an object with fields, not {_shown(record)}")
+        names = self._renames_for(tuple(record))
+        document = {names.get(name, name): value for name, value in record.items()}
+        for name, convert in _CONVERTERS.items():
+            if name in document:
+                value = document[name]
+                document[name] = None if value is None else convert(value)
+                if document[name] is None:
+                    del document[name]
+        return document if "doc_id" in document else {"doc_id": _new_id(document), **document}
+
+    def all_documents(self, records: list[Any]) -> bool:
+        """Whether `document` would change none of `records`; every loop here runs in C."""
+        if set(map(type, records)) != {dict}:
+            return False
+        shapes = set(map(tuple, records))
+        if any("doc_id" not in shape or self._renames_for(shape) for shape in shapes):
+            return False
+
+        def column(name: str, default: str) -> list[Any]:
+            return list(map(dict.get, records, repeat(name), repeat(default)))
+
+        try:
+            for name in ("doc_id", "url", "title"):
+                labels = column(name, "-")
+                if list(map(str.strip, labels)) != labels or (name != "title" and not all(labels)):
+                    return False
+            if any("fetched_at" in shape for shape in shapes):
+                stamps = set(column("fetched_at", "2000-01-01T00:00:00Z"))
+                if not all(map(_is_utc, stamps)):
+                    return False
+        except (TypeError, ValueError):
+            return False
+        return set(map(type, column("text", ""))) == {str}
+
+    def _renames_for(self, names: tuple[str, ...]) -> dict[str, str]:
+        if names not in self._renames:
+            if len(self._renames) > 10_000:
+                self._renames.clear()
+            self._renames[names] = renames(names, self._columns)
+        return self._renames[names]
+
+
+def batched(documents: Iterable[Document], end: int) -> Iterator[Batch]:
+    """Group documents into batches, of which the last, perhaps empty, ends at `end`."""
+    batch, size = Batch([], [], 0), 0
+    for document in documents:
+        if size >= BATCH_BYTES:
+            yield batch
+            batch, size = Batch([], [], 0), 0
+        batch.documents.append(document)
+        batch.lines.append(line := json_line(document))
+        size += len(line)
+    batch.end = end
+    yield batch
+
+
+def json_line(document: Document) -> bytes:
+    # A copy, as orjson's result keeps the whole of a buffer several times its length.
+    return bytes(memoryview(orjson.dumps(document)))
+
+
+def content_id(content: bytes) -> str:
+    # Longer than a URL's id, so that tens of millions of rows are unlikely to share one.
+    return hashlib.sha1(content, usedforsecurity=False).hexdigest()[:16]
+
+
+def record_id(record: Mapping[str, Any]) -> str:
+    return content_id(orjson.dumps(record, option=orjson.OPT_SORT_KEYS))
+
+
+def _new_id(document: Document) -> str:
+    if "url" in document:
+        return doc_id_of(document["url"])
+    if not document:
+        raise InvalidRecordError("the record is empty")
+    if document.keys() <= {"deleted", "fetched_at"}:
+        raise InvalidRecordError("a deletion needs a doc_id or a url")
+    return record_id(document)
+
+
+def _doc_id(value: Any) -> str | None:
+    match value:
+        case str():
+            return value.strip() or None
+        case int() if not isinstance(value, bool):
+            return str(value)
+        case float() if abs(value) < 2**53:
+            return str(value).removesuffix(".0")
+        case {"$oid": str(object_id)}:  # as MongoDB exports one
+            return object_id
+    raise InvalidRecordError(
+        f"{_shown(value)} cannot be an id, which is a string or a short number"
+    )
+
+
+def _text(value: Any) -> str:
+    match value:
+        case str():
+            return value
+        case dict():
+            return _text([item for item in value.values() if not isinstance(item, bool)])
+        case list():
+            return "\n".join(_text(item) for item in value if item is not None)
+    return str(value).removesuffix(".0")
+
+
+def _url(value: Any) -> str | None:
+    return _text(value).strip().partition("\n")[0] or None
+
+
+def _fetched_at(value: Any) -> str | None:
+    try:
+        if isinstance(value, str):
+            if not value.strip() or _is_utc(value):
+                return value.strip() or None
+            moment = instant(value.strip())
+        else:
+            moment = datetime.fromtimestamp(value, UTC)
+    except (TypeError, ValueError, OverflowError, OSError):
+        raise InvalidRecordError(
+            f"fetched_at is {_shown(value)}, not a time such as 2024-01-31T09:30:00Z"
+        ) from None
+    return moment.isoformat().replace("+00:00", "Z")
+
+
+def _is_utc(stamp: str) -> bool:
+    return stamp[10:11] == "T" and stamp[-1] == "Z" and bool(datetime.fromisoformat(stamp))
+
+
+def _shown(value: Any) -> str:
+    text = repr(value)
+    return text if len(text) <= 40 else f"{text[:39]}…"
+
+
+_CONVERTERS = {
+    "doc_id": _doc_id,
+    "url": _url,
+    "title": lambda value: _text(value).strip(),
+    "text": _text,
+    "fetched_at": _fetched_at,
+}
+
+
+class DistinctRows:
+    """Keeps two different rows of a table from becoming one document.
+
+    In JSONL a later line replaces an earlier one on purpose. A table has no history, unless it
+    has a fetched_at column.
+    """
+
+    def __init__(self) -> None:
+        self._seen: dict[str, tuple[int, int]] = {}
+
+    def admit(self, document: Document, row: int) -> Document:
+        if "fetched_at" in document or document.get("deleted") is True:
+            return document
+        content = hash(orjson.dumps(document))
+        first, first_content = self._seen.setdefault(document["doc_id"], (row, content))
+        if content == first_content:
+            return document
+        if document["doc_id"] == doc_id_of(document.get("url", "")):
+            return document | {"doc_id": record_id(document)}
+        raise InvalidRecordError(
+            f"row {first} has the same id, {_shown(document['doc_id'])}, and other content "
+            "(if the ids are in another column, pass --column doc_id=NAME)"
+        )

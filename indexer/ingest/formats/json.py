@@ -1,0 +1,169 @@
+"""Read a JSON file of records, in any of the shapes that programs export."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from indexer.ingest.columns import require_chosen, role_of, simplified
+from indexer.ingest.decoding import decode, read_bytes
+from indexer.ingest.documents import Normaliser, batched
+from indexer.ingest.plain import TOO_DEEP, plain
+from indexer.ingest.source import (
+    Batch,
+    Document,
+    InvalidRecordError,
+    Reading,
+    SourceFile,
+    UnreadableError,
+)
+
+Numbered = Iterator[tuple[int | str, Any]]
+
+_DECODER = json.JSONDecoder(strict=False)  # a raw tab in a string can mean only a tab
+_GAP = re.compile(r"\s*")
+_ARRAY_OF_OBJECTS = re.compile(r"\s*\[\s*[{\]]")
+_NOT_RECORDS = "it is not a collection of records. Save it as a list of objects"
+
+
+def read(file: SourceFile, reading: Reading) -> Iterator[Batch]:
+    return parse(read_bytes(file.path), file, reading)
+
+
+def parse(data: bytes, file: SourceFile, reading: Reading) -> Iterator[Batch]:
+    text = decode(data, reading.options.encoding)
+    return batched(_documents(_records(text, file, reading), reading), file.size)
+
+
+def lenient_loads(line: bytes) -> Any:
+    """Parse one line as Python's json module writes it, with NaN and lone surrogates."""
+    try:
+        return plain(_DECODER.decode(line.decode()))
+    except UnicodeDecodeError:
+        raise InvalidRecordError("the line is not UTF-8 (--encoding names another)") from None
+    except (ValueError, RecursionError) as error:
+        raise InvalidRecordError(_fault(error)) from None
+
+
+def _fault(error: Exception) -> str:
+    if not isinstance(error, json.JSONDecodeError):
+        return TOO_DEEP if isinstance(error, RecursionError) else "a number has too many digits"
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
+    if after.startswith("```"):
+        cause = "a Markdown code fence"
+    elif after.startswith(("//", "/*", "#")):
+        cause = "a comment"
+    elif after == "," or re.match(r",\s*[]}]", before[-1:] + after):
+        cause = "a trailing comma"
+    else:
+        cause = f"{error.msg.removesuffix(' at').lower()} at column {error.colno}"
+    return f"not valid JSON ({cause})"
+
+
+def _documents(records: Numbered, reading: Reading) -> Iterator[Document]:
+    normaliser = Normaliser(reading.options.columns)
+    names: set[str] = set()
+    for place, record in records:
+        try:
+            yield normaliser.document(plain(record))
+            names.update(record)
+        except InvalidRecordError as error:
+            reading.reject(place, error)
+    if names:
+        require_chosen(names, reading)
+
+
+def _records(text: str, file: SourceFile, reading: Reading) -> Numbered:
+    """Each record with its line or, inside a wrapper, its number."""
+    if array := _ARRAY_OF_OBJECTS.match(text):
+        yield from _sequence(text, array.end() - 1, reading, in_array=True)
+        return
+    if not text.strip():
+        return
+    try:
+        value, end = _DECODER.raw_decode(text, _skip(text, 0))
+    except (ValueError, RecursionError) as error:
+        line = getattr(error, "lineno", 1)
+        raise UnreadableError(f"line {line} is {_fault(error)}. Fix it") from None
+    if isinstance(value, dict) and (text[end:].strip() or file.appendable):
+        yield from _sequence(text, 0, reading, in_array=False)
+    else:
+        records = _unwrap(value, reading, lone_record=not file.in_folder)
+        yield from ((f"record {number}", record) for number, record in enumerate(records, 1))
+
+
+def _sequence(text: str, position: int, reading: Reading, in_array: bool) -> Numbered:
+    """Values one at a time, so that each has its line and none outlives its batch."""
+    line, counted = 1, 0
+    while (position := _skip(text, position)) < len(text):
+        line += text.count("\n", counted, position)
+        counted = position
+        if in_array and text[position] == "]":
+            # Scrapy's -o appends a second array to the first.
+            following = _ARRAY_OF_OBJECTS.match(text, position + 1)
+            in_array = following is not None
+            position = following.end() - 1 if following else position + 1
+            continue
+        try:
+            value, position = _DECODER.raw_decode(text, position)
+        except (ValueError, RecursionError) as error:
+            reading.reject(getattr(error, "lineno", line), _fault(error))
+            # The next record starts on a line that is indented as this one's.
+            indent = re.escape(text[text.rfind("\n", 0, position) + 1 : position])
+            resume = re.compile(rf"\n{indent}(?=\{{)").search(text, position)
+            if not resume:
+                reading.report(f"{reading.name}: no record was found after line {line}.")
+                return
+            position = resume.end()
+            continue
+        yield line, value
+        position = _skip(text, position)
+        position += text.startswith(",", position)
+    if in_array:
+        reading.reject(line, "the file ends before its closing ], so records may be missing")
+
+
+def _skip(text: str, position: int) -> int:
+    gap = _GAP.match(text, position)
+    return gap.end() if gap else position
+
+
+def _unwrap(value: Any, reading: Reading, lone_record: bool) -> list[Any]:
+    """The records in a value that is not itself a list of them."""
+    if not isinstance(value, dict) or not value:
+        raise UnreadableError(_NOT_RECORDS)
+    chosen = set(map(simplified, reading.options.columns.values()))
+
+    def has_prose(item: Any) -> bool:
+        return isinstance(item, dict) and any(
+            role_of(name) in ("title", "text") or simplified(name) in chosen for name in item
+        )
+
+    strings = {simplified(name) for name, item in value.items() if isinstance(item, str)}
+    if strings & {"text", "body", "content", "contents", "abstract", *chosen}:
+        return [value]
+    if all(isinstance(item, dict) for item in value.values()):
+        if all(map(has_prose, value.values())):  # {"b1": {"title": …}}
+            return [
+                item if "doc_id" in map(role_of, item) else {"doc_id": key, **item}
+                for key, item in value.items()
+            ]
+        if has_prose(value):  # pandas' default, {"title": {"0": …}}
+            rows = dict.fromkeys(row for column in value.values() for row in column)
+            return [{name: column.get(row) for name, column in value.items()} for row in rows]
+    lists = [items for items in _lists(value) if has_prose(items[0])]  # {"books": [{…}]}
+    if lists and (lone_record or "name" not in strings):
+        return [record for items in lists for record in items]
+    if lone_record and has_prose(value):
+        return [value]
+    if lone_record and (lists := [items for items in _lists(value) if isinstance(items[0], dict)]):
+        return max(lists, key=len)
+    raise UnreadableError(_NOT_RECORDS)
+
+
+def _lists(wrapper: dict[str, Any], depth: int = 2) -> Iterator[list[Any]]:
+    for item in wrapper.values():
+        if isinstance(item, list) and item:
+            yield item
+        elif isinstance(item, dict) and depth:
+            yield from _lists(item, depth - 1)

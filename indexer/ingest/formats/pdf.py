@@ -1,0 +1,8 @@
+"""Read a PDF file as the crawler reads a fetched one."""
+
+from bookcrawler.extraction import extract_pdf
+from indexer.ingest.source import Document
+
+
+def fields(data: bytes, encoding: str | None) -> Document:
+    return extract_pdf(data, "").fields()

@@ -1,0 +1,168 @@
+"""Read a CSV or TSV table, as a program or a spreadsheet saved it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any
+
+from indexer.errors import SourceError
+from indexer.ingest import cells
+from indexer.ingest.columns import renames, require_chosen, role_of
+from indexer.ingest.decoding import read_bytes
+from indexer.ingest.documents import DistinctRows, Normaliser, batched
+from indexer.ingest.rows import Row, Rows
+from indexer.ingest.source import (
+    Batch,
+    Document,
+    InvalidRecordError,
+    Reading,
+    SourceFile,
+    UnreadableError,
+)
+
+_TEXT_FIELDS = ("doc_id", "url", "title", "text")
+_TOTAL = re.compile(r"((grand |sub)?totals?|sum):?", re.IGNORECASE)
+_GUARDED = ("'=", "'+", "'-", "'@")  # how an export keeps a cell from becoming a formula
+
+
+def read(file: SourceFile, reading: Reading) -> Iterator[Batch]:
+    rows = Rows(read_bytes(file.path), file.path.name, reading.options.encoding)
+    return batched(_documents(rows, reading), file.size)
+
+
+def _documents(rows: Rows, reading: Reading) -> Iterator[Document]:
+    # A column's type depends on all its cells, so a first, silent pass goes through them.
+    silent = replace(reading, report=lambda _: None)
+    values = _column_values(*_table(rows, silent), rows.separator, reading)
+    names, body = _table(rows, reading)
+    normaliser, distinct = Normaliser({}), DistinctRows()
+    for line, row in body:
+        record = {}
+        for name, known, cell in zip(names, values, row, strict=False):
+            value = known.get(cell, cell[1:] if cell.startswith(_GUARDED) else cell)
+            if cell and value is not None:
+                record[name] = value
+        try:
+            yield distinct.admit(normaliser.document(record), line)
+        except InvalidRecordError as error:
+            reading.reject(line, error)
+
+
+def _table(rows: Rows, reading: Reading) -> tuple[list[str], Iterator[Row]]:
+    """The field name of each column, and the rows that hold records."""
+    rest = rows.read(reading)
+    top = list(islice(rest, 30))
+    if not top:
+        return [], rest
+    at = _header_index([row for _, row in top])
+    for line, _ in top[:at]:
+        reading.report(f"{reading.name}:{line}: this row is above the header. Skipped.")
+    line, header = top[at]
+    if _is_header(header):
+        at += 1
+    elif rows.separator == "\t" and len(header) == 2:
+        header = ["doc_id", "text"]  # the layout of MS MARCO and its many followers
+    else:
+        raise UnreadableError(f"line {line} holds values, not column names. Add a header row")
+    names = _field_names(header, reading)
+    return names, _records(chain(top[at:], rest), names, reading)
+
+
+def _header_index(rows: list[list[str]]) -> int:
+    """Titles, notes and group names above a header fill fewer cells than it does."""
+    filled = [sum(map(bool, row)) for row in rows]
+    first_wide = next(index for index, count in enumerate(filled) if count * 2 > max(filled))
+    for index, row in enumerate(rows[: first_wide + 3]):
+        widest_yet = filled[index] > max(filled[:index], default=0)
+        if widest_yet and filled[index] > 1 and any(map(role_of, row)) and _is_header(row):
+            is_note = filled[index] == 2 and index < first_wide  # such as "Title:,Stock list"
+            if not is_note:
+                return index
+    return 0 if filled[0] == 1 and role_of(rows[0][0]) and len(rows[0]) == 1 else first_wide
+
+
+def _is_header(row: list[str]) -> bool:
+    if any(map(role_of, row)):
+        return True
+    return not any(
+        len(cell) > 200 or "://" in cell or (re.fullmatch(r"[-\d.,/]+", cell) and len(cell) != 4)
+        for cell in row
+    )
+
+
+def _field_names(header: list[str], reading: Reading) -> list[str]:
+    """Names that can be typed in a filter: "In Stock" becomes in_stock."""
+    names: list[str] = []
+    for number, cell in enumerate(header, 1):
+        name = "_".join(re.sub(r"[^\w\u0300-\U0010ffff]+", " ", cell.lower()).split())
+        name = name or f"column_{number}"
+        names.append(f"{name}_{number}" if name in names else name)
+    require_chosen([*header, *filter(lambda name: name.startswith("column_"), names)], reading)
+    changes = renames(names, reading.options.columns)
+    return [changes.get(name, name) for name in names]
+
+
+def _records(rows: Iterator[Row], names: list[str], reading: Reading) -> Iterator[Row]:
+    """The rows less those that a spreadsheet adds: units below the header, totals at the end."""
+    current, first = next(rows, None), True
+    while current:
+        (line, row), following = current, next(rows, None)
+        if any(row[len(names) :]):
+            reading.reject(
+                line,
+                f"the row has {len(row)} cells and the header {len(names)} "
+                "(a cell that holds the separator needs quotes)",
+            )
+        elif first and following and _is_units(row, following[1], names):
+            reading.report(f"{reading.name}:{line}: this row gives units. Skipped.")
+        elif not (first or following) and _is_totals(row):
+            reading.report(f"{reading.name}:{line}: this row gives totals. Skipped.")
+        else:
+            yield line, row
+        current, first = following, False
+
+
+def _is_units(row: list[str], below: list[str], names: list[str]) -> bool:
+    return all(
+        name not in _TEXT_FIELDS
+        and not re.search(r"\d", cell)
+        and re.fullmatch(r"[-\d., ]+", under)
+        for name, cell, under in zip(names, row, below, strict=False)
+        if cell
+    )
+
+
+def _is_totals(row: list[str]) -> bool:
+    words = [cell for cell in row if re.search(r"[^\W\d]", cell)]
+    return len(words) == 1 and _TOTAL.fullmatch(words[0]) is not None
+
+
+def _column_values(
+    names: list[str], rows: Iterator[Row], separator: str, reading: Reading
+) -> list[dict[str, Any]]:
+    """For each column, the values of those cells that are not text."""
+    columns: dict[int, dict[str, int]] = {
+        index: {} for index, name in enumerate(names) if name not in _TEXT_FIELDS
+    }
+    for line, row in rows:
+        for index, first_lines in columns.items():
+            if index < len(row) and (cell := row[index]):
+                # A long cell counts only as one that is text, and need not be kept.
+                first_lines.setdefault(cell if len(cell) <= cells.MAX_LENGTH else f"…{line}", line)
+    decimal = reading.options.decimal or cells.decimal_mark(columns.values())
+    if not decimal and separator != ";":
+        # Where the comma is the decimal mark, spreadsheets separate with semicolons. Elsewhere
+        # 1.234 is safe, though 1,234 is still open.
+        commas = (re.search(r"\d,\d{3}\b", cell) for column in columns.values() for cell in column)
+        decimal = None if any(commas) else "."
+    values: list[dict[str, Any]] = [{} for _ in names]
+    for index, first_lines in columns.items():
+        try:
+            values[index] = cells.convert(
+                names[index], first_lines, decimal, reading.options.date_order
+            )
+        except cells.AmbiguousCellError as error:
+            place = f"{reading.name}:{first_lines[error.cell]}"
+            raise SourceError(f"{place}: in column {names[index]}, {error}") from None
+    return values

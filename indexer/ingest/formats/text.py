@@ -1,0 +1,21 @@
+"""Read plain text."""
+
+import re
+
+from indexer.ingest.decoding import decode
+from indexer.ingest.source import Document
+
+MAX_TITLE = 120
+
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+
+
+def fields(data: bytes, encoding: str | None) -> Document:
+    """The first line with words in it is the title, if it is short enough to be one."""
+    lines = _COLOUR_CODE.sub("", decode(data, encoding)).split("\n")
+    text = "\n".join(map(str.rstrip, lines)).strip()
+    first = next((line for line in lines if any(map(str.isalnum, line))), "")
+    return {
+        "title": " ".join(first.split()) if len(first.strip()) <= MAX_TITLE else "",
+        "text": text,
+    }

@@ -1,0 +1,83 @@
+"""Split a delimited file into rows of cells, whatever its separator and encoding."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from indexer.ingest.decoding import encoding_of, naming, read_bytes, text_stream, tidy
+from indexer.ingest.source import Reading, ReadOptions
+
+Row = tuple[int, list[str]]  # the line that it starts on, and its cells
+
+_SAMPLE = 16_000
+_NOT_A_ROW = re.compile(r"sep=.?|```\w*")  # Excel's hint, a Markdown fence
+
+
+class Rows:
+    """The non-empty rows of a table, which can be gone through more than once."""
+
+    def __init__(self, data: bytes, name: str, encoding: str | None = None) -> None:
+        import clevercsv
+
+        self._data = data
+        self._encoding = encoding or encoding_of(data)
+        sample = tidy(text_stream(io.BytesIO(data), self._encoding).read(_SAMPLE))
+        if len(data) > _SAMPLE:
+            sample = sample.rpartition("\n")[0] or sample
+        if re.search(r"\.(tsv|tab)(\.gz)?$", name.lower()) and "\t" in sample:
+            self.separator = "\t"
+        else:
+            dialect = clevercsv.Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
+            self.separator = (dialect and dialect.delimiter) or ","
+        csv.field_size_limit(max(csv.field_size_limit(), min(len(data), 2**31 - 1)))
+
+    def read(self, reading: Reading) -> Iterator[Row]:
+        lines = text_stream(io.BytesIO(self._data), self._encoding)
+        taken: list[str] = []
+
+        def take() -> Iterator[str]:
+            for line in lines:
+                taken.append(tidy(line))
+                yield taken[-1]
+
+        source = take()
+        reader = self._reader(source, strict=True)
+        line = 1
+        while True:
+            try:
+                cells = next(reader)
+            except StopIteration:
+                return
+            except csv.Error:
+                split = self._split_loosely(taken)
+                if split is None:
+                    reading.reject(line, f"a quote is left open (to line {line + len(taken) - 1})")
+                rows = split or []
+            else:
+                rows = [cells]
+            for offset, cells in enumerate(rows):
+                cells = list(map(str.strip, cells))
+                if any(cells) and not (len(cells) <= 2 and _NOT_A_ROW.fullmatch("".join(cells))):
+                    yield line + offset, cells
+            line += len(taken)
+            taken.clear()
+
+    def _reader(self, lines: Iterator[str], strict: bool) -> Iterator[list[str]]:
+        return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)
+
+    def _split_loosely(self, lines: list[str]) -> list[list[str]] | None:
+        """The rows of lines whose quotes are not CSV's, if there is but one way to read them."""
+        if self.separator == "\t":  # many programs write TSV with no quoting at all
+            return [line.split("\t") for line in lines]
+        if len(lines) == 1 and lines[0].count('"') % 2 == 0:  # text after a closing quote
+            return list(self._reader(iter(lines), strict=False))
+        return None
+
+
+def read_rows(path: Path, encoding: str | None = None) -> Iterator[Row]:
+    """Each non-empty row of a CSV or TSV file as (line, stripped cells), the header included."""
+    with naming(path):
+        rows = Rows(read_bytes(path), path.name, encoding)
+        yield from rows.read(Reading(str(path), ReadOptions(), lambda _: None))

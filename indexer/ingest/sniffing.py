@@ -1,0 +1,66 @@
+"""Tell a file's format from its name or, failing that, its first bytes."""
+
+import re
+from pathlib import PurePath
+
+from indexer.ingest.source import JSONL_SUFFIXES
+
+HEAD_BYTES = 2048
+
+PAGES = ("html", "markdown", "pdf", "text")  # the formats in which a file is one document
+_SUFFIXES = {
+    **dict.fromkeys(JSONL_SUFFIXES, "jsonl"),
+    **dict.fromkeys((".csv", ".tsv", ".tab"), "table"),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
+    **dict.fromkeys((".md", ".markdown", ".mdx"), "markdown"),
+    **dict.fromkeys((".txt", ".text", ".rst"), "text"),
+    ".json": "json",
+    ".pdf": "pdf",
+}
+# Files that people expect to find, so it is worth saying how to convert them.
+CONVERT_TO = {
+    **dict.fromkeys((".xlsx", ".xls", ".ods", ".parquet"), "CSV"),
+    **dict.fromkeys((".docx", ".doc", ".odt", ".rtf", ".pptx", ".ppt", ".epub"), "PDF"),
+}
+_COLLECTIONS = {"trec": r"(?is)<doc[\s>].*<docno>", "smart": r"\.I\s+\S+\s+\.[A-Z]\s"}
+_SIGNATURES = {
+    "pdf": r"%PDF-",
+    "html": r"(?is)(<\?xml.*?>\s*)?<(!doctype html|html|head|body)\b",
+    "jsonl": r'\{\s*"|\[\s*\{',
+}
+
+
+def suffix_of(name: str) -> str:
+    return PurePath(name.lower().removesuffix(".gz")).suffix
+
+
+def format_by_name(name: str) -> str | None:
+    return _SUFFIXES.get(suffix_of(name))
+
+
+def collection_format(head: bytes) -> str | None:
+    """TREC or SMART, whose files go by any name."""
+    return _first_match(_COLLECTIONS, head)
+
+
+def format_of(name: str, head: bytes) -> str | None:
+    named = format_by_name(name)
+    if named not in (None, "text"):
+        return named
+    if suffix_of(name) in CONVERT_TO:
+        return None
+    found = collection_format(head) or named or _first_match(_SIGNATURES, head)
+    return found or (None if is_binary(head) else "text")
+
+
+def is_binary(head: bytes) -> bool:
+    """Whether control bytes, which UTF-16 alone may be full of, are more than a stray few."""
+    if head.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return False
+    return len(re.findall(rb"[\x01-\x08\x0e-\x1a\x1c-\x1f]|\0\0", head)) > 1 + len(head) // 50
+
+
+def _first_match(patterns: dict[str, str], head: bytes) -> str | None:
+    # Signatures are ASCII, so this reads them in any encoding and behind any byte-order mark.
+    start = head.decode("ascii", "ignore").replace("\0", "").lstrip()
+    return next((name for name, pattern in patterns.items() if re.match(pattern, start)), None)

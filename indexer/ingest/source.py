@@ -1,0 +1,99 @@
+"""What goes into a reader and what comes out."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from indexer.errors import OptionError, SourceError
+
+# JSON-ready. doc_id is a non-empty str; url, title and text are str when present; fetched_at is
+# UTC in ISO 8601; a tombstone has "deleted": True.
+Document = dict[str, Any]
+Report = Callable[[str], None]
+
+BATCH_BYTES = 2 * 2**20
+JSONL_SUFFIXES = (".jsonl", ".ndjson", ".jl", ".jsonlines")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What a file cannot say about itself. None means: work it out, or stop if it is ambiguous."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)  # our name -> theirs
+    skip_invalid: bool = False
+    encoding: str | None = None
+    date_order: str | None = None  # "dmy" or "mdy", for 01/02/2024 in a table
+    decimal: str | None = None  # "." or ",", for 1,234 in a table
+
+    def __post_init__(self) -> None:
+        columns = {"doc_id" if ours == "id" else ours: name for ours, name in self.columns.items()}
+        object.__setattr__(self, "columns", columns)
+        if self.date_order not in (None, "dmy", "mdy"):
+            raise OptionError(f"The date order is dmy or mdy, not {self.date_order!r}.")
+        if self.decimal not in (None, ".", ","):
+            raise OptionError(f"The decimal mark is '.' or ',', not {self.decimal!r}.")
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except LookupError:
+            raise OptionError(
+                f"{self.encoding!r} is not an encoding. Try a name such as utf-8 or cp1252."
+            ) from None
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    """A file as it was when it was found."""
+
+    path: Path  # absolute
+    size: int
+    mtime_ns: int
+    in_folder: bool = False  # found rather than named, so it is passed over if it is unreadable
+    inode: int = 0  # tells a file that has grown from one that was replaced; 0 if unknown
+
+    @classmethod
+    def at(cls, path: Path, in_folder: bool = False) -> "SourceFile":
+        status = path.stat()
+        return cls(path, status.st_size, status.st_mtime_ns, in_folder, status.st_ino)
+
+    @property
+    def appendable(self) -> bool:
+        """Whether reading can resume at a batch's `end` once the file has grown."""
+        return self.path.suffix.lower() in JSONL_SUFFIXES
+
+    @property
+    def url(self) -> str:
+        # By way of bytes, so that the URL, and with it the doc_id, is the same in every locale.
+        return os.fsencode(self.path).decode("utf-8", "backslashreplace")
+
+
+@dataclass
+class Batch:
+    documents: list[Document]
+    lines: list[bytes]  # each document's JSON, without a newline
+    end: int  # bytes of the file consumed so far
+
+
+class UnreadableError(Exception):
+    """A whole file holds nothing that we can read. The reader's caller adds the file's name."""
+
+
+class InvalidRecordError(Exception):
+    """One record cannot be a document. The reader adds where it stands."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One source being read: where to say that a record is bad, and what happens then."""
+
+    name: str
+    options: ReadOptions
+    report: Report
+
+    def reject(self, place: int | str, reason: object) -> None:
+        """Stop at the bad record at `place` (a line, or "record 7"), or report it and go on."""
+        where = f"{self.name}:{place}" if isinstance(place, int) else f"{self.name}, {place}"
+        if not self.options.skip_invalid:
+            raise SourceError(f"{where}: {reason}. Fix it, or pass --skip-invalid.") from None
+        self.report(f"{where}: {reason}. Skipped.")
