@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from bookcrawler.extraction import metadata
-from bookcrawler.extraction.content import main_content
+from bookcrawler.extraction.content import kind_of, main_content
 from bookcrawler.extraction.links import base_url, canonical_url, list_links, resolve
 from bookcrawler.extraction.page import Page
 from bookcrawler.extraction.text import MARKS, lay_out
@@ -41,7 +41,7 @@ def extract_html(html: str, url: str, *, whole: bool = False, links: bool = True
     if body := tree.body:
         for node in reversed(body.css(_NOT_TEXT)):
             node.decompose()
-        text, headings, sections = lay_out(body if whole else main_content(body))
+        text, headings, sections = lay_out(body if whole else main_content(body, kind_of(body, metas, date is not None)))
     return Page(
         title=title or next(iter(headings), ""),
         text=text,
