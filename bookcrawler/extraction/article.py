@@ -7,26 +7,79 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode
 
-SHARE = 0.8
-MAX_DEPTH = 50
-_CONTAINERS = {"div", "article", "section", "main", "form", "span", "td", "tr", "tbody", "table", "center", "font"}
+MAIN_SHARE = 0.8  # of an element's prose: a child with this much stands for it
+LINK_SHARE = 0.7  # of a block's text: with this much in links it points elsewhere
+PARAGRAPH = 100  # characters
+ARTICLE = 5 * PARAGRAPH
+MAX_STEPS = 50
+
+_WRAPPERS = {
+    "article",
+    "center",
+    "div",
+    "form",
+    "main",
+    "section",
+    "span",
+    "table",
+    "tbody",
+    "td",
+    "tr",
+}
 
 
 def prose_length(node: LexborNode) -> int:
     """Characters outside links, not counting white space."""
-    return _length(node) - sum(map(_length, node.css("a[href]")))
+    length = _length(node)
+    return length and length - sum(map(_length, node.css("a[href]")))
+
+
+def declared_article(body: LexborNode) -> LexborNode | None:
+    """The one element that the page marks as its article, if that holds enough to be believed."""
+    for selector in ("[itemprop~=articleBody]", "article:has(h1)"):
+        nodes = body.css(selector)
+        if len(nodes) == 1 and prose_length(nodes[0]) >= ARTICLE:
+            return nodes[0]
+    return None
 
 
 def narrow(root: LexborNode) -> LexborNode:
-    for _ in range(MAX_DEPTH):
-        child = max(root.iter(), key=prose_length, default=None)
-        if child is None or child.tag not in _CONTAINERS or prose_length(child) < SHARE * prose_length(root):
+    """The innermost wrapper of the prose, less its teasers for other pages."""
+    for _ in range(MAX_STEPS):
+        if not (child := _main_child(root)):
             break
         root = child
-    for node in reversed(root.css(":is(ul, ol, div, p, section, h2, h3, h4):has(a[href])")):
-        if node != root and prose_length(node) < 0.3 * _length(node):
-            node.decompose()
+    if not _is_links(root):  # else the links are what the article is for
+        for node in reversed(root.css(":is(ul, ol, div, p, section):not(pre *, table *)")):
+            if node.mem_id != root.mem_id and _is_links(node) and not node.css_first("pre, table"):
+                node.decompose()
     return root
+
+
+def _main_child(parent: LexborNode) -> LexborNode | None:
+    children = [(prose_length(child), child) for child in parent.iter() if child.is_element_node]
+    if not children:
+        return None
+    *others, (length, main) = sorted(children, key=lambda pair: pair[0])
+    if main.tag not in _WRAPPERS or length < MAIN_SHARE * prose_length(parent):
+        return None
+    return None if any(_continues(main, other, size) for size, other in others) else main
+
+
+def _continues(main: LexborNode, sibling: LexborNode, length: int) -> bool:
+    """Whether a sibling is more of the same text: a paragraph, code, or a section like it."""
+    if sibling.tag in ("pre", "table") or sibling.css_first("pre"):
+        return length > 0
+    classes = main.attrs.get("class")
+    alike = sibling.tag == main.tag == "section" or (
+        classes and sibling.attrs.get("class") == classes
+    )
+    return length >= PARAGRAPH and bool(alike or sibling.tag == "p")
+
+
+def _is_links(node: LexborNode) -> bool:
+    linked = sum(map(_length, node.css("a[href]")))
+    return linked > 0 and linked > LINK_SHARE * _length(node)
 
 
 def _length(node: LexborNode) -> int:

@@ -14,10 +14,10 @@ from enum import Enum
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from bookcrawler.extraction.article import narrow, prose_length
+from bookcrawler.extraction.article import PARAGRAPH, declared_article, narrow, prose_length
 
 if TYPE_CHECKING:
-    from selectolax.lexbor import LexborNode
+    from selectolax.lexbor import LexborHTMLParser, LexborNode
 
     from bookcrawler.extraction.metadata import Metas
 
@@ -33,28 +33,84 @@ _GENERATORS = re.compile(
 )
 _DOCUMENTATION = "dt[id], .sphinxsidebar, .rst-content, .md-content, #mdbook-content, #apicontent"
 _DOCUMENTATION_CHROME = (
-    "button:not(:is(h1, h2, h3, h4, h5, h6) *), .hideme, .navheader, .navfooter, .nav-panel,"
-    ".theme-doc-toc-desktop, .theme-doc-footer, .md-sidebar, .md-source-file, .linenos, a.src"
+    "nav, button:not([aria-expanded]), .hideme, a.src, .linenos, .md-sidebar,"
+    ".theme-doc-toc-desktop, .theme-doc-footer"
 )
-# Sphinx gives the class "sidebar" to boxes in the text, so these count only around the content.
-_SURROUNDINGS = "header, footer, .sidebar, .footer, .header, #sidebar, #footer, #header, #column2"
+# For the generators that mark no main element.
+_SURROUNDINGS = (
+    "body > header, footer, .footer, #footer, #sidebar, #column2, .sphinxsidebar, .navheader,"
+    ".navfooter, .nav-panel"
+)
+_PAGE_FURNITURE = ":is(aside, footer, header):not(:is(main, [role=main], article, section) *)"
+_ARTICLE_FURNITURE = "aside, button, figcaption, footer, form, header"
+_NAMED_BY_TEXT = ("h1", "h2", "h3", "h4", "h5", "h6", "section", "dt")
 _ALWAYS = frozenset(
-    """
-    ad ads advert advertisement advertising breadcrumb breadcrumbs consent cookie cookies footer
-    gdpr masthead modal nav navbar navigation newsletter outbrain pager pagination popup share
-    sharedaddy sharing sidebar skip sponsored taboola toolbar
-    """.split()
+    [
+        "ad",
+        "ads",
+        "advert",
+        "advertisement",
+        "advertising",
+        "breadcrumb",
+        "breadcrumbs",
+        "consent",
+        "cookie",
+        "cookies",
+        "footer",
+        "gdpr",
+        "masthead",
+        "modal",
+        "nav",
+        "navbar",
+        "navigation",
+        "newsletter",
+        "outbrain",
+        "pager",
+        "pagination",
+        "popup",
+        "share",
+        "sharedaddy",
+        "sharing",
+        "sidebar",
+        "skip",
+        "sponsored",
+        "taboola",
+        "toolbar",
+    ]
 )
 # On another kind of page, such as a forum thread or a restaurant's menu, these are the content.
 _IN_ARTICLES = _ALWAYS | frozenset(
-    """
-    author banner bio byline caption comment comments credit disqus login menu meta popular promo
-    recommended related signup social subscribe subscription tags trending
-    """.split()
+    [
+        "author",
+        "banner",
+        "bio",
+        "byline",
+        "caption",
+        "comment",
+        "comments",
+        "credit",
+        "disqus",
+        "login",
+        "menu",
+        "meta",
+        "popular",
+        "promo",
+        "recommended",
+        "related",
+        "signup",
+        "social",
+        "subscribe",
+        "subscription",
+        "tags",
+        "trending",
+    ]
 )
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
-# Blog engines put a post's topics among its classes, and layouts say what they have or lack.
-_NOT_A_NAME = re.compile(r"(?<!\S)(tag|category|has|no|with|is)[-_]\S+")
+# Classes that only look like it: a post's topics, what a layout has or lacks, a quoted post.
+_NOT_A_NAME = re.compile(r"(?<!\S)((tag|category|has|no|with|is)[-_]\S+|\S*embed\S*)")
+_SCHEMAS = '[itemtype], script[type="application/ld+json"]'
+# These have dates too, but their prices, answers and replies are content.
+_NO_ARTICLE = re.compile(r'["/](Product|QAPage|DiscussionForumPosting|Event)("|$)')
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 
 
@@ -64,45 +120,52 @@ class Kind(Enum):
     OTHER = "other"
 
 
-def kind_of(body: LexborNode, metas: Metas, dated: bool) -> Kind:
+def kind_of(tree: LexborHTMLParser, metas: Metas, dated: bool) -> Kind:
     generator = " ".join(content for name, content in metas if name == "generator")
-    if _GENERATORS.search(generator) or body.css_first(_DOCUMENTATION):
+    if _GENERATORS.search(generator) or tree.css_first(_DOCUMENTATION):
         return Kind.DOCUMENTATION
-    if dated or ("og:type", "article") in metas or body.css_first("[itemprop~=articleBody]"):
+    if ("og:type", "article") in metas or tree.css_first("[itemprop~=articleBody]"):
         return Kind.ARTICLE
-    return Kind.OTHER
+    schemas = (node.attrs.get("itemtype") or node.text() for node in tree.css(_SCHEMAS))
+    return Kind.ARTICLE if dated and not any(map(_NO_ARTICLE.search, schemas)) else Kind.OTHER
 
 
 def main_content(body: LexborNode, kind: Kind) -> LexborNode:
     """The element that holds the content, with the boilerplate inside it removed."""
-    mains = body.css(_MAIN)
     if kind is Kind.DOCUMENTATION:
-        root = mains[0] if mains else body
-        _remove(root, _NAVIGATION)
-        _remove(root, _DOCUMENTATION_CHROME)
-        if not mains:
-            _remove_minor(root, root.css(_SURROUNDINGS))
-        return root
+        return _documentation(body)
     _remove_minor(body, body.css(_NAVIGATION))
-    root = max(body.css(_MAIN), key=prose_length, default=body)
-    if prose_length(root) * 10 < prose_length(body):
-        root = body
-    _remove_minor(root, _boilerplate(root, kind))
+    root = (kind is Kind.ARTICLE and declared_article(body)) or _main_element(body)
+    _remove_minor(root, _boilerplate(root, kind is Kind.ARTICLE))
     return narrow(root) if kind is Kind.ARTICLE else root
 
 
-def _boilerplate(root: LexborNode, kind: Kind) -> list[LexborNode]:
-    in_article = kind is Kind.ARTICLE
-    tags = "aside, footer, header, button, form, figcaption" if in_article else (
-        ":is(aside, footer, header):not(:is(main, [role=main], article, section) *), button"
-    )
-    tagged = set(root.css(tags))
+def _documentation(body: LexborNode) -> LexborNode:
+    main = body.css_first(_MAIN)
+    root = main or body
+    for node in reversed(root.css(f":is({_DOCUMENTATION_CHROME})")):
+        if node.mem_id != root.mem_id:
+            node.decompose()
+    if not main:
+        _remove_minor(body, body.css(f":is({_NAVIGATION}, {_SURROUNDINGS})"))
+    return root
+
+
+def _main_element(body: LexborNode) -> LexborNode:
+    main = max(body.css(_MAIN), key=prose_length, default=None)
+    return main if main and prose_length(main) * 10 >= prose_length(body) else body
+
+
+def _boilerplate(root: LexborNode, in_article: bool) -> list[LexborNode]:
+    tags = _ARTICLE_FURNITURE if in_article else _PAGE_FURNITURE
+    tagged = {node.mem_id for node in root.css(tags)}
     found = []
-    for node in root.css(f":is({tags}, [class], [id], [style], [hidden]):not(pre, pre *, code)"):
+    for node in root.css(f":is({tags}, [class], [id], [style], [hidden]):not(code, code *, pre *)"):
         attributes = node.attributes
-        names = f"{attributes.get('class') or ''} {attributes.get('id') or ''}"
-        hidden = "hidden" in attributes or _HIDDEN.search(attributes.get("style") or "")
-        if node in tagged or (hidden and in_article) or _is_boilerplate(names, in_article):
+        # A heading's id repeats its words, and "Cookies" may well be what the page is about.
+        own_id = None if node.tag in _NAMED_BY_TEXT else attributes.get("id")
+        named = _is_boilerplate(f"{attributes.get('class') or ''} {own_id or ''}", in_article)
+        if node.mem_id in tagged or named or (in_article and _is_hidden(attributes)):
             found.append(node)
     return found
 
@@ -113,17 +176,16 @@ def _is_boilerplate(names: str, in_article: bool) -> bool:
     return not (_IN_ARTICLES if in_article else _ALWAYS).isdisjoint(words)
 
 
-def _remove(root: LexborNode, selector: str) -> None:
-    for node in reversed(root.css(f":is({selector})")):
-        if node != root:
-            node.decompose()
+def _is_hidden(attributes: dict[str, str | None]) -> bool:
+    hidden = "hidden" in attributes or _HIDDEN.search(attributes.get("style") or "") is not None
+    return hidden and attributes.get("role") != "tabpanel"
 
 
 def _remove_minor(root: LexborNode, nodes: list[LexborNode]) -> None:
     """Remove `nodes`, inner ones first, but not one that turns out to wrap most of the prose."""
-    total = prose_length(root)
+    total = prose_length(root) if nodes else 0
     for node in reversed(nodes):
         length = prose_length(node)
-        if node != root and (length * 2 <= total or not length):
+        if node.mem_id != root.mem_id and length * 2 <= max(total, PARAGRAPH):
             total -= length
             node.decompose()

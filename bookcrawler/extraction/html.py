@@ -2,46 +2,55 @@
 
 from __future__ import annotations
 
+import re
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from bookcrawler.extraction import metadata
 from bookcrawler.extraction.content import kind_of, main_content
 from bookcrawler.extraction.links import base_url, canonical_url, list_links, resolve
-from bookcrawler.extraction.page import Page
-from bookcrawler.extraction.text import MARKS, lay_out
+from bookcrawler.extraction.page import ExtractionError, Page
+from bookcrawler.extraction.text import lay_out, without_marks
 
 if TYPE_CHECKING:
-    pass
+    from selectolax.lexbor import LexborNode
 
-_NOT_TEXT = "script, style, noscript, template, svg, iframe, object, canvas, video, audio, select"
-_APP_MOUNTS = "#root, #app, #__next, #__nuxt, app-root, [ng-app], [data-reactroot], noscript"
-SHELL_TEXT = 200
+MAX_DEPTH = 5000
+SHELL_TEXT = 200  # characters: "Loading…" or "Please enable JavaScript" is shorter
+
+_NOT_TEXT = frozenset(
+    ("script", "style", "noscript", "template", "noembed", "title", "svg", "canvas")
+    + ("iframe", "object", "video", "audio", "select", "datalist", "rp", "rt", "annotation")
+)
+_APP_MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-app], [data-reactroot]"
+_NESTING_TAG = re.compile(r"<(/?)(?:div|ul|ol|dl|blockquote|section|article)\b", re.IGNORECASE)
 
 
 def extract_html(html: str, url: str, *, whole: bool = False, links: bool = True) -> Page:
-    """Read a page; relative links are resolved against `url`.
+    """Read a page, or raise ExtractionError if it is nested past the limit.
 
-    `whole` says that all of the page is content. `links=False` saves listing its links.
+    Relative links are resolved against `url`. `whole` says that all of the page is content, and
+    `links=False` saves listing its links.
     """
     from selectolax.lexbor import LexborHTMLParser
 
-    for mark in MARKS:
-        html = html.replace(mark, "")
-    tree = LexborHTMLParser(html)
+    _refuse_deep_nesting(html)
+    tree = LexborHTMLParser(without_marks(html))
     metas = metadata.read_metas(tree)
-    base = base_url(tree, url)
-    refresh = metadata.refresh_target(metas)
     title = metadata.title(tree, metas)
     date = metadata.published(tree, metas)
+    base = base_url(tree, url)
     outlinks = list_links(tree, base) if links else []
-    canonical = canonical_url(tree, base)
+    refresh = metadata.refresh_target(metas)
+    kind = kind_of(tree, metas, dated=date is not None)
+
+    body = tree.body or tree.create_node("body")  # a frameset has none
     scripted = tree.css_first("script") is not None
-    mounted = scripted and tree.css_first(_APP_MOUNTS) is not None
-    text, headings, sections = "", [], []
-    if body := tree.body:
-        for node in reversed(body.css(_NOT_TEXT)):
-            node.decompose()
-        text, headings, sections = lay_out(body if whole else main_content(body, kind_of(body, metas, date is not None)))
+    dropped = _drop_non_text(body)
+    text, headings, sections = lay_out(body if whole else main_content(body, kind))
+    awaits_script = len(text) < SHELL_TEXT and (
+        not text or "noscript" in dropped or body.css_first(_APP_MOUNTS) is not None
+    )
     return Page(
         title=title or next(iter(headings), ""),
         text=text,
@@ -51,8 +60,25 @@ def extract_html(html: str, url: str, *, whole: bool = False, links: bool = True
         headings=headings,
         sections=sections,
         links=outlinks,
-        canonical=canonical,
+        canonical=canonical_url(tree, base),
         robots=metadata.robots(metas),
         refresh=resolve(base, refresh) if refresh else None,
-        looks_like_shell=(scripted and not text) or (mounted and len(text) < SHELL_TEXT),
+        looks_like_shell=scripted and awaits_script,
     )
+
+
+def _refuse_deep_nesting(html: str) -> None:
+    """The parser's time grows with the square of the depth, so this is counted beforehand."""
+    if len(html) > 10 * MAX_DEPTH:
+        depths = accumulate(-1 if slash else 1 for slash in _NESTING_TAG.findall(html))
+        if max(depths, default=0) > MAX_DEPTH:
+            raise ExtractionError(f"the page is nested past the limit of {MAX_DEPTH:,} levels")
+
+
+def _drop_non_text(body: LexborNode) -> set[str | None]:
+    """Remove code, media and the like; return the names of the tags that were there."""
+    nodes = [node for node in body.traverse() if node.tag in _NOT_TEXT]
+    tags = {node.tag for node in nodes}
+    for node in reversed(nodes):
+        node.decompose()
+    return tags

@@ -18,19 +18,23 @@ def base_url(tree: LexborHTMLParser, url: str) -> str:
 
 
 def canonical_url(tree: LexborHTMLParser, base: str) -> str | None:
-    node = tree.css_first('link[rel~="canonical" i][href]')
+    """Only the head counts: in the body, anyone who can post a comment could put one."""
+    node = tree.head and tree.head.css_first('link[rel~="canonical" i][href]')
     return resolve(base, node.attrs.sget("href")) if node else None
 
 
 def list_links(tree: LexborHTMLParser, base: str) -> list[str]:
     """Absolute http(s) URLs without fragments, each once, less those marked nofollow."""
-    anchors = tree.css(':is(a, area)[href]:not([href^="#"], [rel~="nofollow" i])')
-    targets = [node.attrs.sget("href") for node in anchors]
-    targets += [node.attrs.sget("src") for node in tree.css(":is(frame, iframe)[src]")]
+    elements = (node.attributes for node in tree.css("a[href], area, frame, iframe"))
+    targets = (
+        element.get("href") or element.get("src") or ""
+        for element in elements
+        if "nofollow" not in (element.get("rel") or "").lower()
+    )
     distinct = dict.fromkeys(target.partition("#")[0].strip() for target in targets)
     # A target with a path resolves alike from every page of a folder, so the cache serves them all.
     folder = resolve(base, ".") or base
-    urls = (resolve(base if target[:1] in "?;" else folder, target) for target in distinct)
+    urls = (resolve(base if target.startswith("?") else folder, target) for target in distinct)
     return list(dict.fromkeys(url for url in urls if url and url.startswith(_WEB)))
 
 

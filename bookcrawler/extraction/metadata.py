@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 Metas = list[tuple[str, str]]
 
+MAX_REFRESH_SECONDS = 30
+
 _DESCRIPTIONS = ("description", "og:description", "twitter:description", "dc.description")
 _LANGUAGES = ("content-language", "og:locale", "dc.language")
 _DATES = (
@@ -21,13 +23,13 @@ _LINKED_DATA_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
 _DAY = re.compile(r"\s*(\d{4})[-/](\d\d?)[-/](\d\d?)(?!\d)")
 _ROBOTS_NAME = re.compile(r"robots|.*(bot|crawler|spider)(-\w+)?")
 _ROBOTS_RULES = re.compile(r"(^|,)\s*(no(index|follow|archive|snippet)|none)\s*(,|$)")
-_REFRESH = re.compile(r"""\s*[\d.]*\s*[;,]\s*(?:url\s*=\s*)?(['"]?)(.+?)\1?\s*$""", re.IGNORECASE)
+_REFRESH = re.compile(r"""(\d{0,9})[\d.]* ?[;, ] ?(?:url ?= ?)?(['"]?)(.+?)\2?$""", re.IGNORECASE)
 
 
 def read_metas(tree: LexborHTMLParser) -> Metas:
     """Every meta tag as (lower-cased name, content), in page order."""
     metas = []
-    for node in tree.css("meta[content]"):
+    for node in tree.css("meta[content]:not(noscript > [http-equiv])"):
         attributes = node.attributes
         content = " ".join((attributes["content"] or "").split())
         for key in ("name", "property", "http-equiv", "itemprop"):
@@ -56,9 +58,12 @@ def language(tree: LexborHTMLParser, metas: Metas) -> str:
 def published(tree: LexborHTMLParser, metas: Metas) -> str | None:
     """The day of publication, from meta tags, else JSON-LD, else the article's one <time>."""
     candidates = [_first(metas, name) for name in _DATES]
-    for script in tree.css('script[type="application/ld+json"]'):
-        candidates += _LINKED_DATA_DATE.findall(script.text())
-    times = [node.attributes for node in tree.css("time[datetime]")]
+    times = []
+    for node in tree.css('script[type="application/ld+json"], time[datetime]'):
+        if node.tag == "time":
+            times.append(node.attributes)
+        else:
+            candidates += _LINKED_DATA_DATE.findall(node.text())
     candidates += [
         time["datetime"] or ""
         for time in times
@@ -86,8 +91,9 @@ def robots(metas: Metas) -> Metas:
 
 
 def refresh_target(metas: Metas) -> str | None:
+    """Where the page forwards to. A long wait is a session's time-out rather than a move."""
     match = _REFRESH.match(_first(metas, "refresh"))
-    return match[2] if match else None
+    return match[3] if match and int(match[1] or 0) <= MAX_REFRESH_SECONDS else None
 
 
 def _first(metas: Metas, *names: str) -> str:

@@ -13,7 +13,7 @@ from bookcrawler.extraction.metadata import iso_date
 from bookcrawler.extraction.page import ExtractionError, Page, Section
 
 if TYPE_CHECKING:
-    from pypdfium2 import PdfDocument
+    from pypdfium2 import PdfDocument  # type: ignore[import-untyped]
 
 MAX_BYTES = 512 * 2**20
 MAX_PAGES = 20_000

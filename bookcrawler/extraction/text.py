@@ -1,11 +1,12 @@
 """Lay an element out as plain text: a line a block, with the offsets of its sections.
 
-Visiting every node from Python is slow. Instead, marks are put into the tree at the edges of
-blocks, the parser joins all the text in one call, and the result is split at the marks.
+Joining text nodes in Python is slow. Instead, marks are put into the tree at the edges of blocks,
+the parser joins all the text in one call, and the result is split at the marks.
 """
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from bookcrawler.extraction.page import Section
@@ -14,74 +15,109 @@ if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode
 
 # Unicode keeps these noncharacters for a program's own use.
-MARKS = BREAK, HEADING, VERBATIM = "\ufdd0", "\ufdd1", "\ufdd2"
+_MARKS = _BREAK, _SECTION, _VERBATIM = "\ufdd0", "\ufdd1", "\ufdd2"
+_MARK_REFERENCE = re.compile(r"&#(?:[xX]0*[fF][dD][dD][012]|0*6497[678]);?")
 MAX_HEADING = 200
 
-_BLOCKS = (
-    "address, article, aside, blockquote, caption, center, dd, details, div, dl, dt, fieldset,"
-    "figcaption, figure, footer, form, h1, h2, h3, h4, h5, h6, header, hgroup, legend, li, main,"
-    "menu, nav, ol, p, pre, section, summary, table, tr, ul"
-)
-_HEADINGS = "h1, h2, h3, h4, h5, h6, dt[id]"
+_HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
+_BLOCKS = _HEADINGS | {
+    *("address", "article", "aside", "blockquote", "br", "caption", "center", "dd", "details"),
+    *("div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr"),
+    *("legend", "li", "main", "nav", "ol", "p", "section", "summary", "table", "tr", "ul"),
+}
+_CELLS = frozenset(("td", "th", "button", "label", "textarea"))
+_LAID_OUT = _BLOCKS | _CELLS | {"pre"}
+_PERMALINK_SIGNS = frozenset(("¶", "#", "§", "🔗", "⚓", "\uf0c1"))
+
+
+def without_marks(html: str) -> str:
+    """The source with U+FFFD for any mark that it holds itself, so that none passes for ours."""
+    for mark in _MARKS:
+        html = html.replace(mark, "\ufffd")
+    return _MARK_REFERENCE.sub("\ufffd", html)
 
 
 def lay_out(root: LexborNode) -> tuple[str, list[str], list[Section]]:
     """The text, headings and sections of `root`, which is altered on the way."""
-    headings = [(_heading(node), _anchor(node), node) for node in root.css(_HEADINGS)]
-    headings = [heading for heading in headings if heading[0]]
-    for node in root.css("br, hr"):
-        node.insert_before(BREAK)
-    for node in root.css("td, th, button, label, option"):
-        node.insert_after(" ")
-    for node in root.css(_BLOCKS):
-        node.insert_before(BREAK)
-        node.insert_after(BREAK)
-    for number, (_, anchor, node) in enumerate(headings):
-        if anchor:
-            node.insert_before(f"{HEADING}{number}{BREAK}")
-    for node in root.css("pre:not(pre pre)"):
-        node.insert_before(f"{VERBATIM}{BREAK}")
-        node.insert_after(f"{BREAK}{VERBATIM}")
+    _tidy_inline(root)
+    nodes = [(tag, node) for node in root.traverse() if (tag := node.tag) in _LAID_OUT]
+    titled = [
+        (node, _anchor(node))
+        for tag, node in nodes
+        if tag in _HEADINGS or (tag == "dt" and node.id)
+    ]
+    for tag, node in nodes[1:] if root.tag in _LAID_OUT else nodes:
+        if tag in _CELLS:
+            node.insert_after(" ")
+        elif tag == "pre":
+            node.insert_before(f"{_BREAK}{_VERBATIM}+{_BREAK}")
+            node.insert_after(f"{_BREAK}{_VERBATIM}-{_BREAK}")
+        else:
+            node.insert_before(_BREAK)
+            node.insert_after(_BREAK)
+    headings = [_heading(node) for node, _ in titled]
+    for number, (node, anchor) in enumerate(titled):
+        if anchor and headings[number]:
+            node.insert_before(f"{_BREAK}{_SECTION}{number}{_BREAK}")
 
     lines: list[str] = []
     sections: list[Section] = []
-    start = 0
-    verbatim = False
-    for block in filter(None, root.text().split(BREAK)):
-        if block[0] == HEADING:
-            heading, anchor, _ = headings[int(block[1:])]
-            sections.append(Section(heading, anchor, start))
-        elif block == VERBATIM:
-            verbatim = not verbatim
-        elif line := block.rstrip().lstrip("\n") if verbatim else " ".join(block.split()):
-            lines.append(line)
-            start += len(line) + 1
-    return "\n".join(lines), [heading for heading, _, _ in headings], sections
+    start = verbatim = 0
+    for block in filter(str.strip, _visible_text(root).split(_BREAK)):
+        if block[0] == _SECTION:
+            number = int(block[1:])
+            sections.append(Section(headings[number], titled[number][1], start))
+        elif block[0] == _VERBATIM:
+            verbatim += 1 if block[1] == "+" else -1
+        else:
+            lines.append(block.rstrip().lstrip("\n") if verbatim else " ".join(block.split()))
+            start += len(lines[-1]) + 1
+    return "\n".join(lines), list(filter(None, headings)), sections
+
+
+def _tidy_inline(root: LexborNode) -> None:
+    """Blank permalink signs, and part the inline elements that only a style sheet keeps apart."""
+    for link in root.css('a[href^="#"]'):
+        if link.text().strip() in _PERMALINK_SIGNS:
+            # The link itself stays, as it may carry the heading's anchor.
+            for child in list(link.iter(include_text=True)):
+                child.decompose()
+    for node in root.css("a + a, span.classifier, pre > code + code"):
+        if (before := node.prev) and (before.tag == node.tag or node.tag == "span"):
+            node.insert_before(" ")
+
+
+def _visible_text(node: LexborNode) -> str:
+    """The text without soft hyphens and zero-width spaces, which would split its words."""
+    return node.text().replace("\xad", "").replace("\u200b", "").replace("\ufeff", "")
 
 
 def _heading(node: LexborNode) -> str:
-    for line_break in node.css("br"):
-        line_break.insert_before(" ")
-    return " ".join(node.text().split())[:MAX_HEADING]
+    blocks = (block for block in _visible_text(node).split(_BREAK) if _VERBATIM not in block)
+    return " ".join(" ".join(blocks).split())[:MAX_HEADING]
 
 
 def _anchor(heading: LexborNode) -> str:
-    """The fragment that leads to a heading: its own, one inside it, or one that it opens."""
+    """The fragment that leads to a heading: its own, or one in, around or just before it."""
     if anchor := heading.id:
         return anchor
     if inner := heading.css_first("[id], a[name]"):
-        return inner.id or inner.attrs.sget("name")
-    node: LexborNode | None = heading
+        return _name(inner)
+    node = heading
     for _ in range(4):
-        if node is None:
-            break
-        before = node.prev
-        marker = ""
+        marker, before = "", node.prev
         while before is not None and not before.text().strip():
-            if before.is_element_node:
-                marker = marker or before.id or before.attrs.sget("name")
-            before = before.prev
-        node = node.parent if before is None else None
-        if anchor := (node.id if node and node.tag != "body" else "") or marker:
+            marker, before = marker or _name(before), before.prev
+        parent = node.parent
+        if before is not None or parent is None or parent.tag == "body":
+            return marker
+        if anchor := parent.id or marker:
             return anchor
+        node = parent
     return ""
+
+
+def _name(node: LexborNode) -> str:
+    if not node.is_element_node:
+        return ""
+    return node.id or (node.attrs.sget("name") if node.tag == "a" else "")

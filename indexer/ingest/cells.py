@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import date, datetime, timedelta
 from functools import partial
 from typing import Any
@@ -59,7 +59,7 @@ def convert(
 
 def decimal_mark(columns: Iterable[Collection[str]]) -> str | None:
     """The decimal mark of a table, if its cells, such as 12,5 or 1,234.5, show just one."""
-    marks = set()
+    marks: set[str] = set()
     for cells in columns:
         for cell in cells:
             if "," in cell or "." in cell:
@@ -96,7 +96,7 @@ def _dates(cells: list[str], order: str | None) -> dict[str, Any]:
 
 
 def _best_reading(
-    cells: list[str], readers: dict[str, Callable[[str], Any]], choice: str | None, advice: str
+    cells: list[str], readers: Mapping[str, Callable[[str], Any]], choice: str | None, advice: str
 ) -> dict[str, Any]:
     """The convention that reads the most cells, provided that it reads most of them."""
     probe = cells[:: len(cells) // 100 + 1]

@@ -49,7 +49,7 @@ def decode(data: bytes, encoding: str | None = None) -> str:
 
 
 def text_stream(stream: io.BufferedIOBase, encoding: str) -> io.TextIOWrapper:
-    return io.TextIOWrapper(stream, encoding)  # type: ignore[type-var]
+    return io.TextIOWrapper(stream, encoding)  # type: ignore[arg-type]
 
 
 def tidy(text: str) -> str:

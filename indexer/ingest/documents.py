@@ -25,7 +25,7 @@ class Normaliser:
         if not isinstance(record, dict):
             raise InvalidRecordError(f"a record is an object with fields, not {_shown(record)}")
         names = self._renames_for(tuple(record))
-        document = {names.get(name, name): value for name, value in record.items()}
+        document: Document = {names.get(name) or name: value for name, value in record.items()}
         for name, convert in _CONVERTERS.items():
             if name in document:
                 value = document[name]

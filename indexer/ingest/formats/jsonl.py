@@ -58,7 +58,7 @@ def _has_utf8_lines(head: bytes, encoding: str | None) -> bool:
 
 def _blocks(stream: io.BufferedIOBase, file: SourceFile) -> Iterator[tuple[list[bytes], int]]:
     """Runs of whole lines, stripped, each with the offset in the file that it ends at."""
-    packed = stream.fileobj if isinstance(stream, gzip.GzipFile) else None
+    packed = isinstance(stream, gzip.GzipFile)
 
     def within_size(count: int) -> int:
         return count if packed else max(0, min(count, file.size - stream.tell()))
@@ -71,7 +71,7 @@ def _blocks(stream: io.BufferedIOBase, file: SourceFile) -> Iterator[tuple[list[
             raise UnreadableError(
                 f"a line is past the limit of {MAX_LINE_BYTES >> 20} MiB. Split it"
             )
-        end = packed.tell() if packed else stream.tell()  # type: ignore[attr-defined]
+        end = os.lseek(stream.fileno(), 0, os.SEEK_CUR) if packed else stream.tell()
         if not (packed or lines[-1].endswith(b"\n")) and _being_written(stream, file):
             end -= len(lines.pop())
         yield list(map(bytes.strip, lines)), end
