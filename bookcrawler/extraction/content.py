@@ -44,66 +44,15 @@ _SURROUNDINGS = (
 _PAGE_FURNITURE = ":is(aside, footer, header):not(:is(main, [role=main], article, section) *)"
 _ARTICLE_FURNITURE = "aside, button, figcaption, footer, form, header"
 _NAMED_BY_TEXT = ("h1", "h2", "h3", "h4", "h5", "h6", "section", "dt")
-_ALWAYS = frozenset(
-    [
-        "ad",
-        "ads",
-        "advert",
-        "advertisement",
-        "advertising",
-        "breadcrumb",
-        "breadcrumbs",
-        "consent",
-        "cookie",
-        "cookies",
-        "footer",
-        "gdpr",
-        "masthead",
-        "modal",
-        "nav",
-        "navbar",
-        "navigation",
-        "newsletter",
-        "outbrain",
-        "pager",
-        "pagination",
-        "popup",
-        "share",
-        "sharedaddy",
-        "sharing",
-        "sidebar",
-        "skip",
-        "sponsored",
-        "taboola",
-        "toolbar",
-    ]
+_ALWAYS = re.compile(
+    "ads?|advert(isement|ising)?|breadcrumbs?|consent|cookies?|footer|gdpr|masthead|modal"
+    "|nav(bar|igation)?|newsletter|outbrain|pager|pagination|popup|shar(e|edaddy|ing)|sidebar|skip"
+    "|sponsored|taboola|toolbar"
 )
 # On another kind of page, such as a forum thread or a restaurant's menu, these are the content.
-_IN_ARTICLES = _ALWAYS | frozenset(
-    [
-        "author",
-        "banner",
-        "bio",
-        "byline",
-        "caption",
-        "comment",
-        "comments",
-        "credit",
-        "disqus",
-        "login",
-        "menu",
-        "meta",
-        "popular",
-        "promo",
-        "recommended",
-        "related",
-        "signup",
-        "social",
-        "subscribe",
-        "subscription",
-        "tags",
-        "trending",
-    ]
+_IN_ARTICLES = re.compile(
+    f"{_ALWAYS.pattern}|author|banner|bio|byline|caption|comments?|credit|disqus|login|menu|meta"
+    "|popular|promo|recommended|related|signup|social|subscri(be|ption)|tags|trending"
 )
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 # Classes that only look like it: a post's topics, what a layout has or lacks, a quoted post.
@@ -173,7 +122,7 @@ def _boilerplate(root: LexborNode, in_article: bool) -> list[LexborNode]:
 @lru_cache(maxsize=8192)
 def _is_boilerplate(names: str, in_article: bool) -> bool:
     words = map(str.lower, _WORD.findall(_NOT_A_NAME.sub("", names)))
-    return not (_IN_ARTICLES if in_article else _ALWAYS).isdisjoint(words)
+    return any(map((_IN_ARTICLES if in_article else _ALWAYS).fullmatch, words))
 
 
 def _is_hidden(attributes: dict[str, str | None]) -> bool:

@@ -18,10 +18,10 @@ if TYPE_CHECKING:
 MAX_DEPTH = 5000
 SHELL_TEXT = 200  # characters: "Loading…" or "Please enable JavaScript" is shorter
 
-_NOT_TEXT = frozenset(
-    ("script", "style", "noscript", "template", "noembed", "title", "svg", "canvas")
-    + ("iframe", "object", "video", "audio", "select", "datalist", "rp", "rt", "annotation")
-)
+_NOT_TEXT = {
+    *("script", "style", "noscript", "template", "noembed", "title", "svg", "canvas", "iframe"),
+    *("object", "video", "audio", "select", "datalist", "rp", "rt", "annotation"),
+}
 _APP_MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-app], [data-reactroot]"
 _NESTING_TAG = re.compile(r"<(/?)(?:div|ul|ol|dl|blockquote|section|article)\b", re.IGNORECASE)
 

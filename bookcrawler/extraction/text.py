@@ -70,7 +70,7 @@ def lay_out(root: LexborNode) -> tuple[str, list[str], list[Section]]:
         elif block[0] == _VERBATIM:
             verbatim += 1 if block[1] == "+" else -1
         else:
-            lines.append(block.rstrip().lstrip("\n") if verbatim else " ".join(block.split()))
+            lines.append(_code(block) if verbatim else " ".join(block.split()))
             start += len(lines[-1]) + 1
     return "\n".join(lines), list(filter(None, headings)), sections
 
@@ -90,6 +90,10 @@ def _tidy_inline(root: LexborNode) -> None:
 def _visible_text(node: LexborNode) -> str:
     """The text without soft hyphens and zero-width spaces, which would split its words."""
     return node.text().replace("\xad", "").replace("\u200b", "").replace("\ufeff", "")
+
+
+def _code(block: str) -> str:
+    return "\n".join(map(str.rstrip, block.split("\n"))).strip("\n")
 
 
 def _heading(node: LexborNode) -> str:

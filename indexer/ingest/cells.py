@@ -64,7 +64,7 @@ def decimal_mark(columns: Iterable[Collection[str]]) -> str | None:
         for cell in cells:
             if "," in cell or "." in cell:
                 readings = [mark for mark in ".," if _number(mark, cell) is not None]
-                marks.update(readings if len(readings) == 1 else ())
+                marks.update(mark for mark in readings if len(readings) == 1 and mark in cell)
     return marks.pop() if len(marks) == 1 else None
 
 
@@ -77,8 +77,8 @@ def _booleans(cells: list[str]) -> dict[str, Any]:
 def _numbers(cells: list[str], decimal: str | None) -> dict[str, Any]:
     if any(cell.isdigit() and _number(".", cell) is None for cell in cells):
         return {}
-    readers = {mark: partial(_number, mark) for mark in ".,"}
-    values = _best_reading(cells, readers, decimal, "Pass --decimal . or --decimal ,")
+    readers = {mark: partial(_number, mark) for mark in decimal or ".,"}
+    values = _best_reading(cells, readers, "Pass --decimal . or --decimal ,")
     units = {_split_unit(cell)[1] for cell in values} - {""}
     if len(units) > 1:  # 5 kg and 300 g cannot be compared by their numbers
         return {}
@@ -88,43 +88,35 @@ def _numbers(cells: list[str], decimal: str | None) -> dict[str, Any]:
 
 
 def _dates(cells: list[str], order: str | None) -> dict[str, Any]:
-    cells_with_digits = sum(any(map(str.isdigit, cell)) for cell in cells)
-    if cells_with_digits * 2 <= len(cells):
-        return {}
-    readers = {name: partial(_date, name) for name in ("dmy", "mdy")}
-    return _best_reading(cells, readers, order, "Pass --date-order dmy or --date-order mdy")
+    readers = {name: partial(_date, name) for name in ([order] if order else ["dmy", "mdy"])}
+    return _best_reading(cells, readers, "Pass --date-order dmy or --date-order mdy")
 
 
 def _best_reading(
-    cells: list[str], readers: Mapping[str, Callable[[str], Any]], choice: str | None, advice: str
+    cells: list[str], readers: Mapping[str, Callable[[str], Any]], advice: str
 ) -> dict[str, Any]:
-    """The convention that reads the most cells, provided that it reads most of them."""
-    probe = cells[:: len(cells) // 100 + 1]
-    if sum(any(read(cell) is not None for read in readers.values()) for cell in probe) * 3 < len(
-        probe
-    ):
+    """The values by whichever convention reads every cell that the other does.
+
+    Nothing, unless most cells can be read: a few numbers among words are words.
+    """
+
+    def readable(cell: str) -> bool:
+        return any(read(cell) is not None for read in readers.values())
+
+    sample = cells[:: len(cells) // 1000 + 1]
+    if sum(map(readable, sample)) * 2 <= len(sample):
         return {}
-    readings = {
-        name: {cell: value for cell in cells if (value := read(cell)) is not None}
-        for name, read in readers.items()
-    }
-    first, second = readings.values()
-    if len(first.keys() | second.keys()) * 2 <= len(cells):
-        return {}
-    # A cell that only one convention reads is evidence for it.
-    proven = [
-        reading
-        for reading, other in ((first, second), (second, first))
-        if reading.keys() - other.keys()
+    readings = [
+        {cell: value for cell in cells if (value := read(cell)) is not None}
+        for read in readers.values()
     ]
-    if len(proven) == 1:
-        return proven[0]
-    if choice:
-        return first | second | readings[choice]
-    for cell, value in first.items():
-        if second.get(cell, value) != value:
-            raise AmbiguousCellError(cell, advice)
-    return first | second
+    readings.sort(key=len)
+    other, fuller = readings[0], readings[-1]
+    if not fuller.keys() > other.keys():
+        for cell, value in fuller.items():
+            if other.get(cell, value) != value:
+                raise AmbiguousCellError(cell, advice)
+    return other | fuller
 
 
 def _split_unit(cell: str) -> tuple[str, str]:

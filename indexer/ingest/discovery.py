@@ -23,13 +23,15 @@ def find_files(paths: Iterable[str | Path], report: Report) -> list[SourceFile]:
     found: dict[Path, SourceFile] = {}
     visited: set[Path] = set()
     for given in paths:
-        path = Path(given).expanduser().resolve()
+        path = Path(given).expanduser()
         try:
             if not str(given) or not path.exists():
                 raise SourceError(_missing(str(given)))
             if path.is_dir():
-                found = {file.path: file for file in _walk(path, visited, report)} | found
+                found = {file.path: file for file in _walk(path.resolve(), visited, report)} | found
             elif path.is_file():
+                # A link keeps its own name, which may be all that tells the format.
+                path = path.parent.resolve() / path.name
                 found[path] = SourceFile.at(path)
             else:
                 raise SourceError(f"{given} is a pipe or a device. Save its content to a file.")
@@ -84,11 +86,15 @@ def _wanted(folder: Path) -> list[str]:
 def _is_source(path: Path) -> bool:
     if path.exists() and not path.is_file():
         return False
-    if named := sniffing.format_by_name(path.name):
-        # A link to a gzipped page would not open.
-        return not (named in sniffing.PAGES and path.suffix.lower() == ".gz")
-    if _QUERY_FILE.search(path.name):  # SMART queries look just like documents
-        return False
+    named = sniffing.format_by_name(path.name)
+    if named in (None, "text") and _QUERY_FILE.search(path.name) and _is_collection(path):
+        return False  # SMART queries look just like documents, and would replace them
+    if named in sniffing.PAGES and path.suffix.lower() == ".gz":
+        named = None  # a link to it would not open
+    return named is not None or _is_collection(path)
+
+
+def _is_collection(path: Path) -> bool:
     try:
         with open_bytes(path) as stream:
             return sniffing.collection_format(stream.read(sniffing.HEAD_BYTES)) is not None

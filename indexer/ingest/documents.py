@@ -1,7 +1,7 @@
 """Make a document of a record."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from itertools import repeat
 from typing import Any
@@ -10,7 +10,7 @@ import orjson
 
 from bookcrawler.extraction import doc_id_of
 from indexer.ingest.columns import renames
-from indexer.ingest.source import BATCH_BYTES, Batch, Document, InvalidRecordError
+from indexer.ingest.source import Document, InvalidRecordError
 from indexer.ingest.versions import instant
 
 
@@ -23,15 +23,16 @@ class Normaliser:
 
     def document(self, record: Any) -> Document:
         if not isinstance(record, dict):
-            raise InvalidRecordError(f"a record is an object with fields, not {_shown(record)}")
+            raise InvalidRecordError(f"a record is an object with fields, not {shown(record)}")
         names = self._renames_for(tuple(record))
         document: Document = {names.get(name) or name: value for name, value in record.items()}
         for name, convert in _CONVERTERS.items():
-            if name in document:
-                value = document[name]
-                document[name] = None if value is None else convert(value)
-                if document[name] is None:
-                    del document[name]
+            if name in document and (value := document[name]) is not None:
+                document[name] = convert(value)
+        if blank := [name for name in _CONVERTERS if document.get(name, "") is None]:
+            # The next of the usual names stands in, as it does when the field is left out.
+            rest = {name: value for name, value in document.items() if name not in blank}
+            return _DEFAULT.document(rest)
         return document if "doc_id" in document else {"doc_id": _new_id(document), **document}
 
     def all_documents(self, records: list[Any]) -> bool:
@@ -66,25 +67,6 @@ class Normaliser:
         return self._renames[names]
 
 
-def batched(documents: Iterable[Document], end: int) -> Iterator[Batch]:
-    """Group documents into batches, of which the last, perhaps empty, ends at `end`."""
-    batch, size = Batch([], [], 0), 0
-    for document in documents:
-        if size >= BATCH_BYTES:
-            yield batch
-            batch, size = Batch([], [], 0), 0
-        batch.documents.append(document)
-        batch.lines.append(line := json_line(document))
-        size += len(line)
-    batch.end = end
-    yield batch
-
-
-def json_line(document: Document) -> bytes:
-    # A copy, as orjson's result keeps the whole of a buffer several times its length.
-    return bytes(memoryview(orjson.dumps(document)))
-
-
 def content_id(content: bytes) -> str:
     # Longer than a URL's id, so that tens of millions of rows are unlikely to share one.
     return hashlib.sha1(content, usedforsecurity=False).hexdigest()[:16]
@@ -114,9 +96,7 @@ def _doc_id(value: Any) -> str | None:
             return str(value).removesuffix(".0")
         case {"$oid": str(object_id)}:  # as MongoDB exports one
             return object_id
-    raise InvalidRecordError(
-        f"{_shown(value)} cannot be an id, which is a string or a short number"
-    )
+    raise InvalidRecordError(f"{shown(value)} cannot be an id, which is a string or a short number")
 
 
 def _text(value: Any) -> str:
@@ -144,7 +124,7 @@ def _fetched_at(value: Any) -> str | None:
             moment = datetime.fromtimestamp(value, UTC)
     except (TypeError, ValueError, OverflowError, OSError):
         raise InvalidRecordError(
-            f"fetched_at is {_shown(value)}, not a time such as 2024-01-31T09:30:00Z"
+            f"fetched_at is {shown(value)}, not a time such as 2024-01-31T09:30:00Z"
         ) from None
     return moment.isoformat().replace("+00:00", "Z")
 
@@ -153,7 +133,7 @@ def _is_utc(stamp: str) -> bool:
     return stamp[10:11] == "T" and stamp[-1] == "Z" and bool(datetime.fromisoformat(stamp))
 
 
-def _shown(value: Any) -> str:
+def shown(value: Any) -> str:
     text = repr(value)
     return text if len(text) <= 40 else f"{text[:39]}…"
 
@@ -165,28 +145,4 @@ _CONVERTERS = {
     "text": _text,
     "fetched_at": _fetched_at,
 }
-
-
-class DistinctRows:
-    """Keeps two different rows of a table from becoming one document.
-
-    In JSONL a later line replaces an earlier one on purpose. A table has no history, unless it
-    has a fetched_at column.
-    """
-
-    def __init__(self) -> None:
-        self._seen: dict[str, tuple[int, int]] = {}
-
-    def admit(self, document: Document, row: int) -> Document:
-        if "fetched_at" in document or document.get("deleted") is True:
-            return document
-        content = hash(orjson.dumps(document))
-        first, first_content = self._seen.setdefault(document["doc_id"], (row, content))
-        if content == first_content:
-            return document
-        if document["doc_id"] == doc_id_of(document.get("url", "")):
-            return document | {"doc_id": record_id(document)}
-        raise InvalidRecordError(
-            f"row {first} has the same id, {_shown(document['doc_id'])}, and other content "
-            "(if the ids are in another column, pass --column doc_id=NAME)"
-        )
+_DEFAULT = Normaliser({})

@@ -32,7 +32,7 @@ def plain(value: Any, depth: int = 0) -> Any:
         return {plain(str(key)): plain(item, depth + 1) for key, item in value.items()}
     if kind is list:
         return [plain(item, depth + 1) for item in value]
-    return plain(_simpler(value), depth + (kind is not tuple))
+    return plain(_simpler(value), depth + 1)
 
 
 def _simpler(value: Any) -> Any:
@@ -41,6 +41,8 @@ def _simpler(value: Any) -> Any:
         return None
     if type(value).__name__ == "datetime64":
         return None if str(value) == "NaT" else str(value).replace(".000000000", "")
+    if type(value).__name__ in ("float16", "float32", "longdouble"):
+        return float(str(value))  # 0.1, where widening gives 0.10000000149
     if hasattr(value, "tolist"):
         return value.tolist()
     match value:

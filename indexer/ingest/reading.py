@@ -7,8 +7,10 @@ from typing import Any
 from bookcrawler.extraction import ExtractionError, doc_id_of
 from indexer.errors import SourceError
 from indexer.ingest import decoding, sniffing
+from indexer.ingest.batching import batched
 from indexer.ingest.columns import require_chosen
-from indexer.ingest.documents import DistinctRows, Normaliser, batched, content_id
+from indexer.ingest.distinct import DistinctRows
+from indexer.ingest.documents import Normaliser, content_id
 from indexer.ingest.formats import html, json, jsonl, markdown, pdf, smart, table, text, trec
 from indexer.ingest.plain import plain
 from indexer.ingest.source import (
@@ -101,7 +103,7 @@ def _batches(file: SourceFile, reading: Reading, start: int) -> Iterator[Batch]:
 
 def _page(kind: str, name: str, data: bytes, encoding: str | None) -> Document:
     if not data:
-        raise UnreadableError("it is empty")
+        raise UnreadableError("it is empty. Save or export it again")
     if kind != "pdf" and sniffing.is_binary(data[: sniffing.HEAD_BYTES]):
         raise UnreadableError("it holds binary data, not text")
     try:
@@ -121,7 +123,7 @@ def _collection(kind: str, file: SourceFile, reading: Reading) -> Iterator[Docum
         lines = map(decoding.tidy, decoding.text_stream(stream, encoding))
         for line, record in (trec if kind == "trec" else smart).records(lines, reading):
             try:
-                yield distinct.admit(normaliser.document(record), line)
+                yield distinct.admit(normaliser.document(record), f"line {line}")
             except InvalidRecordError as error:
                 reading.reject(line, error)
 
@@ -148,7 +150,7 @@ def _documents(
             record = plain(record)
             document = normaliser.document(record)
             names.update(record)
-            yield distinct.admit(document, number) if distinct else document
+            yield distinct.admit(document, f"record {number}") if distinct else document
         except InvalidRecordError as error:
             reading.reject(f"record {number}", error)
     if names:

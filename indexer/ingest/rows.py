@@ -42,24 +42,23 @@ class Rows:
                 taken.append(tidy(line))
                 yield taken[-1]
 
-        source = take()
-        reader = self._reader(source, strict=True)
-        line = 1
+        reader = self._reader(take(), strict=True)
+        line, width = 1, 2
         while True:
             try:
-                cells = next(reader)
+                rows = [next(reader)]
             except StopIteration:
                 return
             except csv.Error:
-                split = self._split_loosely(taken)
-                if split is None:
+                if not (rows := self._split_loosely(taken)):
                     reading.reject(line, f"a quote is left open (to line {line + len(taken) - 1})")
-                rows = split or []
-            else:
-                rows = [cells]
-            for offset, cells in enumerate(rows):
-                cells = list(map(str.strip, cells))
-                if any(cells) and not (len(cells) <= 2 and _NOT_A_ROW.fullmatch("".join(cells))):
+            if len(taken) > 1 and all(part.count("\t") + 1 >= width for part in taken):
+                # Each line is a whole row of TSV, so the quotes only seemed to join them.
+                rows = self._split_loosely(taken) or rows
+            for offset, row in enumerate(rows):
+                cells = list(map(str.strip, row))
+                if any(cells) and not _NOT_A_ROW.fullmatch("".join(cells)):
+                    width = max(width, len(cells))
                     yield line + offset, cells
             line += len(taken)
             taken.clear()
@@ -67,13 +66,13 @@ class Rows:
     def _reader(self, lines: Iterator[str], strict: bool) -> Iterator[list[str]]:
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)
 
-    def _split_loosely(self, lines: list[str]) -> list[list[str]] | None:
+    def _split_loosely(self, lines: list[str]) -> list[list[str]]:
         """The rows of lines whose quotes are not CSV's, if there is but one way to read them."""
         if self.separator == "\t":  # many programs write TSV with no quoting at all
             return [line.split("\t") for line in lines]
         if len(lines) == 1 and lines[0].count('"') % 2 == 0:  # text after a closing quote
             return list(self._reader(iter(lines), strict=False))
-        return None
+        return []
 
 
 def read_rows(path: Path, encoding: str | None = None) -> Iterator[Row]:

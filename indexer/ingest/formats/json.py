@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from indexer.ingest.batching import batched
 from indexer.ingest.columns import require_chosen, role_of, simplified
 from indexer.ingest.decoding import decode, read_bytes
-from indexer.ingest.documents import Normaliser, batched
+from indexer.ingest.documents import Normaliser
 from indexer.ingest.plain import TOO_DEEP, plain
 from indexer.ingest.source import (
     Batch,

@@ -5,15 +5,16 @@ import gzip
 import io
 import os
 from collections.abc import Iterator
-from itertools import compress, repeat
+from itertools import repeat
 from typing import Any
 
 import orjson
 
 from indexer.errors import SourceError
+from indexer.ingest.batching import json_line
 from indexer.ingest.columns import require_chosen
 from indexer.ingest.decoding import open_bytes, read_bytes
-from indexer.ingest.documents import Normaliser, json_line
+from indexer.ingest.documents import Normaliser
 from indexer.ingest.formats import json
 from indexer.ingest.plain import MAX_DEPTH, plain
 from indexer.ingest.source import (
@@ -26,6 +27,7 @@ from indexer.ingest.source import (
 )
 
 MAX_LINE_BYTES = 256 * 2**20
+_RUN = 128  # lines checked together: an odd one slows only its own run
 _BOM = b"\xef\xbb\xbf"
 _TEXT_FIELDS = frozenset(("doc_id", "url", "title", "text", "fetched_at"))
 
@@ -87,7 +89,7 @@ def _being_written(stream: io.BufferedIOBase, file: SourceFile) -> bool:
 
 
 class _Parser:
-    """Parses a file's blocks in turn: all lines at once if they are clean, else one by one."""
+    """Parses a file's blocks in turn: a run of lines at once if it is clean, else one by one."""
 
     def __init__(self, file: SourceFile, reading: Reading, start: int) -> None:
         self._file = file
@@ -97,41 +99,40 @@ class _Parser:
         self._lines_before = 0
 
     def batch(self, lines: list[bytes], end: int) -> Batch:
-        try:
-            records = list(map(orjson.loads, lines))
-        except orjson.JSONDecodeError:
-            records = []
-        if self._normaliser.all_documents(records) and _shallow(records, lines):
-            batch = Batch(records, lines, end)
-        else:
-            batch = self._line_by_line(lines, records, end)
-        self._lines_before += len(lines)
+        batch = Batch([], [], end)
+        for at in range(0, len(lines), _RUN):
+            run = lines[at : at + _RUN]
+            try:
+                records = list(map(orjson.loads, run))
+            except orjson.JSONDecodeError:
+                records = []
+            if self._normaliser.all_documents(records) and _shallow(records, run):
+                batch.documents += records
+                batch.lines += run
+            else:
+                records = self._line_by_line(run, records, batch)
+            if records and not (self._lines_before or self._uncounted):
+                require_chosen(set().union(*records), self._reading)
+            self._lines_before += len(run)
         return batch
 
-    def _line_by_line(self, lines: list[bytes], records: list[Any], end: int) -> Batch:
-        batch = Batch([], [], end)
-        names: set[str] = set()
-        for index, line in enumerate(lines):
-            line = line.removeprefix(_BOM)
+    def _line_by_line(self, lines: list[bytes], parsed: list[Any], batch: Batch) -> list[Any]:
+        """Add the documents of `lines` to `batch`, and return the records that they came from."""
+        records = []
+        for index, line in enumerate(map(bytes.removeprefix, lines, repeat(_BOM))):
             if not line:
                 continue
             try:
-                try:
-                    record, exact = records[index] if records else orjson.loads(line), True
-                except orjson.JSONDecodeError:
-                    record, exact = json.lenient_loads(line), False
-                if _brackets(line) > MAX_DEPTH:
-                    plain(record)  # refuses deep nesting
+                record, strict = (parsed[index], True) if parsed else _parse(line)
+                _refuse_deep_nesting(record, line)
                 document = self._normaliser.document(record)
             except InvalidRecordError as error:
                 self._reading.reject(self._line_number(index), error)
                 continue
-            names.update(record)
+            records.append(record)
             batch.documents.append(document)
-            batch.lines.append(line if exact and document == record else json_line(document))
-        if names and not (self._lines_before or self._uncounted):
-            require_chosen(names, self._reading)
-        return batch
+            batch.lines.append(line if strict and document == record else json_line(document))
+        return records
 
     def _line_number(self, index: int) -> int:
         if self._uncounted:
@@ -142,20 +143,25 @@ class _Parser:
         return self._lines_before + index + 1
 
 
-def _shallow(records: list[Any], lines: list[bytes]) -> bool:
-    """Whether no record can be nested too deeply; only those with other fields are looked at."""
-    only_text = map(_TEXT_FIELDS.issuperset, records)
-    suspects = compress(
-        zip(records, lines, strict=True), map(bool.__xor__, only_text, repeat(True))
-    )
+def _parse(line: bytes) -> tuple[Any, bool]:
+    """The value on a line, and whether the line is strict JSON."""
     try:
-        for record, line in suspects:
-            if _brackets(line) > MAX_DEPTH:
-                plain(record)
+        return orjson.loads(line), True
+    except orjson.JSONDecodeError:
+        return json.lenient_loads(line), False
+
+
+def _shallow(records: list[Any], lines: list[bytes]) -> bool:
+    if set().union(*records) <= _TEXT_FIELDS:
+        return True
+    try:
+        for record, line in zip(records, lines, strict=True):
+            _refuse_deep_nesting(record, line)
     except InvalidRecordError:
         return False
     return True
 
 
-def _brackets(line: bytes) -> int:
-    return line.count(b"{") + line.count(b"[")
+def _refuse_deep_nesting(record: Any, line: bytes) -> None:
+    if line.count(b"{") + line.count(b"[") > MAX_DEPTH:  # which spares most records the walk
+        plain(record)

@@ -34,7 +34,7 @@ def records(lines: Iterable[str], reading: Reading) -> Iterator[tuple[int, dict[
             reading.reject(line, "this .I has no id after it")
             continue
         record = {name: fields[marker] for marker, name in _FIELDS.items() if fields.get(marker)}
-        yield line, {"text": ""} | record
+        yield line, record | {"text": fields.get("W", "")}
 
 
 def _joined(fields: dict[str, list[str]]) -> dict[str, str]:

@@ -4,13 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
+from statistics import median_high
 from typing import Any
 
 from indexer.errors import SourceError
 from indexer.ingest import cells
+from indexer.ingest.batching import batched
 from indexer.ingest.columns import renames, require_chosen, role_of
 from indexer.ingest.decoding import read_bytes
-from indexer.ingest.documents import DistinctRows, Normaliser, batched
+from indexer.ingest.distinct import DistinctRows
+from indexer.ingest.documents import Normaliser
 from indexer.ingest.rows import Row, Rows
 from indexer.ingest.source import (
     Batch,
@@ -44,7 +47,7 @@ def _documents(rows: Rows, reading: Reading) -> Iterator[Document]:
             if cell and value is not None:
                 record[name] = value
         try:
-            yield distinct.admit(normaliser.document(record), line)
+            yield distinct.admit(normaliser.document(record), f"line {line}")
         except InvalidRecordError as error:
             reading.reject(line, error)
 
@@ -59,10 +62,15 @@ def _table(rows: Rows, reading: Reading) -> tuple[list[str], Iterator[Row]]:
     for line, _ in top[:at]:
         reading.report(f"{reading.name}:{line}: this row is above the header. Skipped.")
     line, header = top[at]
-    if _is_header(header):
-        at += 1
-    elif rows.separator == "\t" and len(header) == 2:
+    if (
+        rows.separator == "\t"
+        and len(header) == 2
+        and re.fullmatch(r"\S*\d\S*", header[0])
+        and not role_of(header[1])
+    ):
         header = ["doc_id", "text"]  # the layout of MS MARCO and its many followers
+    elif _is_header(header):
+        at += 1
     else:
         raise UnreadableError(f"line {line} holds values, not column names. Add a header row")
     names = _field_names(header, reading)
@@ -72,17 +80,19 @@ def _table(rows: Rows, reading: Reading) -> tuple[list[str], Iterator[Row]]:
 def _header_index(rows: list[list[str]]) -> int:
     """Titles, notes and group names above a header fill fewer cells than it does."""
     filled = [sum(map(bool, row)) for row in rows]
-    first_wide = next(index for index, count in enumerate(filled) if count * 2 > max(filled))
-    for index, row in enumerate(rows[: first_wide + 3]):
-        widest_yet = filled[index] > max(filled[:index], default=0)
-        if widest_yet and filled[index] > 1 and any(map(role_of, row)) and _is_header(row):
-            is_note = filled[index] == 2 and index < first_wide  # such as "Title:,Stock list"
-            if not is_note:
-                return index
-    return 0 if filled[0] == 1 and role_of(rows[0][0]) and len(rows[0]) == 1 else first_wide
+    several = [count for count in filled if count > 1]
+    if len(several) * 3 <= len(rows):  # a table of one column
+        return 0
+    first_wide = next(at for at, count in enumerate(filled) if count * 2 > median_high(several))
+    for at, row in enumerate(rows[: first_wide + 3]):
+        is_note = at < first_wide and filled[at] <= 2  # such as "Title:,Stock list"
+        if filled[at] > max(filled[:at], default=1) and any(map(role_of, row)) and not is_note:
+            return at
+    return first_wide
 
 
 def _is_header(row: list[str]) -> bool:
+    """Prose, links and numbers other than years are values."""
     if any(map(role_of, row)):
         return True
     return not any(
@@ -98,7 +108,7 @@ def _field_names(header: list[str], reading: Reading) -> list[str]:
         name = "_".join(re.sub(r"[^\w\u0300-\U0010ffff]+", " ", cell.lower()).split())
         name = name or f"column_{number}"
         names.append(f"{name}_{number}" if name in names else name)
-    require_chosen([*header, *filter(lambda name: name.startswith("column_"), names)], reading)
+    require_chosen(names, reading)
     changes = renames(names, reading.options.columns)
     return [changes.get(name, name) for name in names]
 

@@ -1,0 +1,26 @@
+"""Group documents into batches."""
+
+from collections.abc import Iterable, Iterator
+
+import orjson
+
+from indexer.ingest.source import BATCH_BYTES, Batch, Document
+
+
+def batched(documents: Iterable[Document], end: int) -> Iterator[Batch]:
+    """Group documents into batches, of which the last, perhaps empty, ends at `end`."""
+    batch, size = Batch([], [], 0), 0
+    for document in documents:
+        if size >= BATCH_BYTES:
+            yield batch
+            batch, size = Batch([], [], 0), 0
+        batch.documents.append(document)
+        batch.lines.append(line := json_line(document))
+        size += len(line)
+    batch.end = end
+    yield batch
+
+
+def json_line(document: Document) -> bytes:
+    # A copy, as orjson's result keeps the whole of a buffer several times its length.
+    return bytes(memoryview(orjson.dumps(document)))

@@ -1,0 +1,149 @@
+import pytest
+
+from bookcrawler.extraction import ExtractionError, doc_id_of, extract_html
+
+URL = "https://example.org/docs/page.html"
+
+
+def page(html):
+    return extract_html(html, URL)
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("<span>os.path.</span><span>join</span>", "os.path.join"),
+        ("<p>un<b>break</b>a&shy;b<wbr>le</p>", "unbreakable"),
+        ("<h2>north</h2><p>east</p><div>west<br>centre</div>", "north\neast\nwest\ncentre"),
+        ("<ul><li>apple<li>pear</ul>", "apple\npear"),
+        ("<table><tr><td>a<td>b<tr><td>c<td>d</table>", "a b\nc d"),
+        ("<p>one\n   line&nbsp;only</p>", "one line only"),
+        ("<p>x</p><pre>if x:  \n    <b>go</b>()</pre><p>y  z</p>", "x\nif x:\n    go()\ny z"),
+        ("<a href=a>tea</a><a href=b>cake</a>", "tea cake"),
+        ("<a href=a>os</a>.<a href=b>path</a>", "os.path"),
+        ("a<script>b()</script><style>c{}</style><!-- d --><template>e</template>", "a"),
+        ("<h2>Use<a class=headerlink href='#use'>¶</a></h2>", "Use"),
+        ("<p>\ufdd1x &#xFDD1;7 &#64978;</p>", "\ufffdx \ufffd7 \ufffd"),
+        ("", ""),
+        ("<frameset><frame src=a.html></frameset>", ""),
+    ],
+)
+def test_layout(html, text):
+    assert page(html).text == text
+
+
+def test_sections_point_at_their_headings():
+    result = page(
+        "<p>Intro</p><section id=one><span id=old></span><h2>One</h2><p>a</p></section>"
+        "<h2 id=two>Two<br>lines</h2><h3>No anchor</h3><h3><a name=three></a>Three</h3>"
+        "<p>b</p><a name=four></a><h3>Four</h3><dl><dt id=f>f(x)<dd>c<dt>plain<dd>d</dl>"
+    )
+    assert result.headings == ["One", "Two lines", "No anchor", "Three", "Four", "f(x)"]
+    starts = [(s.anchor, result.text[s.start :].split()[0]) for s in result.sections]
+    assert starts == [
+        ("one", "One"),
+        ("two", "Two"),
+        ("three", "Three"),
+        ("four", "Four"),
+        ("f", "f(x)"),
+    ]
+
+
+def test_fields_leave_out_what_is_empty():
+    assert page("<p>").fields() == {"title": "", "text": ""}
+    html = (
+        "<html lang=en-GB><title> Fish &amp;\n chips</title><meta name=Description content=Hot>"
+        "<meta property=article:published_time content=2024-01-31T09:00:00Z><h2 id=a>Cod</h2>"
+    )
+    assert page(html).fields() == {
+        "title": "Fish & chips",
+        "text": "Cod",
+        "description": "Hot",
+        "language": "en",
+        "date": "2024-01-31",
+        "headings": ["Cod"],
+        "sections": [{"heading": "Cod", "anchor": "a", "start": 0}],
+    }
+
+
+def test_title_falls_back_on_the_first_heading():
+    assert page("<svg><title>icon</title></svg><h1>Real</h1>").title == "Real"
+
+
+def test_an_impossible_date_is_no_date():
+    assert page("<meta name=date content=2024-02-31>").date is None
+
+
+def test_links():
+    html = """<nav><a href="a.html#x">a</a></nav><a href=" a.html ">again</a><a href="#top">top</a>
+    <a href="?p=2">2</a><a href="../up">up</a><a href="//other.org/">o</a><a href="mailto:a@b">m</a>
+    <a href=no rel="external NoFollow">n</a><a href="http://[bad">b</a>
+    <iframe src=in.html></iframe>"""
+    assert page(html).links == [
+        "https://example.org/docs/a.html",
+        "https://example.org/docs/page.html?p=2",
+        "https://example.org/up",
+        "https://other.org/",
+        "https://example.org/docs/in.html",
+    ]
+
+
+def test_base_applies_to_links_canonical_and_refresh():
+    result = page(
+        "<base href=/v2/><link rel=canonical href=c>"
+        """<meta http-equiv=Refresh content="0; URL='r'"><a href=a>a</a>"""
+    )
+    base = "https://example.org/v2/"
+    assert (result.links, result.canonical, result.refresh) == (
+        [f"{base}a"],
+        f"{base}c",
+        f"{base}r",
+    )
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<meta http-equiv=refresh content=30>",
+        "<meta http-equiv=refresh content='1800;url=/logout'>",
+        "<noscript><meta http-equiv=refresh content='0;url=/no-script'></noscript>",
+    ],
+)
+def test_what_is_not_a_move(html):
+    assert page(html).refresh is None
+
+
+def test_robots_tags():
+    html = (
+        "<meta name=ROBOTS content=NOINDEX><meta name=bookcrawler content=nofollow>"
+        "<meta name=slurp content='noarchive'><meta name=author content=Ann>"
+        "<meta name=description content=None>"
+    )
+    assert page(html).robots == [
+        ("robots", "noindex"),
+        ("bookcrawler", "nofollow"),
+        ("slurp", "noarchive"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("html", "shell"),
+    [
+        ("<div id=root>Loading…</div><script src=app.js></script>", True),
+        ("<div id=x></div><script>build()</script>", True),
+        ("<p>A short page.</p><script>count()</script>", False),
+        (f"<div id=root>{'Rendered on the server. ' * 20}</div><script></script>", False),
+    ],
+)
+def test_shells(html, shell):
+    assert page(html).looks_like_shell is shell
+
+
+def test_deep_nesting_is_refused():
+    assert page("<div>" * 1000 + "deep").text == "deep"
+    with pytest.raises(ExtractionError, match="nested past the limit"):
+        page("<div>" * 200_000)
+
+
+def test_doc_id_is_the_start_of_the_sha1():
+    assert doc_id_of("abc") == "a9993e364706"

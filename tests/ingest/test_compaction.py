@@ -1,0 +1,96 @@
+import errno
+import fcntl
+import json
+import os
+import random
+
+import pytest
+from source_files import read_path, write
+
+from indexer.errors import SourceError
+from indexer.ingest import compact, supersedes
+
+
+def live(folder):
+    winners = {}
+    for document in read_path(folder):
+        earlier = winners.get(document["doc_id"], {})
+        if document.get("fetched_at", "9") >= earlier.get("fetched_at", ""):
+            winners[document["doc_id"]] = document
+    return {doc_id: doc for doc_id, doc in winners.items() if not doc.get("deleted")}
+
+
+def write_history(folder, seed):
+    chance = random.Random(seed)
+    for run in range(4):
+        records = [
+            {"doc_id": str(chance.randrange(8))}
+            | chance.choice([{"deleted": True}, {"text": f"{run}.{line}"}, {"text": f"{line}"}])
+            | chance.choice([{}, *({"fetched_at": f"2024-01-0{day}T00:00:00Z"} for day in "123")])
+            for line in range(6)
+        ]
+        write(folder / f"{run}.jsonl", "".join(f"{json.dumps(record)}\n" for record in records))
+
+
+@pytest.mark.parametrize(
+    ("later", "earlier", "wins"),
+    [
+        (None, "2024-01-02T00:00:00Z", True),
+        ("2024-01-01T00:00:00Z", None, True),
+        ("2024-01-01T00:00:00Z", "2024-01-01T00:00:00Z", True),
+        ("2024-01-01T00:00:00Z", "2024-01-01T00:00:00.5Z", False),
+        ("2024-01-01T01:00:00+02:00", "2024-01-01T00:00:00", False),
+    ],
+)
+def test_supersedes(later, earlier, wins):
+    assert supersedes({"fetched_at": later}, {"fetched_at": earlier}) is wins
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_same_documents_are_live_after_every_step(tmp_path, monkeypatch, seed):
+    write_history(tmp_path, seed)
+    expected, states = live(tmp_path), []
+    # Each step syncs before and after it changes the folder: these are where a crash can stop it.
+    monkeypatch.setattr(os, "fsync", lambda _: states.append(live(tmp_path)))
+    summary = compact(tmp_path)
+    assert states
+    assert all(state == expected for state in states)
+    assert len(read_path(tmp_path)) == summary.documents == len(expected)
+    assert summary.lines_removed == 24 - len(expected)
+    assert summary.bytes_after == sum(path.stat().st_size for path in tmp_path.iterdir())
+    assert compact(tmp_path).lines_removed == 0
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_crawlers_file_is_left_alone(tmp_path, seed):
+    write_history(tmp_path, seed)
+    busy = tmp_path / f"{seed % 4}.jsonl"
+    expected, content = live(tmp_path), busy.read_bytes()
+    with busy.open("ab") as writer:
+        fcntl.flock(writer, fcntl.LOCK_EX)
+        assert compact(tmp_path).busy_files == (busy.resolve(),)
+    assert (live(tmp_path), busy.read_bytes()) == (expected, content)
+
+
+def test_a_tombstone_for_a_document_in_another_format_stays(tmp_path):
+    write(tmp_path / "a.csv", "id,text\n1,x\n")
+    write(tmp_path / "b.jsonl", '{"doc_id": "1", "deleted": true}\n')
+    compact(tmp_path)
+    assert live(tmp_path) == {}
+
+
+def test_a_bad_line_or_a_full_disk_changes_nothing(tmp_path, monkeypatch):
+    write(tmp_path / "a.jsonl", '{"doc_id": "1"}\n{"doc_id": "1"}\n')
+    bad = write(tmp_path / "b.jsonl", "oops\n")
+    with pytest.raises(SourceError, match=r"b\.jsonl:1"):
+        compact(tmp_path)
+    bad.unlink()
+
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(SourceError, match="No space left"):
+        compact(tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["a.jsonl"]
+    assert len(read_path(tmp_path)) == 2
