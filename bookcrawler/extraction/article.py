@@ -50,10 +50,28 @@ def narrow(root: LexborNode) -> LexborNode:
             break
         root = child
     if not _is_links(root):  # else the links are what the article is for
-        for node in reversed(root.css(":is(ul, ol, div, p, section):not(pre *, table *)")):
-            if node.mem_id != root.mem_id and _is_links(node) and not node.css_first("pre, table"):
-                node.decompose()
+        _remove_teasers(root)
     return root
+
+
+def spare(node: LexborNode | None, spared: set[int]) -> None:
+    """Add a node and its ancestors to `spared`, so that none of them is measured again."""
+    while node is not None and node.mem_id not in spared:
+        spared.add(node.mem_id)
+        node = node.parent
+
+
+def _remove_teasers(root: LexborNode) -> None:
+    spared = {root.mem_id}
+    for node in root.css("pre, table"):
+        spare(node, spared)
+    for node in reversed(root.css(":is(ul, ol, div, p, section):not(pre *, table *)")):
+        if node.mem_id in spared:
+            continue
+        if _is_links(node):
+            node.decompose()
+        elif _length(node) >= ARTICLE:
+            spare(node, spared)
 
 
 def _main_child(parent: LexborNode) -> LexborNode | None:

@@ -14,7 +14,7 @@ from enum import Enum
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from bookcrawler.extraction.article import PARAGRAPH, declared_article, narrow, prose_length
+from bookcrawler.extraction.article import PARAGRAPH, declared_article, narrow, prose_length, spare
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -133,8 +133,12 @@ def _is_hidden(attributes: dict[str, str | None]) -> bool:
 def _remove_minor(root: LexborNode, nodes: list[LexborNode]) -> None:
     """Remove `nodes`, inner ones first, but not one that turns out to wrap most of the prose."""
     total = prose_length(root) if nodes else 0
+    spared = {root.mem_id}
     for node in reversed(nodes):
-        length = prose_length(node)
-        if node.mem_id != root.mem_id and length * 2 <= max(total, PARAGRAPH):
+        if node.mem_id in spared:
+            continue
+        if (length := prose_length(node)) * 2 > max(total, PARAGRAPH):
+            spare(node, spared)
+        else:
             total -= length
             node.decompose()

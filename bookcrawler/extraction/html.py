@@ -23,7 +23,9 @@ _NOT_TEXT = {
     *("object", "video", "audio", "select", "datalist", "rp", "rt", "annotation"),
 }
 _APP_MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-app], [data-reactroot]"
-_NESTING_TAG = re.compile(r"<(/?)(?:div|ul|ol|dl|blockquote|section|article)\b", re.IGNORECASE)
+_NESTING_TAG = re.compile(
+    r"<(/?)(?:div|ul|ol|dl|blockquote|section|article|h[1-6])\b", re.IGNORECASE
+)
 
 
 def extract_html(html: str, url: str, *, whole: bool = False, links: bool = True) -> Page:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _MARKS = _BREAK, _SECTION, _VERBATIM = "\ufdd0", "\ufdd1", "\ufdd2"
 _MARK_REFERENCE = re.compile(r"&#(?:[xX]0*[fF][dD][dD][012]|0*6497[678]);?")
 MAX_HEADING = 200
+_NEARBY = 8  # nodes, white space included
 
 _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 _BLOCKS = _HEADINGS | {
@@ -108,9 +109,11 @@ def _anchor(heading: LexborNode) -> str:
     if inner := heading.css_first("[id], a[name]"):
         return _name(inner)
     node = heading
-    for _ in range(4):
+    for _ in range(_NEARBY // 2):
         marker, before = "", node.prev
-        while before is not None and not before.text().strip():
+        for _ in range(_NEARBY):
+            if before is None or before.text().strip():
+                break
             marker, before = marker or _name(before), before.prev
         parent = node.parent
         if before is not None or parent is None or parent.tag == "body":

@@ -1,12 +1,16 @@
 """Tell from a column's cells whether they are numbers, dates or yes and no, and convert them."""
 
+import ast
 import math
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import date, datetime, timedelta
 from functools import partial
+from itertools import filterfalse
 from typing import Any
+
+from indexer.ingest.plain import plain
 
 MAX_LENGTH = 40  # a longer cell is neither a number nor a date
 
@@ -29,6 +33,8 @@ _NUMBERS = {
     )
     for mark, other in (".,", ",.")
 }
+_PLAIN_NUMBERS = {mark: re.compile(rf"-?(0|[1-9][0-9]{{0,11}})([{mark}][0-9]+)?") for mark in ".,"}
+_LIST = re.compile(r"""\[(['"].*['"])?\]""", re.DOTALL)
 _DATE_AND_TIME = re.compile(r"(.+?),?(?: (\d\d?:\d\d(?::\d\d)?) ?([ap]m)?)?", re.IGNORECASE)
 _NAMED_MONTHS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
@@ -57,6 +63,16 @@ def convert(
     return values | missing if values else {}
 
 
+def as_list(cell: str) -> list[str] | None:
+    """The strings in a cell such as ['a', 'b'], which is how pandas writes a list."""
+    try:
+        items = ast.literal_eval(cell) if _LIST.fullmatch(cell) else None
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        return None
+    strings = isinstance(items, list) and all(isinstance(item, str) for item in items)
+    return plain(items) if strings else None
+
+
 def decimal_mark(columns: Iterable[Collection[str]]) -> str | None:
     """The decimal mark of a table, if its cells, such as 12,5 or 1,234.5, show just one."""
     marks: set[str] = set()
@@ -79,7 +95,9 @@ def _numbers(cells: list[str], decimal: str | None) -> dict[str, Any]:
         return {}
     readers = {mark: partial(_number, mark) for mark in decimal or ".,"}
     values = _best_reading(cells, readers, "Pass --decimal . or --decimal ,")
-    units = {_split_unit(cell)[1] for cell in values} - {""}
+    units = {
+        _split_unit(cell)[1] for cell in filterfalse(_PLAIN_NUMBERS["."].fullmatch, values)
+    } - {""}
     if len(units) > 1:  # 5 kg and 300 g cannot be compared by their numbers
         return {}
     if all(value.is_integer() and abs(value) < 2**53 for value in values.values()):
@@ -126,7 +144,9 @@ def _split_unit(cell: str) -> tuple[str, str]:
 
 
 def _number(mark: str, cell: str) -> float | None:
-    digits, unit = (cell, "") if cell.isascii() and cell.isdigit() else _split_unit(cell)
+    if _PLAIN_NUMBERS[mark].fullmatch(cell):
+        return float(cell.replace(",", "."))
+    digits, unit = _split_unit(cell)
     decade = unit == "s" and not cell.endswith(" s")
     if decade or not _NUMBERS[mark].fullmatch(digits):
         return None

@@ -79,6 +79,7 @@ def test_a_spreadsheets_other_rows_are_reported(tmp_path, content, skipped):
             ["20 Sept 2021", "March 1st, 2020", "2019/1/2"],
             ["2021-09-20", "2020-03-01", "2019-01-02"],
         ),
+        (["['Ann', 'Bo']", '["Cy"]', "[]", "['cut]"], [["Ann", "Bo"], ["Cy"], [], "['cut]"]),
         (["'=1+1", "plain"], ["=1+1", "plain"]),
     ],
 )

@@ -43,13 +43,20 @@ def _documents(rows: Rows, reading: Reading) -> Iterator[Document]:
     for line, row in body:
         record = {}
         for name, known, cell in zip(names, values, row, strict=False):
-            value = known.get(cell, cell[1:] if cell.startswith(_GUARDED) else cell)
+            value = known[cell] if cell in known else _untyped(name, cell)
             if cell and value is not None:
                 record[name] = value
         try:
             yield distinct.admit(normaliser.document(record), f"line {line}")
         except InvalidRecordError as error:
             reading.reject(line, error)
+
+
+def _untyped(name: str, cell: str) -> str | list[str]:
+    if cell.startswith(_GUARDED):
+        return cell[1:]
+    items = cells.as_list(cell) if cell.startswith("[") and name not in _TEXT_FIELDS else None
+    return cell if items is None else items
 
 
 def _table(rows: Rows, reading: Reading) -> tuple[list[str], Iterator[Row]]:
