@@ -1,0 +1,68 @@
+"""Turn links into frontier entries: queued, or skipped for a recorded reason."""
+
+from collections.abc import Iterable
+
+from bookcrawler.component import Component
+from bookcrawler.frontier import Entry, Fate
+from bookcrawler.links import Link
+from bookcrawler.urls import normalize
+from bookcrawler.visit import Verdict, Visit
+
+
+class Admission(Component):
+    def objection(self, entry: Entry) -> tuple[Fate, str] | None:
+        if objection := self.spider.objection(entry):
+            return objection
+        if 0 < (limit := self.settings.getint("URLLENGTH_LIMIT")) < len(entry.url):
+            return Fate.TOO_LONG, f"URLLENGTH_LIMIT is {limit} characters"
+        if 0 < (limit := self.settings.getint("DEPTH_LIMIT")) < entry.depth:
+            return Fate.TOO_DEEP, f"DEPTH_LIMIT is {limit} links from the start"
+        return None
+
+    def check(self, entry: Entry) -> None:
+        if objection := self.objection(entry):
+            raise Verdict(*objection)
+
+    def starts(self, links: Iterable[Link]) -> list[Entry]:
+        return self._new(self._by_id(links), referrer=None, depth=0)
+
+    def found_by(self, visit: Visit) -> list[Entry]:
+        """The entries that a visit adds to the frontier. Notes the page's outlinks too."""
+        page = visit.entry
+        source = self.frontier.pages.id_of(page.url)
+        if visit.redirect:
+            links = self._by_id([Link(visit.redirect, page.request, page.priority + 1)])
+            found = self._new(links, source, page.depth, hops=page.hops + 1)
+        else:
+            links = self._by_id(visit.links)
+            found = self._new(links, source, page.depth + 1, trap=visit.trap)
+        if visit.redirect or visit.was_read:
+            page.set_links(list(links))
+        return found + self._new(self._by_id(visit.sitemaps), referrer=None, depth=1)
+
+    def _by_id(self, links: Iterable[Link]) -> dict[int, tuple[str, Link]]:
+        distinct: dict[int, tuple[str, Link]] = {}
+        for link in links:
+            if url := normalize(link.url):
+                distinct.setdefault(self.frontier.pages.id_of(url), (url, link))
+        return distinct
+
+    def _new(
+        self,
+        links: dict[int, tuple[str, Link]],
+        referrer: int | None,
+        depth: int,
+        hops: int = 0,
+        trap: str | None = None,
+    ) -> list[Entry]:
+        known = self.frontier.pages.known(list(links))
+        entries = [
+            Entry(url, link.request, link.priority, referrer, depth, hops)
+            for page, (url, link) in links.items()
+            if page not in known
+        ]
+        for entry in entries:
+            if objection := self.objection(entry) or (trap and (Fate.TRAP, trap)):
+                entry.skip(*objection)
+                self.stats.inc_value(f"skipped/{entry.fate}")
+        return entries

@@ -1,0 +1,63 @@
+"""`-o` and `-O` files: complete after any run, and safe to open in a spreadsheet."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, cast
+
+import orjson
+from scrapy import Spider
+from scrapy.exporters import CsvItemExporter
+from scrapy.extensions.feedexport import FeedExporter
+
+from bookcrawler.documents import live_documents
+from bookcrawler.extraction import doc_id_of
+from bookcrawler.run import Run
+
+
+class SpreadsheetSafeCsvExporter(CsvItemExporter):
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+
+    def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
+        cell = super().serialize_field(field, name, value)
+        if isinstance(cell, list | dict):
+            return orjson.dumps(cell).decode()
+        if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
+            return f"'{cell}"
+        return cell
+
+
+class WholeCrawlFeeds(FeedExporter):
+    """`-o` appends this run's items as they come. `-O` gets the whole crawl's, at the end.
+
+    Otherwise a resumed run, or one with nothing due, would overwrite a full file with a part.
+    """
+
+    async def item_scraped(self, item: Any, spider: Spider) -> None:
+        await self._export_to(False, item, spider)
+
+    async def close_spider(self, spider: Spider) -> None:
+        if any(feed["mode"] == "overwrite" for feed in self.feeds.values()):
+            run: Run = cast(Any, spider).run
+            if run.error:  # the documents cannot be listed, so leave the old file as it is
+                self.slots = [slot for slot in self.slots if not self._overwrites(slot)]
+            else:
+                # A CSV file takes its columns from its first row.
+                blank = {name: None for document in _documents(run) for name in document}
+                for document in _documents(run):
+                    await self._export_to(True, blank | document, spider)
+        await super().close_spider(spider)
+
+    def _overwrites(self, slot: Any) -> bool:
+        return bool(self.feeds[slot.uri_template]["mode"] == "overwrite")
+
+    async def _export_to(self, overwriting: bool, item: Any, spider: Spider) -> None:
+        others = [slot for slot in self.slots if self._overwrites(slot) != overwriting]
+        self.slots = [slot for slot in self.slots if slot not in others]
+        try:
+            await super().item_scraped(item, spider)
+        finally:
+            self.slots += others
+
+
+def _documents(run: Run) -> Iterator[dict[str, Any]]:
+    urls = (url for entry in run.frontier.pages.scan() for url in entry.documents.split())
+    return live_documents(run.documents.path.parent, map(doc_id_of, urls))

@@ -1,0 +1,85 @@
+"""When a host is busy or down: pause it, back off, and in the end give up for this run."""
+
+import time
+from datetime import UTC
+from email.utils import parsedate_to_datetime
+
+from scrapy import exceptions
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+
+from bookcrawler.component import Component
+from bookcrawler.errors import CrawlError
+from bookcrawler.frontier import Fate, Lease
+from bookcrawler.visit import Unchanged, Verdict, header, visit_of
+
+_BUSY = {429, 502, 503, 504, 520, 521, 522, 523, 524}
+_TRIES = 5
+_LONGEST_PAUSE = 7 * 24 * 3600
+_ERRORS = {
+    "DownloadTimeoutError": "no answer in time",
+    "DownloadConnectionRefusedError": "connection refused",
+    "CannotResolveHostError": "no such host",
+    "DNSLookupError": "no such host",
+    "ResponseDataLossError": "the answer broke off",
+}
+
+
+class Backoff(Component):
+    def process_spider_input(self, response: Response) -> None:
+        lease = visit_of(response).lease
+        if response.status not in _BUSY:
+            lease.strikes = 0
+            return
+        lease.pause = retry_after(response)
+        back_off(lease, f"it keeps answering HTTP {response.status}", self.settings)
+        raise Verdict(Fate.FAILED, f"HTTP {response.status}")
+
+
+def back_off(lease: Lease, problem: str, settings: BaseSettings, tries: int = _TRIES) -> None:
+    lease.strikes += 1
+    if lease.strikes >= tries:
+        lease.stop = problem
+    else:
+        backoff = settings.getfloat("BACKOFF_START") * 2 ** (lease.strikes - 1)
+        lease.pause = max(lease.pause, backoff)
+
+
+def retry_after(response: Response) -> float:
+    """The seconds of quiet that a response asks for; 0 if it names none."""
+    value = header(response, "Retry-After")
+    try:
+        seconds = float(value)
+    except ValueError:
+        # Measured on the server's own clock, which need not agree with ours.
+        now = _http_date(header(response, "Date")) or time.time()
+        seconds = (_http_date(value) or now) - now
+    return min(seconds, _LONGEST_PAUSE) if seconds > 0 else 0
+
+
+def _http_date(text: str) -> float | None:
+    try:
+        moment = parsedate_to_datetime(text)
+    except (ValueError, OverflowError):
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def verdict_on_error(error: Exception, lease: Lease, settings: BaseSettings) -> Exception:
+    """What a failed download means for the page, and for its host."""
+    if isinstance(error, Verdict | Unchanged | CrawlError):
+        return error
+    if "max size" in str(error) or "DOWNLOAD_MAXSIZE" in str(error):
+        return Verdict(Fate.TOO_LARGE, f"DOWNLOAD_MAXSIZE is {settings['DOWNLOAD_MAXSIZE']} bytes")
+    if not isinstance(error, exceptions.IgnoreRequest | exceptions.DecompressionError):
+        back_off(lease, f"it cannot be reached ({explain(error)})", settings)
+    return Verdict(Fate.FAILED, explain(error))
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, Verdict):
+        return error.detail
+    if "certificate" in str(error).lower():
+        return "its certificate is not trusted; -s DOWNLOAD_VERIFY_CERTIFICATES=0 accepts any"
+    name = type(error).__name__
+    return _ERRORS.get(name) or f"{name}: {' '.join(str(error).split()):.200}"

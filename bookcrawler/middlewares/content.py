@@ -1,0 +1,72 @@
+"""Read a response once for all who need it, and stop downloading what holds no text."""
+
+import re
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import StopDownload
+from scrapy.http import Headers, Response, TextResponse
+
+from bookcrawler.component import Component
+from bookcrawler.extraction import ExtractionError, Page, extract_html, extract_pdf
+from bookcrawler.frontier import Fate
+from bookcrawler.middlewares.status import redirect
+from bookcrawler.urls import normalize
+from bookcrawler.visit import Verdict, header, visit_of
+
+_MEDIA = (b"image/", b"audio/", b"video/", b"font/")
+_HTML_TYPES = ("text/html", "application/xhtml+xml")
+_HTML_START = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body)\b", re.IGNORECASE)
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
+_OUTAGE = re.compile(
+    r"(down for|under|undergoing|closed for) (scheduled )?maintenance|be right back"
+    r"|(temporarily|service) unavailable|error establishing a database connection",
+    re.IGNORECASE,
+)
+_NOTICE_LENGTH = 600  # characters; a page that only forwards or apologises says little
+
+
+class Content(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        crawler.signals.connect(self._stop_media, signals.headers_received)
+
+    def _stop_media(self, headers: Headers, request: Request) -> None:
+        if "visit" in request.meta and (headers.get("Content-Type") or b"").startswith(_MEDIA):
+            raise StopDownload(fail=False)
+
+    def process_spider_input(self, response: Response) -> None:
+        visit = visit_of(response)
+        try:
+            page = visit.content = read(response)
+        except ExtractionError as error:
+            raise Verdict(Fate.UNREADABLE, str(error)) from None
+        if page is None:
+            return
+        visit.entry.shell = int(page.looks_like_shell)
+        self.stats.inc_value("spider/shells", visit.entry.shell)
+        if len(page.text) > _NOTICE_LENGTH:
+            return
+        if page.refresh and normalize(page.refresh) not in (None, visit.entry.url):
+            redirect(visit, page.refresh, True, self.settings)
+        # Stored, the notice would replace one document and make duplicates of all the others.
+        if visit.entry.documents and _OUTAGE.search(f"{page.title} {page.text:.100}"):
+            raise Verdict(Fate.FAILED, "a maintenance notice has taken its place")
+
+
+def read(response: Response) -> Page | None:
+    """The content of an HTML page, a PDF or a plain text; None for any other kind."""
+    if response.body[:1024].lstrip().startswith(b"%PDF-"):
+        return extract_pdf(response.body, response.url)
+    if not isinstance(response, TextResponse):
+        return None
+    opening = response.text[:1024]
+    if len(_CONTROL.findall(opening)) > 2 + len(opening) // 50:
+        raise ExtractionError("it is a binary file, whatever its type says")
+    kind = header(response, "Content-Type").partition(";")[0].strip().lower()
+    if kind in _HTML_TYPES or _HTML_START.match(opening):
+        return extract_html(response.text, response.url)
+    if kind == "text/plain":
+        text = response.text.strip()
+        return Page(title=text.partition("\n")[0].strip()[:200], text=text)
+    return None

@@ -1,0 +1,56 @@
+"""What a status code means for a page. A redirect's target joins the queue like any link."""
+
+from typing import NoReturn
+
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+from w3lib.url import safe_url_string
+
+from bookcrawler.component import Component
+from bookcrawler.frontier import Fate
+from bookcrawler.middlewares.directives import directives_of
+from bookcrawler.urls import normalize, resolve
+from bookcrawler.visit import Unchanged, Verdict, Visit, header, visit_of
+
+REDIRECTS = {301, 302, 303, 307, 308}
+
+
+class Status(Component):
+    def process_spider_input(self, response: Response) -> None:
+        visit, status = visit_of(response), response.status
+        # A server's own spelling of a URL may hold a session id, so it is used once.
+        respelt, visit.entry.location = visit.entry.location, None
+        if 200 <= status < 300:
+            etag, modified = header(response, "ETag"), header(response, "Last-Modified")
+            visit.validators = etag or None, modified or None
+            return
+        if status == 304 and (visit.entry.etag or visit.entry.last_modified):
+            if "noindex" in directives_of(response, self.settings):
+                raise Verdict(Fate.NOINDEX, "the page asks not to be indexed")
+            raise Unchanged
+        if status in REDIRECTS and (target := location_of(response)):
+            if normalize(target) != visit.entry.url:
+                redirect(visit, target, status in (301, 308), self.settings)
+            if respelt:
+                raise Verdict(Fate.FAILED, "it redirects to itself; it may need cookies")
+            visit.entry.location = target
+            raise Verdict(Fate.QUEUED)
+        if status in (404, 410):
+            raise Verdict(Fate.GONE, f"HTTP {status}")
+        refused = 400 <= status < 500 and status not in (408, 425)
+        raise Verdict(Fate.REFUSED if refused else Fate.FAILED, f"HTTP {status}")
+
+
+def location_of(response: Response) -> str | None:
+    try:
+        location = safe_url_string(response.headers.get("Location") or b"")
+    except ValueError:
+        return None
+    return resolve(response.url, location) if location else None
+
+
+def redirect(visit: Visit, target: str, permanent: bool, settings: BaseSettings) -> NoReturn:
+    if visit.entry.hops >= (limit := settings.getint("REDIRECT_MAX_TIMES")):
+        raise Verdict(Fate.TRAP, f"it is redirect number {limit + 1} in a row")
+    visit.redirect = target
+    raise Verdict(Fate.MOVED if permanent else Fate.REDIRECTED, f"to {normalize(target)}")

@@ -1,0 +1,50 @@
+"""Project settings. docs/crawling.md explains them; `-s NAME=VALUE` changes one for a run."""
+
+import os
+
+BOT_NAME = "bookcrawler"
+SPIDER_MODULES = ["bookcrawler.spiders"]
+NEWSPIDER_MODULE = "bookcrawler.spiders"
+COMMANDS_MODULE = "bookcrawler.commands"
+
+# Storage
+DATA_DIR = "data"
+FRONTIER_URL = os.environ.get("FRONTIER_URL", "")  # empty: SQLite in DATA_DIR
+FRONTIER_LEASE = 60  # seconds that a silent worker keeps its hosts
+FRONTIER_PATIENCE = 600  # seconds to wait for a database that has gone away
+
+# Manners
+USER_AGENT = "bookcrawler/0.1"
+CONTACT = os.environ.get("CONTACT", "")  # a URL or an e-mail address, added to the User-Agent
+DOWNLOAD_DELAY = 0.5
+DOWNLOAD_DELAY_JITTER = 0  # jitter would go below the minimum
+DOWNLOAD_TIMEOUT = 20
+BACKOFF_START = 2  # seconds; doubles with each failure in a row
+BACKOFF_MAX_WAIT = 120  # a host that asks for a longer pause is left to a later run
+ROBOTSTXT_MAX_AGE = 24 * 3600
+COOKIES_ENABLED = False
+# For `scrapy shell` and `scrapy fetch`. Our spiders keep these two rules whatever is set here.
+ROBOTSTXT_OBEY = True
+CONCURRENT_REQUESTS_PER_DOMAIN = 1
+
+# Freshness
+REVISIT_AFTER = 7 * 24 * 3600
+RETRY_FAILED_AFTER = 3600
+
+# Limits
+DOWNLOAD_MAXSIZE = 32 * 1024 * 1024
+RESPONSE_MAX_ACTIVE_SIZE = 128 * 1024 * 1024
+URLLENGTH_LIMIT = 2000
+REDIRECT_MAX_TIMES = 10
+TRAP_LIMIT = 20  # pages that say the same thing, after which their links are left alone
+
+# Safety
+ALLOW_PRIVATE_ADDRESSES = False
+DOWNLOAD_VERIFY_CERTIFICATES = True
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+
+# Output
+LOG_LEVEL = "WARNING"  # on the terminal; a crawl's log file gets INFO
+FEED_EXPORT_ENCODING = "utf-8"
+FEED_EXPORTERS = {"csv": "bookcrawler.feeds.SpreadsheetSafeCsvExporter"}

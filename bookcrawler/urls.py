@@ -1,0 +1,96 @@
+"""One spelling for each URL, so that a page is fetched and stored once."""
+
+import re
+import string
+from functools import lru_cache
+from urllib.parse import urljoin, urlsplit, urlunsplit
+
+from w3lib.url import safe_url_string
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+_UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
+_ESCAPE = re.compile("%([0-9a-fA-F]{2})")
+_HOSTNAME = re.compile(r"[a-z0-9_.-]+|[0-9a-f:.]+")
+_PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sessionid)=[^/;]*", re.IGNORECASE)
+_TRACKING = re.compile(
+    r"""(?: utm_\w+ | mtm_\w+ | pk_(?:campaign|kwd|source|medium) | mc_[ce]id | _ga | _gl
+          | [gd]clid | gclsrc | gad_source | [gw]braid | fbclid | msclkid | yclid | twclid | ttclid
+          | igshid | srsltid | mkt_tok | _hsenc | _hsmi | __hs\w+
+          | phpsessid | jsessionid | aspsessionid\w* | cfid | cftoken | oscsid | zenid
+        )(?:=.*)?
+        # These names may also select content, so the value has to look like a visitor's id.
+        | (?: sid | sessid | session_?id ) = [\w-]{16,}""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+@lru_cache(maxsize=1 << 14)
+def normalize(url: str) -> str | None:
+    """The canonical spelling of an absolute http(s) URL; None for anything else.
+
+    Fragments, credentials, tracking parameters and session ids go. Parameters are sorted by
+    name but otherwise kept as written: to many servers `?a` is not `?a=`.
+    """
+    try:
+        parts = urlsplit(safe_url_string(url))
+        hostname, port = parts.hostname or "", parts.port
+    except ValueError:
+        return None
+    if parts.scheme not in _DEFAULT_PORTS or not _HOSTNAME.fullmatch(hostname):
+        return None
+    host = f"[{hostname}]" if ":" in hostname else hostname.removesuffix(".")
+    if port not in (None, _DEFAULT_PORTS[parts.scheme]):
+        host += f":{port}"
+    path = _ESCAPE.sub(_shortest_escape, _PATH_SESSION.sub("", parts.path)) or "/"
+    if "/." in path:
+        path = urljoin("http://host/", "." + path).removeprefix("http://host")
+    parameters = _ESCAPE.sub(_shortest_escape, parts.query).split("&")
+    kept = [parameter for parameter in parameters if not _TRACKING.fullmatch(parameter)]
+    query = "&".join(sorted(filter(None, kept), key=lambda pair: pair.partition("=")[0]))
+    return urlunsplit((parts.scheme, host, path, query, ""))
+
+
+def _shortest_escape(match: re.Match[str]) -> str:
+    character = chr(int(match[1], 16))
+    return character if character in _UNRESERVED else match[0].upper()
+
+
+def normalize_typed(text: str) -> str | None:
+    """`normalize` for a URL as people type it, perhaps in quotes or without its scheme."""
+    text = text.strip().strip("\"'<>")
+    if "://" not in text:
+        hostname = re.split("[:/]", text)[0]
+        local = re.fullmatch(r"localhost|[\d.]+", hostname)
+        if not local and ("." not in hostname.strip(".") or " " in hostname):
+            return None
+        text = f"{'http' if local else 'https'}://{text}"
+    return normalize(text)
+
+
+def resolve(base: str, reference: str) -> str | None:
+    """The absolute http(s) URL that a reference points to, as it was spelt."""
+    try:
+        url = urljoin(base, reference.strip())
+    except ValueError:
+        return None
+    return url if normalize(url) else None
+
+
+def host_of(url: str) -> str:
+    """The name and port of a normalized URL: the unit of politeness."""
+    return url.split("/", 3)[2]
+
+
+def origin_of(url: str) -> str:
+    """The scheme, name and port of a normalized URL: what one robots.txt speaks for."""
+    return "/".join(url.split("/", 3)[:3])
+
+
+def site_of(url: str) -> str:
+    """The host of a normalized URL, taking example.com and www.example.com as one."""
+    return host_of(url).removeprefix("www.")
+
+
+def path_of(url: str) -> str:
+    """The path of a normalized URL."""
+    return "/" + url.split("/", 3)[3].partition("?")[0]
