@@ -7,7 +7,6 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from bookcrawler.extraction import metadata
-from bookcrawler.extraction.content import kind_of, main_content
 from bookcrawler.extraction.links import base_url, canonical_url, list_links, resolve
 from bookcrawler.extraction.page import ExtractionError, Page
 from bookcrawler.extraction.text import lay_out, without_marks
@@ -35,6 +34,8 @@ def extract_html(html: str, url: str, *, whole: bool = False, links: bool = True
     `links=False` saves listing its links.
     """
     from selectolax.lexbor import LexborHTMLParser
+
+    from bookcrawler.extraction.content import kind_of, main_content
 
     _refuse_deep_nesting(html)
     tree = LexborHTMLParser(without_marks(html))

@@ -1,7 +1,9 @@
 """Send each kind of source to its reader."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from importlib import import_module
 from pathlib import PurePath
+from types import ModuleType
 from typing import Any
 
 from bookcrawler.extraction import ExtractionError, doc_id_of
@@ -11,7 +13,6 @@ from indexer.ingest.batching import batched
 from indexer.ingest.columns import require_chosen
 from indexer.ingest.distinct import DistinctRows
 from indexer.ingest.documents import Normaliser, content_id
-from indexer.ingest.formats import html, json, jsonl, markdown, pdf, smart, table, text, trec
 from indexer.ingest.plain import plain
 from indexer.ingest.source import (
     Batch,
@@ -30,7 +31,6 @@ MAX_PAGE_BYTES = {
     "pdf": 512 * 2**20,
     "text": 256 * 2**20,
 }
-_PAGE_READERS = {"html": html, "markdown": markdown, "pdf": pdf, "text": text}
 _ENCODING_SAMPLE = 64 * 2**20
 
 
@@ -79,16 +79,19 @@ def read_upload(name: str, data: bytes) -> Document:
         return {"doc_id": content_id(data), **_page(kind, plain(name), data, None)}
 
 
+def _reader(kind: str) -> ModuleType:
+    """Loaded on first use, since a search imports this package and reads no source."""
+    return import_module(f"indexer.ingest.formats.{kind}")
+
+
 def _batches(file: SourceFile, reading: Reading, start: int) -> Iterator[Batch]:
     with decoding.open_bytes(file.path) as stream:
         kind = sniffing.format_of(file.path.name, stream.read(sniffing.HEAD_BYTES))
     match kind:
         case "jsonl":
-            return jsonl.read(file, reading, start)
-        case "json":
-            return json.read(file, reading)
-        case "table":
-            return table.read(file, reading)
+            return iter(_reader(kind).read(file, reading, start))
+        case "json" | "table":
+            return iter(_reader(kind).read(file, reading))
         case "trec" | "smart":
             return batched(_collection(kind, file, reading), file.size)
         case None:
@@ -107,7 +110,7 @@ def _page(kind: str, name: str, data: bytes, encoding: str | None) -> Document:
     if kind != "pdf" and sniffing.is_binary(data[: sniffing.HEAD_BYTES]):
         raise UnreadableError("it holds binary data, not text")
     try:
-        fields: Document = _PAGE_READERS[kind].fields(data, encoding)
+        fields: Document = _reader(kind).fields(data, encoding)
     except ExtractionError as error:
         raise UnreadableError(error) from None
     if not (fields["title"] or fields["text"]):
@@ -121,7 +124,7 @@ def _collection(kind: str, file: SourceFile, reading: Reading) -> Iterator[Docum
         encoding = reading.options.encoding or decoding.encoding_of(stream.read(_ENCODING_SAMPLE))
         stream.seek(0)
         lines = map(decoding.tidy, decoding.text_stream(stream, encoding))
-        for line, record in (trec if kind == "trec" else smart).records(lines, reading):
+        for line, record in _reader(kind).records(lines, reading):
             try:
                 yield distinct.admit(normaliser.document(record), f"line {line}")
             except InvalidRecordError as error:
