@@ -89,19 +89,21 @@ def _batches(file: SourceFile, reading: Reading, start: int) -> Iterator[Batch]:
         kind = sniffing.format_of(file.path.name, stream.read(sniffing.HEAD_BYTES))
     match kind:
         case "jsonl":
-            return iter(_reader(kind).read(file, reading, start))
+            yield from _reader(kind).read(file, reading, start)
         case "json" | "table":
-            return iter(_reader(kind).read(file, reading))
+            yield from _reader(kind).read(file, reading)
         case "trec" | "smart":
-            return batched(_collection(kind, file, reading), file.size)
+            yield from batched(_collection(kind, file, reading), file.size)
         case None:
-            target = sniffing.CONVERT_TO.get(
-                sniffing.suffix_of(file.path.name), "JSONL, CSV or text"
-            )
+            suffix = sniffing.suffix_of(file.path.name)
+            target = sniffing.CONVERT_TO.get(suffix, "JSONL, CSV or text")
             raise UnreadableError(f"this format is not read. Save it as {target}")
-    data = decoding.read_bytes(file.path, MAX_PAGE_BYTES[kind])
-    page = _page(kind, file.url, data, reading.options.encoding)
-    return batched([{"doc_id": doc_id_of(file.url), "url": file.url, **page}], file.size)
+        case _:
+            data = decoding.read_bytes(file.path, MAX_PAGE_BYTES[kind])
+            page = _page(kind, file.url, data, reading.options.encoding)
+            yield from batched(
+                [{"doc_id": doc_id_of(file.url), "url": file.url, **page}], file.size
+            )
 
 
 def _page(kind: str, name: str, data: bytes, encoding: str | None) -> Document:
