@@ -113,7 +113,7 @@ class Progress(Component):
                 yield f"WARNING: {name} is empty in every document. Has the site's markup changed?"
         if errors := self.stats.get_value("spider/errors"):
             yield f"WARNING: the spider raised {plural(errors, 'error')}; the log has them."
-        if shells := self.stats.get_value("spider/shells"):
+        if (shells := self.stats.get_value("spider/shells")) and self.spider.name == "site":
             yield f"WARNING: {plural(shells, 'page')} seemed to need JavaScript. Try -a render=1."
         if failed:
             yield "WARNING: nothing was stored."

@@ -37,6 +37,7 @@ RESPONSE_MAX_ACTIVE_SIZE = 128 * 1024 * 1024
 URLLENGTH_LIMIT = 2000
 REDIRECT_MAX_TIMES = 10
 TRAP_LIMIT = 20  # pages that say the same thing, after which their links are left alone
+RENDER_TIMEOUT = 120  # seconds for one page in the browser, its paced requests included
 
 # Safety
 ALLOW_PRIVATE_ADDRESSES = False

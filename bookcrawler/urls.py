@@ -1,5 +1,6 @@
 """One spelling for each URL, so that a page is fetched and stored once."""
 
+import itertools
 import re
 import string
 from functools import lru_cache
@@ -94,3 +95,12 @@ def site_of(url: str) -> str:
 def path_of(url: str) -> str:
     """The path of a normalized URL."""
     return "/" + url.split("/", 3)[3].partition("?")[0]
+
+
+def other_spellings(url: str) -> list[str]:
+    """URLs that someone who types this one may mean: another scheme, www. or final slash."""
+    target = url.removeprefix(origin_of(url))
+    targets = {target} if "?" in target else {target.rstrip("/") or "/", target.rstrip("/") + "/"}
+    hosts = site_of(url), f"www.{site_of(url)}"
+    spellings = itertools.product(("https://", "http://"), hosts, sorted(targets))
+    return ["".join(parts) for parts in spellings]

@@ -54,3 +54,7 @@ def visit_of(message: Request | Response) -> Visit:
 def header(response: Response, name: str) -> str:
     """A response header as text; empty if it is absent."""
     return (response.headers.get(name) or b"").decode("latin-1").replace("\0", "").strip()
+
+
+def media_type(response: Response) -> str:
+    return header(response, "Content-Type").partition(";")[0].strip().lower()

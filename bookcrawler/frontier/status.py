@@ -1,9 +1,6 @@
 """Read-only questions about how crawls stand."""
 
-from collections import Counter
-
 from bookcrawler.frontier.database import Database
-from bookcrawler.frontier.fates import Fate
 from bookcrawler.frontier.pages import Pages
 
 
@@ -17,11 +14,6 @@ def stopped_hosts(pages: Pages) -> dict[str, str]:
     """The hosts that are being left alone, with the reason."""
     sql = "SELECT host, stopped FROM queues WHERE crawl = ? AND stopped IS NOT NULL ORDER BY host"
     return dict(pages.db.rows(sql, pages.crawl))
-
-
-def fate_counts(pages: Pages) -> Counter[Fate]:
-    sql = "SELECT fate, count(*) FROM pages WHERE crawl = ? GROUP BY fate"
-    return Counter({Fate(fate): count for fate, count in pages.db.rows(sql, pages.crawl)})
 
 
 def queued_count(pages: Pages, at_most: int) -> int:

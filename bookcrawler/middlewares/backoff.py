@@ -13,7 +13,7 @@ from bookcrawler.errors import CrawlError
 from bookcrawler.frontier import Fate, Lease
 from bookcrawler.visit import Unchanged, Verdict, header, visit_of
 
-_BUSY = {429, 502, 503, 504, 520, 521, 522, 523, 524}
+BUSY = {429, 502, 503, 504, 520, 521, 522, 523, 524}
 _TRIES = 5
 _LONGEST_PAUSE = 7 * 24 * 3600
 _ERRORS = {
@@ -28,7 +28,7 @@ _ERRORS = {
 class Backoff(Component):
     def process_spider_input(self, response: Response) -> None:
         lease = visit_of(response).lease
-        if response.status not in _BUSY:
+        if response.status not in BUSY:
             lease.strikes = 0
             return
         lease.pause = retry_after(response)

@@ -6,13 +6,14 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response, TextResponse
+from w3lib.html import get_meta_refresh
 
 from bookcrawler.component import Component
 from bookcrawler.extraction import ExtractionError, Page, extract_html, extract_pdf
 from bookcrawler.frontier import Fate
 from bookcrawler.middlewares.status import redirect
 from bookcrawler.urls import normalize
-from bookcrawler.visit import Verdict, header, visit_of
+from bookcrawler.visit import Verdict, media_type, visit_of
 
 _MEDIA = (b"image/", b"audio/", b"video/", b"font/")
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
@@ -24,6 +25,7 @@ _OUTAGE = re.compile(
     re.IGNORECASE,
 )
 _NOTICE_LENGTH = 600  # characters; a page that only forwards or apologises says little
+_FORWARDING_DELAY = 15  # seconds; a later meta refresh is a time-out, not a move
 
 
 class Content(Component):
@@ -43,12 +45,14 @@ class Content(Component):
             raise Verdict(Fate.UNREADABLE, str(error)) from None
         if page is None:
             return
-        visit.entry.shell = int(page.looks_like_shell)
+        visit.entry.shell = int(page.looks_like_shell and "rendered" not in response.flags)
         self.stats.inc_value("spider/shells", visit.entry.shell)
         if len(page.text) > _NOTICE_LENGTH:
             return
         if page.refresh and normalize(page.refresh) not in (None, visit.entry.url):
-            redirect(visit, page.refresh, True, self.settings)
+            delay, _ = get_meta_refresh(response.text, response.url)
+            if (delay or 0) <= _FORWARDING_DELAY:
+                redirect(visit, page.refresh, True, self.settings)
         # Stored, the notice would replace one document and make duplicates of all the others.
         if visit.entry.documents and _OUTAGE.search(f"{page.title} {page.text:.100}"):
             raise Verdict(Fate.FAILED, "a maintenance notice has taken its place")
@@ -63,10 +67,13 @@ def read(response: Response) -> Page | None:
     opening = response.text[:1024]
     if len(_CONTROL.findall(opening)) > 2 + len(opening) // 50:
         raise ExtractionError("it is a binary file, whatever its type says")
-    kind = header(response, "Content-Type").partition(";")[0].strip().lower()
-    if kind in _HTML_TYPES or _HTML_START.match(opening):
+    if is_html(response):
         return extract_html(response.text, response.url)
-    if kind == "text/plain":
+    if media_type(response) == "text/plain":
         text = response.text.strip()
         return Page(title=text.partition("\n")[0].strip()[:200], text=text)
     return None
+
+
+def is_html(response: TextResponse) -> bool:
+    return media_type(response) in _HTML_TYPES or bool(_HTML_START.match(response.text[:1024]))

@@ -1,0 +1,33 @@
+"""`scrapy report`."""
+
+import argparse
+from collections.abc import Iterator
+
+from bookcrawler.errors import CrawlError
+from bookcrawler.frontier import Pages
+from bookcrawler.inspection import Inspection
+from bookcrawler.report import report
+
+
+class Command(Inspection):
+    def syntax(self) -> str:
+        return "[options] [part of a crawl's name]"
+
+    def short_desc(self) -> str:
+        return "Show what each crawl did: outcomes, broken links, empty fields"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "--limit", type=int, default=20, metavar="N", help="examples to list (default: 20)"
+        )
+
+    def lines(
+        self, crawls: dict[str, Pages], args: list[str], opts: argparse.Namespace
+    ) -> Iterator[str]:
+        chosen = [name for name in crawls if all(word in name for word in args)]
+        if not chosen:
+            raise CrawlError(f"No such crawl. There are: {'; '.join(crawls) or 'none'}.")
+        for position, name in enumerate(chosen):
+            yield "\n" * bool(position) + f"Crawl: {name}"
+            yield from report(crawls[name], opts.limit)

@@ -1,0 +1,34 @@
+"""`scrapy why URL`."""
+
+import argparse
+from collections.abc import Iterator
+
+from scrapy.exceptions import UsageError
+
+from bookcrawler.frontier import Pages
+from bookcrawler.inspection import Inspection
+from bookcrawler.report import why
+from bookcrawler.urls import normalize_typed, other_spellings
+
+
+class Command(Inspection):
+    def syntax(self) -> str:
+        return "[options] <url>"
+
+    def short_desc(self) -> str:
+        return "Say why a page is or is not among the documents"
+
+    def lines(
+        self, crawls: dict[str, Pages], args: list[str], opts: argparse.Namespace
+    ) -> Iterator[str]:
+        if len(args) != 1 or not (url := normalize_typed(args[0])):
+            raise UsageError("Give one URL, such as https://example.com/page.")
+        for spelling in (url, *other_spellings(url)):
+            if knowing := [name for name, pages in crawls.items() if pages.find(spelling)]:
+                for name in knowing:
+                    yield f"Crawl: {name}"
+                    yield from why(crawls[name], spelling)
+                return
+        yield url
+        yield "  never seen: it is in no sitemap, and no page that was read has a link to it"
+        yield "  (links marked nofollow do not count). To crawl it, add it to -a start."

@@ -1,0 +1,211 @@
+"""Let Chromium build a page that has been downloaded, under the crawler's own manners.
+
+The browser has no network. The page is handed to it as downloaded, and each script or piece of
+data that it asks for is fetched by the crawler: paced, checked against robots.txt, and kept from
+private addresses like any other request.
+"""
+
+import asyncio
+import time
+from collections import OrderedDict
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import Error as BrowserError
+from playwright.async_api import Page as Tab
+from playwright.async_api import Route
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import HtmlResponse, Response, TextResponse
+from scrapy_playwright.page import PageMethod
+
+from bookcrawler.component import Component
+from bookcrawler.errors import CrawlError
+from bookcrawler.frontier import Fate, Lease
+from bookcrawler.links import Link
+from bookcrawler.middlewares.backoff import BUSY, back_off, explain, retry_after
+from bookcrawler.middlewares.challenges import is_challenge
+from bookcrawler.middlewares.content import is_html
+from bookcrawler.middlewares.pace import lease_for
+from bookcrawler.middlewares.status import REDIRECTS, location_of
+from bookcrawler.urls import host_of, normalize
+from bookcrawler.visit import Verdict, header, visit_of
+
+_WANTED = ("script", "xhr", "fetch")  # images, styles and fonts add no text
+_MAX_REQUESTS = 60  # for one page
+_CACHED_BYTES = 64 * 1024 * 1024
+_QUIET = 0.75  # seconds with no request, after which a page counts as built
+
+
+class Render(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._scripts: OrderedDict[str, tuple[float, Response]] = OrderedDict()
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        if "visit" not in request.meta or response.status != 200:
+            return response
+        if not isinstance(response, TextResponse) or not is_html(response):
+            return response
+        # A challenge is never run: its script might well solve it.
+        if "<script" not in response.text.lower() or is_challenge(response):
+            return response
+        html = await Rendering(self, request, response).html()
+        # An unchanged shell says nothing about the data that fills it, so no validators.
+        headers = response.headers.copy()
+        for name in ("ETag", "Last-Modified"):
+            headers.pop(name, None)
+        return HtmlResponse(
+            response.url, headers=headers, body=html, encoding="utf-8", flags=["rendered"]
+        )
+
+    def cached_script(self, url: str) -> Response | None:
+        fetched_at, response = self._scripts.get(url, (0, None))
+        return response if time.monotonic() - fetched_at < 3600 else None
+
+    def keep_script(self, url: str, response: Response) -> None:
+        # A copy, since Scrapy slows down while the responses that it made stay alive.
+        self._scripts[url] = time.monotonic(), response.replace(request=None)
+        while sum(len(kept.body) for _, kept in self._scripts.values()) > _CACHED_BYTES:
+            self._scripts.popitem(last=False)
+
+    async def fetch(self, url: str, accept: str, held: Lease) -> Response:
+        """A page's script or data, through its redirects."""
+        for _ in range(self.settings.getint("REDIRECT_MAX_TIMES")):
+            async with lease_for(normalize(url) or url, held, self.run) as lease:
+                request = Request(url, headers={"Accept": accept}, meta={"lease": lease})
+                response = await self.crawler.engine.download_async(request)
+                if is_challenge(response):
+                    lease.stop = "it answers with a bot challenge"
+                    raise Verdict(Fate.CHALLENGED, f"served at {url}")
+                if response.status in BUSY:
+                    lease.pause = retry_after(response)
+                    back_off(lease, f"it keeps answering HTTP {response.status}", self.settings)
+                if response.status >= 500 or response.status in BUSY:
+                    raise Verdict(Fate.FAILED, f"HTTP {response.status}")
+            if response.status not in REDIRECTS or not (target := location_of(response)):
+                break
+            url = target
+        return response
+
+
+class Rendering:
+    """One page in one tab."""
+
+    def __init__(self, render: Render, request: Request, response: TextResponse) -> None:
+        self._render = render
+        self._visit = visit_of(request)
+        self._response = response
+        self._one_at_a_time = asyncio.Lock()
+        self._tab: Tab | None = None
+        self._requests = 0
+        self._pending = 0
+        self._active_at = 0.0
+        self._served = False
+        self._over = False
+        self._silent_hosts: set[str] = set()
+        self._problem: Exception | None = None
+
+    async def html(self) -> str:
+        settings = self._render.settings
+        meta = {
+            "download_handler": "browser",
+            "playwright": True,
+            "playwright_context_kwargs": {
+                "user_agent": settings["USER_AGENT"],
+                "service_workers": "block",
+                "accept_downloads": False,
+            },
+            "playwright_page_init_callback": self._open,
+            "playwright_page_goto_kwargs": {"timeout": 0},
+            "playwright_page_methods": [PageMethod(self._wait_until_built)],
+        }
+        watchdog = asyncio.create_task(self._give_up_after(settings.getfloat("RENDER_TIMEOUT")))
+        try:
+            request = Request(self._response.url, meta=meta)
+            built = await self._render.crawler.engine.download_async(request)
+        except BrowserError as error:
+            reason = error.message.partition("\n")[0]
+            raise self._problem or Verdict(Fate.FAILED, f"the browser failed: {reason}") from None
+        finally:
+            watchdog.cancel()
+            self._over = True
+            async with self._one_at_a_time:  # no request may outlive the lease
+                pass
+        if self._problem:
+            raise self._problem
+        return built.text
+
+    async def _give_up_after(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+        self._problem = Verdict(Fate.FAILED, f"it was not built in RENDER_TIMEOUT, {seconds:g} s")
+        self._over = True
+        if self._tab:
+            await self._tab.close()
+
+    async def _open(self, tab: Tab, request: Request) -> None:
+        self._tab = tab
+        await tab.route("**", self._route)
+        await tab.route_web_socket("**", lambda socket: None)  # leads nowhere
+        tab.on("popup", lambda popup: popup.close())
+
+    async def _wait_until_built(self, tab: Tab) -> None:
+        self._active_at = time.monotonic()
+        while self._pending or time.monotonic() - self._active_at < _QUIET:
+            await asyncio.sleep(0.05)
+
+    async def _route(self, route: Route) -> None:
+        answer = await self._answer(route.request)
+        with suppress(BrowserError):  # the tab may have closed meanwhile
+            await (route.fulfill(**answer) if answer else route.abort())
+
+    async def _answer(self, asked: Any) -> dict[str, Any] | None:
+        url = normalize(asked.url)
+        if self._over or url is None or asked.method != "GET":
+            return None
+        if asked.is_navigation_request() and asked.frame.parent_frame is None:
+            if not self._served:
+                self._served = True
+                return {"body": self._response.text, "content_type": "text/html; charset=utf-8"}
+            self._visit.links.append(Link(url))
+            return {"status": 204}  # which keeps the tab where it is
+        if asked.resource_type not in _WANTED:
+            return None
+        response = self._render.cached_script(asked.url) or await self._load(asked, host_of(url))
+        if response is None:
+            return None
+        names = ("Content-Type", "Access-Control-Allow-Origin")
+        headers = {name: value for name in names if (value := header(response, name))}
+        return {"status": response.status, "headers": headers, "body": response.body}
+
+    async def _load(self, asked: Any, host: str) -> Response | None:
+        self._requests += 1
+        if self._requests > _MAX_REQUESTS:
+            return None
+        self._pending += 1
+        async with self._one_at_a_time:
+            try:
+                if self._over or host in self._silent_hosts:
+                    return None
+                accept = asked.headers.get("accept", "*/*")
+                response = await self._render.fetch(asked.url, accept, self._visit.lease)
+            except Exception as error:
+                self._note_failure(error, asked.url, host)
+                return None
+            finally:
+                self._pending -= 1
+                self._active_at = time.monotonic()
+        if asked.resource_type == "script" and response.status == 200:
+            self._render.keep_script(asked.url, response)
+        return response
+
+    def _note_failure(self, error: Exception, url: str, host: str) -> None:
+        """Without its own host's data a page is half built, and must not replace a whole one."""
+        fate = error.fate if isinstance(error, Verdict) else Fate.FAILED
+        if fate is Fate.DISALLOWED:
+            return
+        self._silent_hosts.add(host)
+        if isinstance(error, CrawlError):
+            self._problem = error
+        elif host == self._visit.lease.host:
+            self._problem = Verdict(fate, f"it needs {url} ({explain(error)})")

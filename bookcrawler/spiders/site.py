@@ -1,0 +1,79 @@
+"""Any site: every page and PDF under the start URLs' folders, or out across the web."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+
+from bookcrawler import arguments, browser, sitemaps
+from bookcrawler.errors import CrawlError
+from bookcrawler.frontier import Entry, Fate
+from bookcrawler.items import WebPage
+from bookcrawler.links import Link, describe
+from bookcrawler.spiders.base import PoliteSpider
+from bookcrawler.urls import normalize, origin_of, resolve
+from bookcrawler.visit import Verdict, media_type, visit_of
+
+_SITEMAP = describe(callback="parse_sitemap", meta={"download_maxsize": sitemaps.MAX_BYTES})
+
+
+class SiteSpider(PoliteSpider):
+    name = "site"
+    custom_settings = {  # noqa: RUF012
+        "DEPTH_LIMIT": 100,
+        "SPIDER_MIDDLEWARES": {
+            "bookcrawler.middlewares.duplicates.Duplicates": 170,
+            "bookcrawler.middlewares.traps.Traps": 180,
+        },
+    }
+
+    def __init__(
+        self, scope: str = "folder", sitemap: str = "1", render: str = "0", **others: Any
+    ) -> None:
+        if scope not in ("folder", "host", "web"):
+            raise CrawlError(f"-a scope takes folder, host or web, not {scope!r}.")
+        self.reach = scope
+        super().__init__(**others)
+        self._own_sitemaps = arguments.urls("sitemap", sitemap) if "." in str(sitemap) else []
+        self._use_sitemaps = bool(self._own_sitemaps) or arguments.flag("sitemap", sitemap)
+        self.render = arguments.flag("render", render)
+        self.reading = " ".join(["rendered"] * self.render + self._own_sitemaps)
+
+    def configure(self, settings: BaseSettings) -> None:
+        if self.render:
+            browser.configure(settings)
+
+    def objection(self, entry: Entry) -> tuple[Fate, str] | None:
+        if entry.url in self._own_sitemaps:
+            return None
+        return self.scope.objection(entry, is_sitemap=entry.request == _SITEMAP)
+
+    def sitemaps(self, start: str, named_by_robots: list[str]) -> list[Link]:
+        if not self._use_sitemaps:
+            return []
+        named = self._own_sitemaps or named_by_robots or ["/sitemap.xml"]
+        urls = (resolve(f"{origin_of(start)}/", reference) for reference in named)
+        return [Link(url, _SITEMAP, priority=-1) for url in urls if url]
+
+    def parse(self, response: Response) -> Iterator[WebPage]:
+        visit = visit_of(response)
+        page = visit.content
+        if page is None:
+            if not sitemaps.is_xml_sitemap(sitemaps.unpack(response.body)):
+                raise Verdict(Fate.UNREADABLE, f"its type is {media_type(response) or 'not given'}")
+            self.parse_sitemap(response)
+            return
+        outlinks = list(dict.fromkeys(filter(None, map(normalize, page.links))))
+        # Handed over as they are: a Request for each link would cost more than the page does.
+        visit.links += map(Link, outlinks)
+        if page.title or page.text:
+            yield WebPage(url=visit.entry.url, outlinks=outlinks, **page.fields())
+        else:
+            visit.withheld = Verdict(Fate.UNREADABLE, "it is blank")
+
+    def parse_sitemap(self, response: Response) -> None:
+        visit = visit_of(response)
+        for reference, is_sitemap in sitemaps.locations(sitemaps.unpack(response.body)):
+            if url := resolve(response.url, reference):
+                visit.links.append(Link(url, _SITEMAP, priority=-1) if is_sitemap else Link(url))
