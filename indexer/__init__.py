@@ -1,1 +1,79 @@
-"""Build an inverted index and rank documents against it."""
+"""Build an inverted index and rank documents against it.
+
+index = indexer.build("data/documents", "data/index")
+for hit in index.search("poetry AND children"):
+    print(hit.score, hit.title, hit.snippet)
+"""
+
+from importlib import import_module
+from typing import Any
+
+from indexer.analysis import Analyzer
+from indexer.api.building import build, check, open
+from indexer.api.index import Index
+from indexer.api.inspection import Stats
+from indexer.errors import (
+    DamagedIndexError,
+    IndexBusyError,
+    IndexerError,
+    MissingExtraError,
+    NoIndexError,
+    OptionError,
+    QueryError,
+    SourceError,
+    UnknownDocumentError,
+)
+from indexer.schema import Field
+from indexer.scoring import (
+    BM25,
+    BM25F,
+    RANKERS,
+    Auto,
+    Boolean,
+    Ranker,
+    TfIdf,
+    TfIdfFields,
+    TfIdfLength,
+    make_ranker,
+)
+from indexer.search.explanation import Explanation
+from indexer.search.results import Hit, Results
+
+__all__ = [
+    "BM25",
+    "BM25F",
+    "RANKERS",
+    "Analyzer",
+    "Auto",
+    "Boolean",
+    "DamagedIndexError",
+    "Explanation",
+    "Field",
+    "Hit",
+    "Index",
+    "IndexBusyError",
+    "IndexerError",
+    "MissingExtraError",
+    "NoIndexError",
+    "OptionError",
+    "QueryError",
+    "Ranker",
+    "Results",
+    "SourceError",
+    "Stats",
+    "TfIdf",
+    "TfIdfFields",
+    "TfIdfLength",
+    "UnknownDocumentError",
+    "build",
+    "check",
+    "make_ranker",
+    "open",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Evaluation needs pandas and SciPy, which a search should not wait for.
+    if name == "evaluate":
+        return import_module("indexer.evaluation").evaluate
+    raise AttributeError(f"module 'indexer' has no attribute {name!r}")

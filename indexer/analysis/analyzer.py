@@ -1,0 +1,98 @@
+"""Turn the words of a text into terms."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from indexer.analysis.folding import fold
+from indexer.analysis.stemmers import stemmer
+from indexer.analysis.stopwords import usual_stop_words
+from indexer.analysis.tokenizer import Form, words
+from indexer.errors import OptionError
+from indexer.memo import Memo
+
+
+def stop_term(word: str) -> str:
+    """A stop word is indexed in brackets, so that it never meets a stem: "wills" is not "will"."""
+    return f"({word})"
+
+
+def is_stop(term: str) -> bool:
+    return term[0] == "("
+
+
+@dataclass(slots=True)
+class Token:
+    """One term of a text, with each step that led to it."""
+
+    text: str
+    folded: str
+    term: str
+    position: int
+    width: int  # in positions
+    start: int
+    end: int
+    whole: bool  # a whole form, laid over its parts
+
+    @property
+    def stop(self) -> bool:
+        return is_stop(self.term)
+
+
+class Analyzer:
+    """Tokenize, fold, set stop words apart, and stem.
+
+    `stop_words` is True for the language's usual list, False for none, or the words to use.
+    """
+
+    def __init__(self, name: str = "english", stop_words: bool | Iterable[str] = True) -> None:
+        self.name = name
+        self._stem = stemmer(name)
+        if isinstance(stop_words, str):
+            raise OptionError("stop_words takes True, False or a list of words.")
+        listed = usual_stop_words(name) if stop_words is True else stop_words or ()
+        self.stop_words = frozenset(fold(word).replace("'", "") for word in listed)
+        self.term_of: Memo[str, str] = Memo(lambda form: self.terms_of([form])[0])
+        self.terms_in: Memo[str, tuple[str, ...]] = Memo(self._terms_in, 200_000)
+
+    def terms_of(self, forms: list[str]) -> list[str]:
+        """The term of each folded form. Only plain words are stemmed: `os.stats` stays as it is."""
+        stop_words = self.stop_words
+        return [
+            stop_term(form) if form in stop_words else stem if stem and _plain(form) else form
+            for form, stem in zip(forms, self._stem(forms), strict=True)
+        ]
+
+    def words(self, text: str) -> list[tuple[list[Token], list[Token]]]:
+        """Each word's parts and whole forms."""
+
+        def tokens(forms: list[Form], whole: bool) -> list[Token]:
+            return [
+                Token(text[start:end], form, self.term_of[form], at, width, start, end, whole)
+                for form, at, width, start, end in forms
+            ]
+
+        return [(tokens(parts, False), tokens(wholes, True)) for parts, wholes in words(text)]
+
+    def tokens(self, text: str) -> list[Token]:
+        return [token for parts, wholes in self.words(text) for token in (*wholes, *parts)]
+
+    def terms(self, text: str) -> list[str]:
+        """The terms that count in a document's length and vector: all but the stop words."""
+        return [token.term for token in self.tokens(text) if not token.stop]
+
+    def _terms_in(self, text: str) -> tuple[str, ...]:
+        term_of = self.term_of
+        return tuple(term_of[form[0]] for parts, wholes in words(text) for form in wholes + parts)
+
+    def settings(self) -> dict[str, Any]:
+        """What an index records, and `Analyzer(**settings)` takes."""
+        return {"name": self.name, "stop_words": sorted(self.stop_words)}
+
+    def __repr__(self) -> str:
+        return f"Analyzer({self.name!r}, {len(self.stop_words)} stop words)"
+
+
+def _plain(form: str) -> bool:
+    # Vowel signs in Indic scripts are not alphabetic to Python, so look for what is not a letter.
+    return form.isalpha() or not any(char.isascii() and not char.isalpha() for char in form)

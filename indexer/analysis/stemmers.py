@@ -1,0 +1,65 @@
+"""The stemmers, by analyzer name."""
+
+import threading
+from collections.abc import Callable
+
+import Stemmer
+
+from indexer.errors import IndexerError, OptionError
+
+Stem = Callable[[list[str]], list[str]]
+
+LANGUAGES: list[str] = [name for name in Stemmer.algorithms() if name != "porter"]
+
+
+def stemmer(name: str) -> Stem:
+    if name == "plain":
+        return list
+    if name == "porter":
+        return _porter()
+    if name == "lemma":
+        return _lemmatizer()
+    if name in LANGUAGES:
+        return _snowball(name)
+    raise OptionError(
+        f"There is no analyzer called {name!r}. "
+        f"Use plain, porter, lemma or one of: {', '.join(LANGUAGES)}."
+    )
+
+
+def _snowball(language: str) -> Stem:
+    # No cache: callers stem each distinct word once. A Snowball stemmer has state, hence the lock.
+    snowball, lock = Stemmer.Stemmer(language, 0), threading.Lock()
+
+    def stem(words: list[str]) -> list[str]:
+        with lock:
+            return snowball.stemWords(words)  # type: ignore[no-any-return]
+
+    return stem
+
+
+def _porter() -> Stem:
+    from nltk.stem import PorterStemmer
+
+    porter = PorterStemmer()
+    return lambda words: [porter.stem(word) for word in words]
+
+
+def _lemmatizer() -> Stem:
+    from nltk.stem import WordNetLemmatizer
+
+    require_wordnet()
+    lemma = WordNetLemmatizer().lemmatize
+    # Words are read out of context, so each is tried as a verb and then as a noun.
+    return lambda words: [lemma(lemma(word, "v"), "n") for word in words]
+
+
+def require_wordnet() -> None:
+    from nltk.corpus import wordnet
+
+    try:
+        wordnet.ensure_loaded()
+    except LookupError:
+        raise IndexerError(
+            "WordNet's data is not installed. Get it with: python -m nltk.downloader wordnet"
+        ) from None

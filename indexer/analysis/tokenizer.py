@@ -1,0 +1,104 @@
+"""Cut text into words, and a compound word into its parts and its whole forms.
+
+Each part takes one position. A whole form (`os.path.join`, `c++`, `email` for "e-mail")
+shares the position of its first part, so phrases are matched on parts alone. In a script
+written without spaces the parts are characters and the whole forms are pairs of them.
+"""
+
+import re
+import string
+from collections.abc import Iterator
+
+import regex
+
+from indexer.analysis.folding import fold
+
+# The index builder cuts text at every ASCII character but these, without looking closer.
+WORD_CHARACTERS = string.ascii_letters + string.digits + "_+#"
+JOINERS = "-.'@&,"  # these count only between two word characters
+
+_SCRIPTS = (
+    r"\p{Han}\p{Hiragana}\p{Katakana}ーｰ\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+)
+_UNSPACED = rf"[[{_SCRIPTS}]&&[\p{{L}}\p{{Nl}}]]"
+_LETTER = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}--[ʼʻ]]"
+_SILENT = r"[\p{M}\u00ad\u200c\u200d\u2060\ufeff]"
+_APOSTROPHE = "['’‘ʼʻ＇]"
+_PART = rf"{_LETTER}[{_LETTER}{_SILENT}]*+(?:{_APOSTROPHE}(?i:s|t|d|m|re|ve|ll)(?!{_LETTER}))?"
+_JOINER = rf"_*+(?:[-‐‑－.．@&]|{_APOSTROPHE})?_*+|(?<=[0-9]),(?=[0-9]{{3}}(?![0-9]))"
+_SIGN = r"[+＋]{2}|[#＃♯]"
+_WORDS = regex.compile(
+    rf"(?P<run>{_UNSPACED}[{_UNSPACED}{_SILENT}ﾞﾟ]*+)"
+    rf"|(?:(?<!_)_++)?(?P<part>{_PART})(?:(?:{_JOINER})(?P<part>{_PART}))*+"
+    rf"(?:_++|(?:{_SIGN})(?!\p{{L}}))?",
+    regex.VERSION1,
+)
+_CHARACTERS = regex.compile(r"\X")
+_SHORT_RANGE = re.compile(r"[0-9]{1,3}-[0-9]{1,3}")
+_INITIALS = re.compile(r"[^\W\d_](?:\.[^\W\d_])+")
+_DROPPED = str.maketrans("♯", "#", "-',")
+
+# (folded spelling, first part, number of parts, start, end); offsets are into the text.
+Form = tuple[str, int, int, int, int]
+
+
+def words(text: str) -> Iterator[tuple[list[Form], list[Form]]]:
+    """Yield each word's parts and whole forms. Parts are numbered through the text."""
+    position = 0
+    for word in _WORDS.finditer(text):
+        unspaced = word.lastgroup == "run"
+        if unspaced:
+            spans = [each.span() for each in _CHARACTERS.finditer(text, *word.span())]
+        else:
+            spans = word.spans("part")
+        parts = [
+            (_part(text[start:end]), number, 1, start, end)
+            for number, (start, end) in enumerate(spans, position)
+        ]
+        position += len(parts)
+        if unspaced:
+            pairs = zip(parts, parts[1:], strict=False)
+            yield parts, [(a[0] + b[0], a[1], 2, a[3], b[4]) for a, b in pairs]
+        elif spans[0] == word.span():
+            yield parts, []
+        else:
+            yield parts, _whole_forms(text, *word.span(), parts)
+
+
+def is_unspaced(word: str) -> bool:
+    found = _WORDS.match(word)
+    return found is not None and found.lastgroup == "run"
+
+
+def _part(text: str) -> str:
+    folded = fold(text)
+    if folded.isalnum():
+        return folded
+    # Some compatibility forms hold spaces or punctuation, which no term may.
+    return "".join(folded.removesuffix("'s").replace("'", "").replace("(", "").split()) or text
+
+
+def _whole_forms(text: str, start: int, end: int, parts: list[Form]) -> list[Form]:
+    """The word itself and, of `loop.create_task`, each dotted name that is a compound too."""
+    forms = [(whole_form(text[start:end]), parts[0][1], len(parts), start, end)]
+    names = text[start:end].split(".")
+    if len(names) > 1:
+        rest = iter(parts)
+        part = next(rest, None)
+        for name in names:
+            end, inside = start + len(name), []
+            while part and part[4] <= end:
+                inside.append(part)
+                part = next(rest, None)
+            if inside and inside[0][3:] != (start, end):
+                forms.append((whole_form(name), inside[0][1], len(inside), start, end))
+            start = end + 1
+    return forms
+
+
+def whole_form(word: str) -> str:
+    """Hyphens are optional, except where dropping one would turn 3-11 into 311."""
+    folded = fold(word).removesuffix("'s")
+    if _INITIALS.fullmatch(folded):
+        return folded.replace(".", "")
+    return folded if _SHORT_RANGE.fullmatch(folded) else folded.translate(_DROPPED)

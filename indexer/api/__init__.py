@@ -1,0 +1,1 @@
+"""What `import indexer` shows."""

@@ -1,0 +1,102 @@
+"""Build an index, or open one."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from indexer.analysis import Analyzer
+from indexer.api.index import Index
+from indexer.api.sources import Source, log_skipped, paths_or_records
+from indexer.errors import OptionError
+from indexer.index import commit as commits
+from indexer.index.check import CheckReport
+from indexer.index.check import check as check_folder
+from indexer.index.commit import FORMATS, Commit
+from indexer.index.transaction import transaction
+from indexer.ingest import ReadOptions, Report, read_records
+from indexer.schema import Declaration, declare
+from indexer.search import synonyms as thesaurus
+from indexer.storage.folder import Folder
+
+DEFAULT_PATH = "data/index"
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+
+PathLike = str | os.PathLike[str]
+
+
+def build(
+    source: Source,
+    path: PathLike | None = None,
+    *,
+    analyzer: str | Analyzer | None = None,
+    stop_words: bool | Iterable[str] | None = None,
+    fields: Mapping[str, Declaration] | None = None,
+    semantic: bool | PathLike | None = None,
+    synonyms: thesaurus.Source | None = None,
+    format: str | None = None,
+    rebuild: bool = False,
+    cluster: str | None = None,
+    report: Report = log_skipped,
+    **reading: Any,
+) -> Index:
+    """Make the index at `path`, or one in memory, hold the documents of `source`.
+
+    `source` is a path or paths, a DataFrame, or dicts. Of files, only what has changed since
+    the last build is read, unless `rebuild`. What `add` and `delete` did is kept either way, and
+    so are `analyzer`, `stop_words`, `fields`, `semantic` and `synonyms` where they are None.
+
+    `reading` takes the options of `ReadOptions`, such as `columns` and `skip_invalid`, and
+    `report` is told of each record or file that is passed over.
+    """
+    folder = None if path is None else Folder(path)
+    roots, records = paths_or_records(source)
+    options = ReadOptions(**reading)
+    changes: dict[str, Any] = {"roots": roots, "format": _format(format, folder)}
+    if analyzer is not None or stop_words is not None:
+        changes["analyzer"] = _analyzer(analyzer, stop_words).settings()
+    if fields is not None:
+        changes["fields"] = declare(fields)
+    if semantic is not None:
+        changes["model"] = _model(semantic)
+    if synonyms is not None:
+        changes["synonyms"] = thesaurus.read_synonyms(synonyms)
+    with transaction(
+        folder, Commit(), create=True, rebuild=rebuild or not roots, **changes
+    ) as change:
+        if roots:
+            change.mirror(options, report, rebuild=rebuild)
+        else:
+            change.replace_records(read_records(records, options, report))
+        return Index(change.commit(), folder)
+
+
+def open(path: PathLike = DEFAULT_PATH) -> Index:
+    """Open the index in a folder, or in a JSON file."""
+    folder = Folder(path)
+    return Index(commits.load(folder), folder)
+
+
+def check(path: PathLike = DEFAULT_PATH) -> CheckReport:
+    """Verify every checksum and invariant. The report names what is damaged."""
+    return check_folder(Folder(path))
+
+
+def _analyzer(analyzer: str | Analyzer | None, stop_words: bool | Iterable[str] | None) -> Analyzer:
+    if isinstance(analyzer, Analyzer):
+        return analyzer if stop_words is None else Analyzer(analyzer.name, stop_words)
+    return Analyzer(analyzer or "english", True if stop_words is None else stop_words)
+
+
+def _format(format: str | None, folder: Folder | None) -> str:
+    single_file = folder is not None and folder.single_file
+    if format not in (None, *FORMATS) or (single_file and format == "segments"):
+        raise OptionError(f"format is 'segments' (in a folder) or 'json', not {format!r}.")
+    return format or ("json" if single_file else "segments")
+
+
+def _model(semantic: bool | PathLike) -> str | None:
+    if not semantic:
+        return None
+    from indexer.semantic import find_model
+
+    return find_model(DEFAULT_MODEL if semantic is True else os.fspath(semantic))

@@ -1,0 +1,189 @@
+"""Look inside an index."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from indexer.analysis import Analyzer, is_stop
+from indexer.errors import OptionError
+from indexer.index.snapshot import Snapshot
+from indexer.schema import Kind
+from indexer.scoring import Ranker, TfIdf
+from indexer.scoring.ranker import Term
+from indexer.scoring.tfidf import IDFS
+from indexer.search.results import shown
+from indexer.search.searcher import Searcher
+from indexer.search.similar import document_terms
+from indexer.segment.table import Document
+from indexer.storage.folder import Folder
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+@dataclass(frozen=True, slots=True)
+class Stats:
+    documents: int
+    terms: int  # distinct, stop words included
+    tokens: int  # stop words left out
+    mean_length: float
+    fields: dict[str, Kind]
+    segments: int
+    size_bytes: int
+    analyzer: str
+    ranker: str
+    model: str | None
+    generation: int
+    updated_at: str | None
+
+    def to_pandas(self) -> "DataFrame":
+        return _frame([{name: getattr(self, name) for name in self.__slots__}])
+
+
+def _frame(data: Any, columns: list[str] | None = None) -> "DataFrame":
+    import pandas
+
+    return pandas.DataFrame(data, columns=columns)
+
+
+class Inspection:
+    _searcher: Searcher
+    _folder: Folder | None
+
+    @property
+    def _snapshot(self) -> Snapshot:
+        return self._searcher.snapshot
+
+    @property
+    def path(self) -> Path | None:
+        return self._folder.location if self._folder else None
+
+    @property
+    def analyzer(self) -> Analyzer:
+        return self._snapshot.analyzer
+
+    @property
+    def fields(self) -> dict[str, Kind]:
+        """The kind of each field that can be searched, filtered, sorted or faceted by."""
+        return dict(self._searcher.matcher.columns.kinds)
+
+    @property
+    def searched_fields(self) -> list[str]:
+        return list(self._snapshot.searched_fields)
+
+    @property
+    def ranker(self) -> Ranker:
+        """The one used when a search names none."""
+        return self._searcher.scorers[None].ranker
+
+    @property
+    def generation(self) -> int:
+        """Goes up with each commit."""
+        return self._snapshot.commit.generation
+
+    def __len__(self) -> int:
+        return self._snapshot.num_docs
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __contains__(self, doc_id: object) -> bool:
+        return self._snapshot.find(str(doc_id)) is not None
+
+    def __repr__(self) -> str:
+        return (
+            f"<Index of {len(self):,} documents {f'at {self.path}' if self.path else 'in memory'}>"
+        )
+
+    def document(self, doc_id: str) -> Document:
+        snapshot = self._snapshot
+        return shown(snapshot.document(snapshot.doc_num(doc_id)))
+
+    def documents(self, offset: int = 0, limit: int | None = None) -> Iterator[Document]:
+        """The stored documents, in no set order; that of one commit does not change."""
+        snapshot = self._snapshot
+        doc_nums = np.flatnonzero(snapshot.live)[offset:][:limit].tolist()
+        return (shown(snapshot.document(doc_num)) for doc_num in doc_nums)
+
+    def analyze(self, text: str) -> "DataFrame":
+        """A row per token, with each step from the text to the term."""
+        columns = ["position", "text", "folded", "term", "stop", "whole", "start", "end"]
+        return _frame(
+            [[getattr(t, c) for c in columns] for t in self.analyzer.tokens(text)], columns
+        )
+
+    def postings(self, word: str) -> "DataFrame":
+        """The documents with a word's term, by doc_id: its frequency and positions in each."""
+        snapshot, words = self._snapshot, self.analyzer.words(word)
+        if len(words) != 1:
+            raise OptionError(f"postings takes one word, and {word!r} holds {len(words)}.")
+        [(parts, wholes)] = words
+        as_given = snapshot.doc_freq(Term(word), None)  # A stem may not survive a second stemming.
+        term, rows = word if as_given else (wholes or parts)[0].term, []
+        for base, segment, extent in zip(
+            snapshot.bases, snapshot.segments, snapshot.extents[term, None], strict=True
+        ):
+            doc_nums, term_freqs = segment.unpack([extent], base)
+            positions = np.split(segment.positions_in(extent), np.cumsum(term_freqs))
+            rows += [
+                (term, snapshot.doc_id(doc_num), len(places), places.tolist())
+                for doc_num, places in zip(doc_nums.tolist(), positions, strict=False)
+                if snapshot.live[doc_num]
+            ]
+        return _frame(sorted(rows), ["term", "doc_id", "tf", "positions"])
+
+    def terms(self, doc_id: str) -> "DataFrame":
+        """How often each term occurs in each field of a document."""
+        by_field = document_terms(self._snapshot, self._snapshot.doc_num(doc_id))
+        rows = [
+            (field, *pair) for field, counts in by_field.items() for pair in counts.most_common()
+        ]
+        return _frame(rows, ["field", "term", "tf"])
+
+    def vector(self, doc_id: str, idf: str = "smooth") -> "DataFrame":
+        """A document's tf * idf vector, scaled to length 1, the heaviest term first."""
+        snapshot, formula = self._snapshot, IDFS[TfIdf(idf).idf]
+        counts = sum(document_terms(snapshot, snapshot.doc_num(doc_id)).values(), Counter[str]())
+        rows = [(term, tf, snapshot.doc_freq(Term(term), None)) for term, tf in counts.items()]
+        frame = _frame(rows, ["term", "tf", "df"])
+        frame["idf"] = formula(snapshot.num_docs, frame["df"].to_numpy(float))
+        weights = frame["tf"] * frame["idf"]
+        frame["weight"] = weights / (np.linalg.norm(weights.to_numpy(float)) or 1)
+        return frame.sort_values(["weight", "term"], ascending=[False, True], ignore_index=True)
+
+    def vocabulary(self) -> "DataFrame":
+        """Each term's document and collection frequency, the commonest first."""
+        vocabulary = self._searcher.matcher.vocabulary
+        doc_freqs, collection_freqs = vocabulary.frequencies()
+        stop = list(map(is_stop, vocabulary.terms))
+        frame = _frame(
+            {"term": vocabulary.terms, "df": doc_freqs, "cf": collection_freqs, "stop": stop}
+        )
+        return frame[doc_freqs > 0].sort_values(
+            "cf", ascending=False, kind="stable", ignore_index=True
+        )
+
+    def stats(self) -> Stats:
+        searcher = self._searcher
+        snapshot, commit = searcher.snapshot, searcher.snapshot.commit
+        size = sum(file.entry.size for file in commit.files)
+        if self._folder and (stamp := self._folder.stamp()):
+            size = stamp[-1] + commit.journal.size + size * (commit.settings.format != "json")
+        return Stats(
+            snapshot.num_docs,
+            searcher.matcher.vocabulary.size,
+            round(snapshot.mean_length(None) * snapshot.num_docs),
+            snapshot.mean_length(None),
+            self.fields,
+            len(snapshot.segments),
+            size,
+            snapshot.analyzer.name,
+            self.ranker.name,
+            commit.settings.model,
+            commit.generation,
+            commit.updated_at,
+        )

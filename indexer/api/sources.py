@@ -1,0 +1,51 @@
+"""Tell paths from records in what the user gives as a source."""
+
+import logging
+import os
+from collections.abc import Iterator, Mapping
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from indexer.display import printable
+from indexer.errors import SourceError
+from indexer.ingest import Batch, ReadOptions, Report, find_files, read_file, read_records
+
+# A path or paths, a DataFrame, a dict, or any iterable of dicts.
+Source = Any
+
+_EMPTY = object()
+
+
+def log_skipped(message: str) -> None:
+    logging.getLogger("indexer").warning(printable(message))
+
+
+def paths_or_records(source: Source) -> tuple[list[str], Any]:
+    """Absolute paths, or else records. An iterator is not used up."""
+    if isinstance(source, str | os.PathLike):
+        source = [source]
+    if isinstance(source, Mapping) or hasattr(source, "columns"):
+        return [], source
+    try:
+        items = iter(source)
+    except TypeError:
+        kind = type(source).__name__
+        raise SourceError(f"A source is a path, a DataFrame or dicts, not {kind}.") from None
+    if (first := next(items, _EMPTY)) is _EMPTY:
+        return [], []
+    items = chain([first], items)
+    if not isinstance(first, str | os.PathLike):
+        return [], items
+    try:
+        return [os.path.abspath(Path(path).expanduser()) for path in items], None  # noqa: PTH100
+    except TypeError:
+        raise SourceError("A source is either all paths or all records.") from None
+
+
+def batches(source: Source, options: ReadOptions, report: Report) -> Iterator[Batch]:
+    paths, records = paths_or_records(source)
+    if not paths:
+        yield from read_records(records, options, report)
+    for file in find_files(paths, report):
+        yield from read_file(file, options, report)

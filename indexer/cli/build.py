@@ -1,0 +1,80 @@
+"""`indexer build`"""
+
+import argparse
+import time
+from pathlib import Path
+
+import indexer
+from indexer.cli import common
+from indexer.display import printable
+from indexer.index.commit import FORMATS
+from indexer.ingest import read_text
+from indexer.values import number_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "sources",
+        nargs="*",
+        default=["data/documents"],
+        metavar="SOURCE",
+        help="default: data/documents",
+    )
+    common.add_index_argument(parser)
+    add("--rebuild", action="store_true", help="read every source again")
+    add("--format", choices=FORMATS, help="json: one readable file")
+    add("--cluster", metavar="ADDRESS", help="build the segments on this Dask scheduler's workers")
+    common.add_reading_arguments(parser)
+    add = parser.add_argument_group("settings, which the index keeps").add_argument
+    add(
+        "--analyzer",
+        metavar="NAME",
+        help="english (default), another language, plain, porter, lemma",
+    )
+    add("--stop-words", metavar="FILE", help="a file of stop words, or 'none', or 'usual'")
+    add(
+        "--field",
+        type=common.pair,
+        action="append",
+        metavar="NAME=KIND:WEIGHT",
+        help="as in isbn=label, title=3",
+    )
+    add("--synonyms", metavar="FILE", help="a group on each line, or 'wordnet', or 'none'")
+    add("--semantic", action=argparse.BooleanOptionalAction, help="also match by meaning")
+    add("--model", metavar="NAME", help="the embedding model, on the hub or in a folder")
+
+
+def run(args: argparse.Namespace) -> None:
+    start = time.perf_counter()
+    index = indexer.build(
+        args.sources,
+        args.index,
+        analyzer=args.analyzer,
+        stop_words=_stop_words(args.stop_words),
+        fields=args.field and {name: _field(value) for name, value in args.field},
+        semantic=args.model or args.semantic,
+        synonyms=[] if args.synonyms == "none" else args.synonyms,
+        format=args.format,
+        rebuild=args.rebuild,
+        cluster=args.cluster,
+        report=common.warn,
+        **common.reading_options(args),
+    )
+    seconds = time.perf_counter() - start
+    print(f"{common.count(len(index), 'document')} in {printable(args.index)} ({seconds:.1f} s)")
+
+
+def _stop_words(given: str | None) -> bool | list[str] | None:
+    if given is None or given in ("none", "usual"):
+        return given and given == "usual"  # type: ignore[return-value]
+    lines = read_text(Path(given)).replace(",", " ").splitlines()
+    return [word for line in lines for word in line.partition("#")[0].split()]
+
+
+def _field(declaration: str) -> indexer.Field:
+    kind, _, weight = declaration.partition(":")
+    if number_of(kind) is not None:
+        kind, weight = "", kind
+    number = number_of(weight)
+    return indexer.Field(kind or None, (weight or None) if number is None else number)  # type: ignore[arg-type]

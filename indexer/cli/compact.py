@@ -1,0 +1,24 @@
+"""`indexer compact`"""
+
+import argparse
+from pathlib import Path
+
+from indexer.cli import common
+from indexer.ingest import compact
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folder", nargs="?", type=Path, default="data/documents", help="default: %(default)s"
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    done = compact(args.folder)
+    for path in done.busy_files:
+        common.warn(f"{path} was left alone: a crawl is writing to it.")
+    print(
+        f"Kept {common.count(done.documents, 'document')} and removed "
+        f"{common.count(done.lines_removed, 'line')}: "
+        f"{done.bytes_before / 1e6:,.1f} MB is now {done.bytes_after / 1e6:,.1f} MB."
+    )

@@ -1,0 +1,90 @@
+"""`indexer search`"""
+
+import argparse
+import os
+import sys
+import textwrap
+
+import indexer
+from indexer.cli import common
+from indexer.display import marked, printable
+
+BOLD, DIM, MARK, PLAIN = "\x1b[1m", "\x1b[2m", "\x1b[1;33m", "\x1b[0m"
+FACET_VALUES = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("query", nargs="*", help="put -- before one that starts with a dash")
+    common.add_index_argument(parser)
+    add("-k", type=int, default=10, help="the number of hits (default: 10)")
+    add("--offset", type=int, default=0, help="hits to pass over first")
+    add("--filter", metavar="QUERY", help="what every hit must match, as in 'price:<10'")
+    add("--sort", metavar="FIELD", help="--sort=-price descends")
+    add("--facet", action="append", metavar="FIELD", help="count its values; may be repeated")
+    add("--like", metavar="DOC_ID", help="instead of a query: documents like this one")
+    add("--explain", action="store_true", help="take each score apart")
+    add("--json", action="store_true", help="print one JSON object")
+    add("--strict", action="store_true", help="refuse broken syntax")
+    add("--no-syntax", action="store_true", help="read the query as plain words")
+    add("--no-correct", action="store_true", help="leave its spelling alone")
+    add("--rewrite", action="store_true", help="let the configured language model reword it")
+    common.add_ranker_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    index = indexer.open(args.index)
+    options = {
+        "offset": args.offset,
+        "filter": args.filter,
+        "sort": args.sort,
+        "facets": args.facet,
+    }
+    if args.like:
+        results = index.similar(args.like, args.k, **options)
+    else:
+        results = index.search(
+            " ".join(args.query),
+            args.k,
+            ranker=common.chosen_ranker(args, index),
+            correct=not args.no_correct,
+            syntax=not args.no_syntax,
+            strict=args.strict,
+            rewrite=args.rewrite,
+            **options,
+        )
+    if not args.json:
+        _show(results, args.explain)
+        return
+    answer = results.to_dict()
+    for shown, hit in zip(answer["hits"], results, strict=True) if args.explain else ():
+        shown["explanation"] = hit.explain().to_dict()
+    common.print_json(answer)
+
+
+def _show(results: indexer.Results, explain: bool) -> None:
+    styled = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    bold, dim, plain = (BOLD, DIM, PLAIN) if styled else ("", "", "")
+    marks = (MARK, PLAIN) if styled else ("**", "**")
+    if results.notice:
+        common.warn(results.notice)
+    searched = results.corrected or results.rewritten
+    instead = f" (instead of {results.query})" if searched else ""
+    print(
+        printable(
+            f"{common.count(results.total, 'result')} for {searched or results.query}{instead}"
+        )
+    )
+    if explain:
+        print(printable(f"Understood as: {results.understood}"))
+    for hit in results:
+        print(f"\n{hit.rank:3}. {hit.score:.3f}  {bold}{printable(hit.title or hit.doc_id)}{plain}")
+        if hit.url:
+            print(f"     {dim}{printable(hit.url)}{plain}")
+        if hit.snippet:
+            print(f"     {marked(hit.snippet, hit.highlights, *marks, printable)}")
+        if explain:
+            print(textwrap.indent(str(hit.explain()), " " * 7))
+    for field, counts in results.facets.items():
+        shown = ", ".join(f"{value} ({n:,})" for value, n in list(counts.items())[:FACET_VALUES])
+        print("\n" + printable(f"{field}: {shown}{', …' if len(counts) > FACET_VALUES else ''}"))

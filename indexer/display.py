@@ -1,0 +1,32 @@
+"""Show crawled text in a terminal or a page, where it must stay text."""
+
+import html
+import re
+from collections.abc import Callable, Iterable
+
+# C0 and C1 controls, line separators, direction overrides, and halves of surrogate pairs.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """The same length, with a space for each character that could steer a terminal."""
+    return _CONTROLS.sub(" ", text)
+
+
+def marked(
+    text: str,
+    spans: Iterable[tuple[int, int]],
+    opening: str = "<mark>",
+    closing: str = "</mark>",
+    escape: Callable[[str], str] = html.escape,
+) -> str:
+    pieces, at = [], 0
+    for start, end in spans:
+        pieces += [escape(text[at:start]), opening, escape(text[start:end]), closing]
+        at = end
+    return "".join([*pieces, escape(text[at:])])
+
+
+def is_link(url: str) -> bool:
+    """Only these become links: another scheme could run a script or open a file."""
+    return url.lower().startswith(("http://", "https://"))

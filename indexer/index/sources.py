@@ -1,0 +1,90 @@
+"""Work out which source files, and which parts of them, the index has yet to read."""
+
+import os
+from dataclasses import astuple, dataclass, replace
+from itertools import count
+
+from xxhash import xxh3_64
+
+from indexer.index.writer import FIRST_FILE
+from indexer.ingest import SourceFile
+from indexer.storage.arrays import Array, ArrayFile
+from indexer.storage.strings import pack_json, unpack_json
+
+
+@dataclass(slots=True)
+class Seen:
+    """A file as it was when last read."""
+
+    origin: int  # the number that its rows carry
+    size: int
+    mtime_ns: int
+    digest: str  # of its first `size` bytes
+    offset: int = 0  # where reading stopped
+    outranked: bool = False  # it has a version of a document that another file overrides
+
+
+Ledger = dict[str, Seen]  # by path
+
+
+@dataclass(frozen=True, slots=True)
+class Backlog:
+    ledger: Ledger  # in name order
+    stale: set[int]  # origins whose rows must go
+    unread: list[tuple[SourceFile, Seen]]
+
+
+def read_ledger(file: ArrayFile | None) -> Ledger:
+    return {path: Seen(*row) for path, *row in unpack_json(file["ledger"])} if file else {}
+
+
+def pack_ledger(ledger: Ledger) -> dict[str, Array]:
+    return {"ledger": pack_json([(path, *astuple(seen)) for path, seen in ledger.items()])}
+
+
+def backlog(files: list[SourceFile], before: Ledger) -> Backlog:
+    keys = [os.fsencode(file.path).decode(errors="backslashreplace") for file in files]
+    kept = {
+        key: seen
+        for key, file in zip(keys, files, strict=True)
+        if key in before and (seen := _still_valid(file, before[key]))
+    }
+    if list(kept) != [key for key in before if key in kept]:  # Their order decides which wins.
+        kept = {}
+    if len(kept) < len(before):
+        # What a changed or removed file overrode comes back, so its holders are read again.
+        kept = {key: seen for key, seen in kept.items() if not seen.outranked}
+
+    taken = {seen.origin for seen in kept.values()}
+    free = (origin for origin in count(FIRST_FILE) if origin not in taken)
+    ledger, unread = {}, []
+    for key, file in zip(keys, files, strict=True):
+        ledger[key] = kept.get(key) or Seen(
+            next(free), file.size, file.mtime_ns, _digest(file, file.size)
+        )
+        if ledger[key].offset < file.size or key not in kept:
+            unread.append((file, ledger[key]))
+    return Backlog(ledger, {seen.origin for seen in before.values()} - taken, unread)
+
+
+def _still_valid(file: SourceFile, seen: Seen) -> Seen | None:
+    """The entry brought up to date, if all that was read of the file is still in it."""
+    if (file.size, file.mtime_ns) == (seen.size, seen.mtime_ns):
+        return replace(seen)
+    grew = file.appendable and file.size > seen.size
+    if (grew or file.size == seen.size) and _digest(file, seen.size) == seen.digest:
+        digest = _digest(file, file.size) if grew else seen.digest
+        return replace(seen, size=file.size, mtime_ns=file.mtime_ns, digest=digest)
+    return None
+
+
+def _digest(file: SourceFile, size: int) -> str:
+    digest = xxh3_64()
+    try:
+        with file.path.open("rb") as opened:
+            while size and (block := opened.read(min(size, 1 << 20))):
+                digest.update(block)
+                size -= len(block)
+    except OSError:
+        return ""  # The reader will say what is wrong with the file.
+    return digest.hexdigest()

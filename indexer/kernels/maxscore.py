@@ -1,0 +1,122 @@
+"""The top k of a ranked OR, by term-at-a-time MaxScore (Turtle and Flood, 1995)."""
+
+import numpy as np
+
+from indexer.kernels import topk
+from indexer.kernels.clauses import (
+    END,
+    ROW,
+    START,
+    WEIGHT,
+    num_postings,
+    row_bound,
+    row_length,
+    row_score,
+)
+from indexer.kernels.postings import bisect, doc_of
+from indexer.kernels.runtime import Buffer, helper, kernel
+
+# Looking one document up in a list costs about as much as reading this many of its postings.
+POSTINGS_PER_LOOKUP = 12
+
+
+@helper
+def _collect(
+    candidates: Buffer, count: int, scores: Buffer, id_ranks: Buffer, floor: float, heap: Buffer
+) -> None:
+    """Fill the heap with the best candidates."""
+    topk.clear(heap, floor)
+    for doc_num in candidates[:count]:
+        score = scores[doc_num]
+        if score >= heap[0] and topk.admits(heap, score, doc_num, id_ranks):
+            topk.replace_worst(heap, len(heap), score, float(doc_num), id_ranks)
+
+
+@helper
+def _prune(candidates: Buffer, count: int, scores: Buffer, needed: float) -> int:
+    """Drop the candidates that score under `needed`, and return how many are left."""
+    kept = 0
+    for doc_num in candidates[:count]:
+        score = scores[doc_num]
+        candidates[kept] = doc_num
+        scores[doc_num] = score if score >= needed else 0.0
+        kept += score >= needed
+    return kept
+
+
+@kernel(steps=lambda rows, *_: 2 * num_postings(rows))
+def top_any(
+    rows: Buffer,
+    postings: Buffer,
+    shift: int,
+    sizes: Buffer,
+    id_ranks: Buffer,
+    allowed: Buffer,
+    scores: Buffer,
+    candidates: Buffer,
+    floor: float,
+    heap: Buffer,
+) -> int:
+    """Write the best documents that score at least `floor` to `heap`; return how many.
+
+    rows: all weights are positive. allowed: a flag per document, or empty to allow all.
+    scores: a zero per document, and left so. candidates: room for every document and one more.
+
+    A partial score never exceeds the final one, so the k-th best of them is a threshold. A
+    document is dropped, or never taken up, when the lists still to come cannot lift it that far.
+    """
+    num_rows = len(rows) // ROW
+    order = np.empty(num_rows, np.int64)  # heaviest first
+    for number in range(num_rows):
+        at = number
+        while at and rows[order[at - 1] + WEIGHT] < rows[number * ROW + WEIGHT]:
+            order[at] = order[at - 1]
+            at -= 1
+        order[at] = number * ROW
+    remaining = np.zeros(num_rows + 1)
+    for step in range(num_rows - 1, -1, -1):
+        bound = row_bound(rows, order[step]) if row_length(rows, order[step]) else 0.0
+        remaining[step] = remaining[step + 1] + bound
+
+    freq_mask, filtered = (1 << shift) - 1, len(allowed) > 0
+    threshold, count = floor, 0
+    for step in range(num_rows):
+        row, later = int(order[step]), float(remaining[step + 1])
+        start, end = int(rows[row + START]), int(rows[row + END])
+        if end - start > count > 0:  # so this costs less than the list itself
+            _collect(candidates, count, scores, id_ranks, threshold, heap)
+            threshold = heap[0]
+            if remaining[step] < threshold:
+                count = _prune(candidates, count, scores, threshold - remaining[step])
+
+        if remaining[step] >= threshold:  # A document not seen so far could still make it.
+            topk.clear(heap, threshold)
+            for posting in postings[start:end]:
+                doc_num = doc_of(posting, shift)
+                if filtered and not allowed[doc_num]:
+                    continue
+                before = scores[doc_num]
+                score = before + row_score(rows, row, sizes, doc_num, posting & freq_mask)
+                if score + later >= threshold:
+                    candidates[count] = doc_num
+                    count += before == 0.0
+                    scores[doc_num] = score
+                    if score > threshold:
+                        topk.replace_worst(heap, len(heap), score, -1.0, id_ranks)
+                        threshold = heap[0]
+        elif count * POSTINGS_PER_LOOKUP < end - start:
+            for candidate in candidates[:count]:
+                at = bisect(postings, start, end, candidate << shift)
+                if at < end and doc_of(postings[at], shift) == candidate:
+                    term_freq = postings[at] & freq_mask
+                    scores[candidate] += row_score(rows, row, sizes, candidate, term_freq)
+        else:
+            for posting in postings[start:end]:
+                doc_num = doc_of(posting, shift)
+                if scores[doc_num] > 0.0:
+                    scores[doc_num] += row_score(rows, row, sizes, doc_num, posting & freq_mask)
+
+    _collect(candidates, count, scores, id_ranks, threshold, heap)
+    for candidate in candidates[:count]:
+        scores[candidate] = 0.0
+    return topk.sort(heap, id_ranks)

@@ -1,0 +1,139 @@
+"""Cut a query into lexemes. Whatever is not well-formed syntax comes out as a word."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from indexer.errors import QueryError
+from indexer.query.ranges import read_range
+from indexer.query.tree import Node, Phrase, Prefix, Word
+from indexer.schema import Kind
+
+MAX_LENGTH = 10_000
+MAX_SLOP = 100  # under the gap between two values, so that no phrase spans them
+
+QUOTES = '"“”„‟«»＂'
+OPERATORS = ("AND", "OR", "NOT")
+
+_SPACE = re.compile(r"\s*")
+_SIGN = re.compile(r"[+-](?=[^\s+\-)])")
+_FIELD = re.compile(r"([^\W\d][\w.-]{0,99}):(?!//)(?:\s+(?=[<>\[]))?(?=[^\s)])")
+_PHRASE = re.compile(rf"[{QUOTES}]([^{QUOTES}]*)[{QUOTES}](?:~([0-9]{{1,9}}))?")
+_RANGE = re.compile(r'[\[{][^\[\]{}]*[\]}]|[<>=]*\s*"[^"]*"|[<>]=?\s*[^\s()]+|[^\s()]+')
+_WORD = re.compile(r"[^\s()]+")
+
+Fields = Callable[[], Mapping[str, Kind]]  # called only if the query seems to name one
+
+
+@dataclass(frozen=True, slots=True)
+class Lexeme:
+    """`kind` is "leaf", "(", ")", "+", "-" or an operator."""
+
+    kind: str
+    start: int
+    end: int
+    node: Node | None = None  # of a leaf
+    field: str | None = None  # of the "(" in field:(a OR b)
+
+
+def check_length(query: str) -> None:
+    if not isinstance(query, str):
+        raise QueryError(f"A query is a string, not {type(query).__name__}.")
+    if len(query) > MAX_LENGTH:
+        raise QueryError(
+            f"The query has {len(query):,} characters and the limit is {MAX_LENGTH:,}. Shorten it."
+        )
+
+
+def find_field(name: str, fields: Mapping[str, Kind]) -> str | None:
+    """`page_count` also names a column headed "Page Count"."""
+    if name in fields:
+        return name
+    wanted = name.casefold().replace(" ", "_")
+    return next((field for field in fields if field.casefold().replace(" ", "_") == wanted), None)
+
+
+class Lexer:
+    def __init__(self, query: str, fields: Fields, strict: bool = False) -> None:
+        check_length(query)
+        self._query, self._fields, self._strict = query, fields, strict
+
+    def complain(self, at: int, problem: str) -> None:
+        """In strict mode, raise and point at the place."""
+        if self._strict:
+            start = max(0, at - 60)
+            shown = "".join(c if c.isprintable() else " " for c in self._query[start : at + 20])
+            raise QueryError(
+                f"{problem}, at character {at + 1}:\n  {shown}\n  {' ' * (at - start)}^"
+            )
+
+    def lexemes(self) -> list[Lexeme]:
+        """With balanced parentheses, and an operand on each side of an operator that needs one."""
+        lexemes = self._balance(list(self._scan()))
+        for at in reversed(range(len(lexemes))):
+            lexeme = lexemes[at]
+            before = lexemes[at - 1].kind if at else "("
+            after = lexemes[at + 1].kind if at + 1 < len(lexemes) else ")"
+            lacks_left = lexeme.kind in ("AND", "OR") and before not in ("leaf", ")")
+            lacks_right = lexeme.kind in (*OPERATORS, "+", "-") and after in (")", "AND", "OR")
+            if lacks_left or lacks_right:
+                self.complain(lexeme.start, f"{lexeme.kind} lacks an operand")
+                lexemes[at] = replace(lexeme, kind="leaf", node=Word(lexeme.kind.lower()))
+        return lexemes
+
+    def _balance(self, lexemes: list[Lexeme]) -> list[Lexeme]:
+        opened, strays = [], set()
+        for lexeme in lexemes:
+            if lexeme.kind == "(":
+                opened.append(lexeme.start)
+            elif lexeme.kind == ")" and opened:
+                opened.pop()
+            elif lexeme.kind == ")":
+                strays.add(lexeme.start)
+        if strays := strays.union(opened):
+            self.complain(min(strays), "This parenthesis has no partner")
+        return [lexeme for lexeme in lexemes if lexeme.start not in strays]
+
+    def _scan(self) -> Iterator[Lexeme]:
+        query, at = self._query, 0
+        while (at := _SPACE.match(query, at).end()) < len(query):  # type: ignore[union-attr]
+            signed = _SIGN.match(query, at) and (at == 0 or query[at - 1] not in ")" + QUOTES)
+            if signed or query[at] in "()":
+                lexeme = Lexeme(query[at], at, at + 1)
+            else:
+                lexeme = self._fielded(at) or self._text(at, None)
+            yield lexeme
+            at = lexeme.end
+
+    def _fielded(self, at: int) -> Lexeme | None:
+        if not (named := _FIELD.match(self._query, at)):
+            return None
+        fields, value_at = self._fields(), named.end()
+        if (field := find_field(named[1], fields)) is None:
+            self.complain(at, f"There is no field {named[1]!r} (there are: {', '.join(fields)})")
+            return None
+        if self._query[value_at] == "(":
+            return Lexeme("(", at, value_at + 1, field=field)
+        if fields[field] not in ("number", "date"):
+            return self._text(value_at, field)
+        value = _RANGE.match(self._query, value_at)
+        if value and (node := read_range(field, fields[field], value[0])):
+            return Lexeme("leaf", at, value.end(), node)
+        self.complain(value_at, f"{field} takes a {fields[field]}, or a range such as [1 TO 5]")
+        return None
+
+    def _text(self, at: int, field: str | None) -> Lexeme:
+        if phrase := _PHRASE.match(self._query, at):
+            if (slop := int(phrase[2] or 0)) > MAX_SLOP:
+                self.complain(phrase.start(2), f"Words can be at most {MAX_SLOP} apart")
+            return Lexeme("leaf", at, phrase.end(), Phrase(phrase[1], min(slop, MAX_SLOP), field))
+        if self._query[at] in QUOTES:
+            self.complain(at, "This quotation mark has no partner")
+        text = _WORD.match(self._query, at)[0]  # type: ignore[index]
+        if text in OPERATORS and field is None:
+            return Lexeme(text, at, at + len(text))
+        stem = text.rstrip("*")
+        starred = stem != text and stem and stem[0] != "*"  # *this* is emphasis
+        return Lexeme(
+            "leaf", at, at + len(text), (Prefix if starred else Word)(stem or text, field)
+        )

@@ -1,0 +1,42 @@
+"""Read `10`, `<10`, `[10 TO 20]` or `10..20` as a range of numbers or dates."""
+
+import math
+import re
+
+from indexer.query.tree import Range
+from indexer.schema import Kind
+from indexer.values import number_of, period_of
+
+_COMPARISON = re.compile(r"(<=|>=|<|>|=)?\s*(.+)", re.DOTALL)
+_BETWEEN = re.compile(r"([\[{])(.+?)\s(?i:TO)\s(.+)([\]}])|()(.*?)\.\.(.*)()", re.DOTALL)
+_THOUSANDS = re.compile(r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))")
+
+EVERYTHING = (-math.inf, math.inf)
+
+
+def read_range(field: str, kind: Kind, text: str) -> Range | None:
+    """Braces, < and > leave their end out. A date stands for all of its year, month or day."""
+    if between := _BETWEEN.fullmatch(text):
+        opening, first, last, closing = (part for part in between.groups() if part is not None)
+    elif comparison := _COMPARISON.fullmatch(text):
+        sign, value = comparison.groups("=")
+        opening, first = ("{" if sign == ">" else "["), ("*" if "<" in sign else value)
+        closing, last = ("}" if sign == "<" else "]"), ("*" if ">" in sign else value)
+    else:
+        return None
+    start, end = _extent(kind, first), _extent(kind, last)
+    if start is None or end is None:
+        return None
+    low = math.nextafter(start[1], math.inf) if opening == "{" and start != EVERYTHING else start[0]
+    high = math.nextafter(end[0], -math.inf) if closing == "}" and end != EVERYTHING else end[1]
+    return Range(field, low, high, text)
+
+
+def _extent(kind: Kind, text: str) -> tuple[float, float] | None:
+    text = text.strip(' "')
+    if text in ("", "*"):
+        return EVERYTHING
+    if kind == "date":
+        return period_of(text)
+    number = number_of(_THOUSANDS.sub("", text.strip("$£€¥")))
+    return None if number is None else (number, number)

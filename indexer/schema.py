@@ -1,0 +1,74 @@
+"""What a field is: its kind, its weight, and the names with a fixed meaning."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+from indexer.errors import OptionError
+
+Kind = Literal["prose", "label", "number", "date", "stored"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+MAIN_FIELD = "text"
+MAX_FIELDS = 1000
+
+# Fields whose kind is not left to inference, though a declaration still overrides it.
+USUAL_KINDS: dict[str, Kind] = {
+    "title": "prose",
+    "text": "prose",
+    "headings": "prose",
+    "doc_id": "stored",
+    "url": "stored",
+    "deleted": "stored",
+    "noarchive": "stored",
+    "sections": "stored",
+    "outlinks": "stored",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """A declared field. What is left as None is inferred, or left to the ranker."""
+
+    kind: Kind | None = None
+    weight: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.kind is not None and self.kind not in KINDS:
+            raise OptionError(f"{self.kind!r} is not a field kind. Use one of: {', '.join(KINDS)}.")
+        if self.weight is not None:
+            check_number("A field's weight", self.weight)
+
+
+Declaration = Field | str | float | Mapping[str, Any]
+
+
+def declare(fields: Mapping[str, Declaration]) -> dict[str, Field]:
+    """Read `{"isbn": "label", "title": 3, "notes": Field("prose", 0.5)}`."""
+    if not isinstance(fields, Mapping):
+        raise OptionError('fields takes a mapping, such as {"isbn": "label", "title": 3}.')
+    return {name: _field(declaration) for name, declaration in fields.items()}
+
+
+def _field(declaration: Any) -> Field:
+    if isinstance(declaration, Field):
+        return declaration
+    if isinstance(declaration, Mapping) and declaration.keys() <= {"kind", "weight"}:
+        return Field(**declaration)
+    return Field(kind=declaration) if isinstance(declaration, str) else Field(weight=declaration)  # type: ignore[arg-type]
+
+
+def fixed_kinds(fields: Mapping[str, Field]) -> dict[str, Kind]:
+    """The kinds that need no inference."""
+    return USUAL_KINDS | {name: field.kind for name, field in fields.items() if field.kind}
+
+
+def check_number(name: str, value: Any, most: float = 1000) -> None:
+    """Refuse a parameter outside [0, most]; that also rules out NaN and infinity."""
+    try:
+        if math.isfinite(value) and 0 <= value <= most:
+            return
+    except (TypeError, OverflowError):
+        pass
+    raise OptionError(f"{name} must be a number from 0 to {most:g}, not {value!r}.")

@@ -1,0 +1,105 @@
+"""What a ranker is given, and what it gives back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol
+
+from indexer.errors import OptionError
+from indexer.schema import check_number
+
+
+class Term(NamedTuple):
+    """A term of a query, perhaps confined to a field."""
+
+    text: str
+    field: str | None = None
+    # Not None for a prefix such as "runn*", which counts as one term. It stands for the terms
+    # that start with it and for these others: "run", the stem of "running".
+    variants: tuple[str, ...] | None = None
+    boost: float = 1.0
+    form: str = ""  # as typed, folded but not stemmed
+    role: Literal["word", "whole", "part"] = "word"
+
+
+class Statistics(Protocol):
+    """Of the live documents. The field None is the bag of all searched fields."""
+
+    @property
+    def num_docs(self) -> int: ...
+    @property
+    def searched_fields(self) -> Sequence[str]: ...
+    @property
+    def field_weights(self) -> Mapping[str, float]: ...
+    def doc_freq(self, term: Term, field: str | None) -> int: ...
+    def mean_length(self, field: str | None) -> float: ...
+
+
+class Size(NamedTuple):
+    """A number per document: its length or, if `idf` names a formula, its vector's norm."""
+
+    field: str | None
+    idf: str | None = None
+    if_zero: float = 0.0
+
+
+class Norm(NamedTuple):
+    """base + slope * size"""
+
+    size: Size
+    base: float = 0.0
+    slope: float = 1.0
+
+
+class Clause(NamedTuple):
+    """Adds weight * tf / (saturation * tf + norm) to each document with the term in the field."""
+
+    term: Term
+    field: str | None
+    doc_freq: int
+    idf: float
+    weight: float
+    saturation: float  # 1 or 0
+    norm: Norm
+    # If given, tf is the sum over these fields of weight * the field's tf / the field's norm.
+    blend: tuple[tuple[str, float, Norm], ...] = ()
+
+
+class Weights(dict[str, float]):
+    """Field weights that can be part of a dictionary key."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+
+@dataclass(frozen=True)
+class Ranker:
+    name: ClassVar[str]
+    # Whether a term's clauses are the same whatever else is in the query.
+    additive: ClassVar[bool] = False
+
+    def __post_init__(self) -> None:
+        for name, most in ("k1", 1000), ("b", 1):
+            check_number(name, getattr(self, name, 0), most)
+        if (weights := getattr(self, "weights", None)) is not None:
+            if not isinstance(weights, Mapping):
+                raise OptionError('weights takes a mapping, such as {"title": 2, "text": 1}.')
+            for field, weight in weights.items():
+                check_number(f"The weight of {field}", weight)
+            object.__setattr__(self, "weights", Weights({f: float(w) for f, w in weights.items()}))
+
+    def clauses(self, terms: Sequence[Term], statistics: Statistics) -> list[Clause]:
+        raise NotImplementedError
+
+    def settings(self) -> dict[str, Any]:
+        """What `make_ranker` takes."""
+        return {"name": self.name} | {each.name: getattr(self, each.name) for each in fields(self)}
+
+
+@dataclass(frozen=True)
+class Boolean(Ranker):
+    """The matching set, unranked: every score is 0, so hits come in doc_id order."""
+
+    name = "boolean"
+
+    def clauses(self, terms: Sequence[Term], statistics: Statistics) -> list[Clause]:
+        return []

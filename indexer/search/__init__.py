@@ -1,0 +1,1 @@
+"""Answer queries over a snapshot: plan, rank, and present the hits."""

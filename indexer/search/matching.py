@@ -1,0 +1,83 @@
+"""Find all the documents that meet a condition, as a flag per row."""
+
+from bisect import bisect_left
+
+import numpy as np
+
+from indexer.index.columns import Columns
+from indexer.index.snapshot import Snapshot
+from indexer.index.vocabulary import Vocabulary
+from indexer.kernels.clauses import required_row
+from indexer.kernels.conjunction import count_phrase
+from indexer.query.tree import Range
+from indexer.schema import MAIN_FIELD
+from indexer.scoring.ranker import Term
+from indexer.search.conditions import All, Any, Condition, Labelled, Near, Row, Without
+from indexer.storage.arrays import Array
+
+
+class Matcher:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.columns = Columns(snapshot)
+        self.vocabulary = Vocabulary(snapshot)
+
+    def mask(self, condition: Condition) -> Array:
+        """Only live documents are flagged."""
+        if isinstance(condition, All | Without):
+            mask = self.snapshot.live.copy()
+            for part in condition.parts if isinstance(condition, All) else (condition,):
+                if isinstance(part, Without):
+                    self._set(mask, part.part, False)
+                else:
+                    mask &= self.mask(part)
+            return mask
+        mask = np.zeros(self.snapshot.num_rows, bool)
+        self._set(mask, condition, True)
+        return mask
+
+    def _set(self, mask: Array, condition: Condition, value: bool) -> None:
+        match condition:
+            case Any(parts):
+                for part in parts:
+                    self._set(mask, part, value)
+            case Term():
+                mask[self.snapshot.postings(condition, condition.field)[0]] = value
+            case Near():
+                mask[self._phrase_rows(condition)] = value
+            case Range(field, low, high):
+                column = self.columns.numbers[field]
+                mask[column.doc_nums[(column.values >= low) & (column.values <= high)]] = value
+            case Labelled(field):
+                if (code := self.label_code(condition)) is not None:
+                    labels = self.columns.labels[field]
+                    mask[labels.doc_nums[labels.values == code]] = value
+            case Row(doc_num):
+                mask[doc_num] = value
+            case _:
+                mask[self.mask(condition)] = value
+
+    def label_code(self, label: Labelled) -> int | None:
+        keys = self.columns.labels[label.field].keys
+        at = bisect_left(keys, label.key)
+        return at if keys[at : at + 1] == [label.key] else None
+
+    def _phrase_rows(self, near: Near) -> Array:
+        counts = np.zeros(self.snapshot.num_rows, np.int32)
+        if near.field == MAIN_FIELD:  # It has the occurrences that no other field accounts for.
+            self._count_phrase(near, None, 1, counts)
+            for field in self.snapshot.side_fields:
+                self._count_phrase(near, field, -1, counts)
+        else:
+            self._count_phrase(near, near.field, 1, counts)
+        return np.flatnonzero((counts > 0) & self.snapshot.live)
+
+    def _count_phrase(self, near: Near, field: str | None, step: int, counts: Array) -> None:
+        snapshot = self.snapshot
+        extents = [snapshot.extents[term, field] for term in near.terms]
+        for number, (base, segment) in enumerate(
+            zip(snapshot.bases, snapshot.segments, strict=True)
+        ):
+            rows = np.frombuffer(b"".join(required_row(each[number]) for each in extents))
+            lists = (segment.postings, segment.shift, segment.positions, segment.arrays["marks"])
+            count_phrase.run(rows, *lists, near.slop, step, counts[base:])

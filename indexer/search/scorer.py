@@ -1,0 +1,219 @@
+"""Rank by one ranker over one snapshot, with the pruning kernels wherever they apply."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+import numpy as np
+
+from indexer.kernels.clauses import pack_row, required_row
+from indexer.kernels.conjunction import top_all
+from indexer.kernels.maxscore import top_any
+from indexer.memo import Memo
+from indexer.query.lexer import OPERATORS
+from indexer.scoring.ranker import Clause, Ranker, Term
+from indexer.search import ordering
+from indexer.search.conditions import (
+    EVERYTHING,
+    All,
+    Any,
+    Condition,
+    Near,
+    all_of,
+    conjuncts,
+    disjuncts,
+)
+from indexer.search.exhaustive import score_all
+from indexer.search.matching import Matcher
+from indexer.search.ordering import NO_HITS, Ranking
+from indexer.search.sizes import SizeTable
+from indexer.storage.arrays import Array
+
+# How the rows combine: any of them, all the required ones, or (from 1 up) the first so many
+# required ones as a phrase.
+ANY, ALL = -1, 0
+
+_EVERY_ROW = np.zeros(0, bool)
+
+
+class _SegmentScorer:
+    """All that a kernel call on one segment needs, kept at hand."""
+
+    def __init__(self, scorer: "Scorer", number: int) -> None:
+        snapshot = scorer.snapshot
+        segment = snapshot.segments[number]
+        self.base, self.end = snapshot.bases[number], snapshot.bases[number] + segment.num_rows
+        self.lists = segment.postings, segment.shift
+        self.id_ranks = segment.arrays["id_ranks"]
+        self.positions = segment.positions, segment.arrays["marks"]
+        live = snapshot.commit.parts[number].live
+        self.live = _EVERY_ROW if live.all() else live
+        self.word_rows: Memo[str, bytes | None] = Memo(partial(scorer.word_rows, number, False))
+        self.phrase_rows: Memo[str, bytes | None] = Memo(partial(scorer.word_rows, number, True))
+
+
+class Scorer:
+    def __init__(
+        self, ranker: Ranker, matcher: Matcher, table: SizeTable, scratch: list[tuple[Array, Array]]
+    ) -> None:
+        self.ranker, self.snapshot = ranker, matcher.snapshot
+        self._matcher, self._table = matcher, table
+        self._scratch = scratch  # spare accumulators; a query takes one and puts it back clean
+        self._segments = [_SegmentScorer(self, n) for n in range(len(self.snapshot.segments))]
+        self._word_clauses: Memo[str, tuple[str, list[Clause]] | None] = Memo(self._read_word)
+
+    def clauses(self, terms: Sequence[Term]) -> list[Clause]:
+        return [c for c in self.ranker.clauses(terms, self.snapshot) if c.weight > 0]
+
+    def top_plain(self, words: list[str], mode: int, k: int) -> Ranking | None:
+        """The short path, for an additive ranker. None unless each word is one plain term."""
+        if not self.ranker.additive:
+            return None
+        rows = []
+        try:
+            for segment in self._segments:
+                rows_of = segment.phrase_rows if mode > ALL else segment.word_rows
+                rows.append(b"".join(map(rows_of.__getitem__, words)))  # type: ignore[arg-type]
+        except TypeError:
+            return None
+        if not rows or not rows[0]:
+            return None
+        if mode > ALL and not any(map(self._segments[0].word_rows.__getitem__, words)):
+            return None  # Stop words alone, so they are to score.
+        return self._run(rows, mode, None, k)
+
+    def _read_word(self, word: str) -> tuple[str, list[Clause]] | None:
+        tokens = self.snapshot.analyzer.tokens(word) if word.isalnum() else []
+        if len(tokens) != 1 or word in OPERATORS:
+            return None
+        [token] = tokens
+        if token.stop:
+            return token.term, []
+        clauses = self.clauses([Term(token.term, form=token.folded)])
+        usable = clauses and clauses[0].field is None and all(map(self._is_stored, clauses))
+        return (token.term, clauses) if usable else None
+
+    def word_rows(self, number: int, in_phrase: bool, word: str) -> bytes | None:
+        """A word's rows for one segment. The first is for all fields, and is the required one."""
+        if (known := self._word_clauses[word]) is None:
+            return None
+        term, clauses = known
+        if in_phrase and not clauses:
+            return required_row(self.snapshot.extents[term, None][number])
+        return b"".join([self._row(c, number, at == 0) for at, c in enumerate(clauses)])
+
+    def _is_stored(self, clause: Clause) -> bool:
+        return not clause.blend and self.snapshot.has_list(clause.term, clause.field)
+
+    def _row(self, clause: Clause, number: int, required: bool = False) -> bytes:
+        extent = self.snapshot.extents[clause.term.text, clause.field][number]
+        size, base, slope = clause.norm
+        sizes = self._table.offset(size) + self.snapshot.bases[number]
+        return pack_row(*extent, clause.weight, clause.saturation, base, slope, sizes, required)
+
+    def top(self, condition: Condition, clauses: list[Clause], k: int) -> Ranking:
+        """The k best documents that meet the condition."""
+        if clauses and all(map(self._is_stored, clauses)):
+            scored = {(clause.term.text, clause.field) for clause in clauses}
+            required, mode, rest = self._required_lists(conjuncts(condition))
+            if not required:
+                rest = [part for part in rest if not _follows_from(part, scored)]
+            if required or _needs_a_score(condition, scored):
+                others = all_of(rest)
+                mask = None if others == EVERYTHING else self._matcher.mask(others)
+                extents = [self.snapshot.extents[key] for key in required]
+                rows = [
+                    b"".join([required_row(each[n]) for each in extents])
+                    + b"".join([self._row(clause, n) for clause in clauses])
+                    for n in range(len(self._segments))
+                ]
+                return self._run(rows, mode, mask, k)
+        return self.top_of_all(self._matcher.mask(condition), clauses, k)
+
+    def top_of_all(
+        self, mask: Array, clauses: list[Clause], k: int, sort_key: Array | None = None
+    ) -> Ranking:
+        doc_nums = np.flatnonzero(mask)
+        scores = score_all(clauses, self.snapshot, self._table)[doc_nums]
+        keys = [-scores] if sort_key is None else [sort_key[doc_nums], -scores]
+        best = ordering.first(self.snapshot, doc_nums, keys, k)
+        return ordering.ranking_of(scores[best], doc_nums[best])
+
+    def _required_lists(
+        self, parts: Iterable[Condition]
+    ) -> tuple[list[tuple[str, str | None]], int, list[Condition]]:
+        """The lists that a match is in, how they combine, and the conditions left to check."""
+        phrase: list[tuple[str, str | None]] = []
+        terms, rest = [], []
+        for part in parts:
+            if isinstance(part, Term) and self.snapshot.has_list(part, part.field):
+                terms.append((part.text, part.field))
+            elif (
+                isinstance(part, Near)
+                and not (phrase or part.slop)
+                and self.snapshot.has_list(Term(""), part.field)
+            ):
+                phrase = [(term, part.field) for term in part.terms]
+            else:
+                rest.append(part)
+        return phrase + terms, len(phrase) if phrase or terms else ANY, rest
+
+    def _run(self, rows: list[bytes], mode: int, mask: Array | None, k: int) -> Ranking:
+        if len(rows) == 1:
+            return self._run_segment(self._segments[0], rows[0], mode, mask, k, 0.0)
+        hits: list[float] = []
+        floor = 0.0
+        for segment, own_rows in zip(self._segments, rows, strict=True):
+            found = self._run_segment(segment, own_rows, mode, mask, k, floor).tolist()
+            found[1::2] = [doc_num + segment.base for doc_num in found[1::2]]
+            hits += found
+            if len(found) == 2 * k:
+                floor = found[-2]
+        return ordering.merge(self.snapshot, hits, k) if hits else NO_HITS
+
+    def _run_segment(
+        self,
+        segment: _SegmentScorer,
+        rows: bytes,
+        mode: int,
+        mask: Array | None,
+        k: int,
+        floor: float,
+    ) -> Ranking:
+        allowed = segment.live if mask is None else mask[segment.base : segment.end]
+        heap = np.empty(2 * k)
+        common = (np.frombuffer(rows), *segment.lists, self._table.flat, segment.id_ranks, allowed)
+        if mode == ANY:
+            try:
+                scratch = self._scratch.pop()
+            except IndexError:
+                size = max(each.num_rows for each in self.snapshot.segments) + 1
+                scratch = np.zeros(size), np.empty(size, np.uint32)
+            count = top_any.run(*common, *scratch, floor, heap)
+            self._scratch.append(scratch)
+        else:
+            count = top_all.run(*common, *segment.positions, mode, floor, heap)
+        return heap if count == k else heap[: 2 * count]
+
+
+def _follows_from(condition: Condition, scored: set[tuple[str, str | None]]) -> bool:
+    """Whether every document with a score meets the condition."""
+    enough = {
+        (part.text, part.field)
+        for part in disjuncts(condition)
+        if isinstance(part, Term) and part.variants is None
+    }
+    return all((text, field) in enough or (text, None) in enough for text, field in scored)
+
+
+def _needs_a_score(condition: Condition, scored: set[tuple[str, str | None]]) -> bool:
+    """Whether every document that meets the condition has a score."""
+    match condition:
+        case Term(text, field):
+            return (text, field) in scored or (text, None) in scored
+        case Near(terms, _, field):
+            return any(_needs_a_score(Term(term, field), scored) for term in terms)
+        case All(parts):
+            return any(_needs_a_score(part, scored) for part in parts)
+        case Any(parts):
+            return all(_needs_a_score(part, scored) for part in parts)
+    return False

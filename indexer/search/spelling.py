@@ -1,0 +1,192 @@
+"""Correct misspelt words from the index's own vocabulary."""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import groupby
+
+import numpy as np
+
+from indexer.analysis import Token, is_stop
+from indexer.analysis.stopwords import FUNCTION_WORDS
+from indexer.analysis.tokenizer import is_unspaced
+from indexer.memo import Memo
+from indexer.query.lexer import Lexer
+from indexer.query.tree import Word
+from indexer.scoring.ranker import Term
+from indexer.search.conditions import Near
+from indexer.search.matching import Matcher
+from indexer.storage.arrays import Array, starts_of
+
+SHORTEST, LONGEST = 3, 40
+TWO_EDITS_FROM = 6  # letters
+
+# A word in at most RARE documents is suspect if one slip away from a word that is common.
+RARE, COMMON_RATIO = 2, 200
+
+# A candidate scores ln(count) less the cost of the mistake, in the same units.
+EDIT_COST = 7.0
+DISCOUNTS = {"doubling": 4.0, "swap": 3.5, "vowels": 2.5, "omission": 2.0, "first letter": 2.0}
+
+_VOWELS = re.compile("[aeiouy]")
+
+
+class Speller:
+    """`is_word` vouches for words that the index lacks, which are then left alone."""
+
+    def __init__(self, matcher: Matcher, is_word: Callable[[Token], bool]) -> None:
+        self._matcher, self._snapshot, self._is_word = matcher, matcher.snapshot, is_word
+        self._corrections: Memo[str, str | None] = Memo(self._correction)
+        self._respelt: Memo[str, str | None] = Memo(self._respell)
+
+    def correct(self, query: str, syntax: bool) -> str | None:
+        """The query with its words put right, or None if there is nothing to change.
+
+        Phrases, prefixes, excluded words, numbers and labels are left alone.
+        """
+        if not any(map(self._respelt.__getitem__, query.split())):
+            return None
+        corrected = query
+        for start, end, bare in reversed(list(self._words(query, syntax))):
+            if (better := self._respelt[query[start:end]]) and (bare or " " not in better):
+                corrected = corrected[:start] + better + corrected[end:]
+            elif better and not _keeps(better, query[start:end]):
+                corrected = f'{corrected[:start]}"{better}"{corrected[end:]}'
+        return None if corrected == query else corrected
+
+    def _words(self, query: str, syntax: bool) -> Iterator[tuple[int, int, bool]]:
+        """Where each word that may be changed lies, and whether it can be replaced by two."""
+        if not syntax:
+            yield from ((*word.span(), True) for word in re.finditer(r"\S+", query))
+            return
+        lexemes = Lexer(query, lambda: self._matcher.columns.kinds).lexemes()
+        bare = all(isinstance(each.node, Word) and not each.node.field for each in lexemes)
+        excluded: list[bool] = [False]  # for each open parenthesis
+        before = ""
+        for lexeme in lexemes:
+            negated, node = excluded[-1] or before in ("NOT", "-"), lexeme.node
+            if lexeme.kind == "(":
+                excluded.append(negated)
+            elif lexeme.kind == ")":
+                excluded.pop()
+            elif isinstance(node, Word) and not negated:
+                if not node.field or self._matcher.columns.kinds[node.field] == "prose":
+                    yield lexeme.start, lexeme.end, bare
+            before = lexeme.kind
+
+    def _doc_freq(self, word: str) -> int:
+        return self._snapshot.doc_freq(Term(self._snapshot.analyzer.term_of[word]), None)
+
+    def _suspects(self, text: str) -> Iterator[Token]:
+        for parts, wholes in self._snapshot.analyzer.words(text):
+            if is_unspaced(parts[0].text) or (wholes and self._doc_freq(wholes[0].folded)):
+                continue
+            for part in parts:
+                word = part.folded
+                if word.isalpha() and SHORTEST <= len(word) <= LONGEST and not part.stop:
+                    doc_freq = self._doc_freq(word)
+                    rare = doc_freq <= RARE and doc_freq * COMMON_RATIO <= self._snapshot.num_docs
+                    if rare and word not in FUNCTION_WORDS and not self._is_word(part):
+                        yield part
+
+    def _respell(self, text: str) -> str | None:
+        respelt, all_occur = text, True
+        for token in reversed(list(self._suspects(text))):
+            if better := self._corrections[token.folded]:
+                end = token.end - 2 if token.text[-2:] in ("'s", "’s") else token.end
+                respelt = respelt[: token.start] + better + respelt[end:]
+                all_occur &= self._doc_freq(token.folded) > 0
+        if respelt == text:
+            return None
+        # A rare word may be right after all, so it is searched for beside its correction.
+        return f"{respelt} {text}" if all_occur else respelt
+
+    def _correction(self, word: str) -> str | None:
+        counts, doc_freq = self._matcher.vocabulary.words, self._doc_freq(word)
+        if doc_freq and len(word) < TWO_EDITS_FROM:
+            return None
+        ranked = []
+        for candidate, edits in self._neighbours(
+            word, 1 if doc_freq or len(word) < TWO_EDITS_FROM else 2
+        ):
+            slips = _slips(word, candidate)
+            typical = slips & {"doubling", "swap", "vowels"}
+            if (doc_freq and not typical) or (len(word) <= SHORTEST and "swap" not in slips):
+                continue
+            cost = edits * EDIT_COST - sum(DISCOUNTS[slip] for slip in slips)
+            ranked.append((math.log(counts[candidate]) - cost, candidate))
+        if not doc_freq:
+            ranked += self._splits(word)
+        for _, candidate in sorted(ranked, reverse=True):
+            if " " in candidate or self._doc_freq(candidate) > doc_freq * COMMON_RATIO:
+                return candidate
+        return None
+
+    def _splits(self, word: str) -> Iterator[tuple[float, str]]:
+        """Two words run together, if some document has them side by side."""
+        counts, term_of = self._matcher.vocabulary.words, self._snapshot.analyzer.term_of
+        for at in range(1, len(word) - 1):
+            if word[:at] in counts and word[at:] in counts:
+                terms = term_of[word[:at]], term_of[word[at:]]
+                if all(
+                    is_stop(t) or len(w) > 2
+                    for t, w in zip(terms, (word[:at], word[at:]), strict=True)
+                ):
+                    if found := np.count_nonzero(self._matcher.mask(Near(terms, 0, None))):
+                        yield math.log(found) - EDIT_COST + 1, f"{word[:at]} {word[at:]}"
+
+    def _neighbours(self, word: str, edits: int) -> Iterator[tuple[str, int]]:
+        """The words within so many insertions, deletions, substitutions and swaps."""
+        from rapidfuzz.distance import OSA
+        from rapidfuzz.process import extract
+
+        words, letters, sizes = self._by_length
+        start, end = sizes.searchsorted([len(word) - edits, len(word) + edits + 1])
+        own, theirs = _letter_sets([word])[0], letters[start:end]
+        # An edit takes at most one letter out of a word's set of letters, and puts one in.
+        close = np.flatnonzero(np.bitwise_count(theirs ^ own) <= 2 * edits)
+        theirs, growth = theirs[close], sizes[start + close] - len(word)
+        lost = np.bitwise_count(own & ~theirs) + np.maximum(growth, 0)
+        gained = np.bitwise_count(theirs & ~own) + np.maximum(-growth, 0)
+        candidates = words[start + close[np.maximum(lost, gained) <= edits]].tolist()
+        found = extract(word, candidates, scorer=OSA.distance, score_cutoff=edits, limit=None)
+        return ((candidate, int(distance)) for candidate, distance, _ in found if distance)
+
+    @cached_property
+    def _by_length(self) -> tuple[Array, Array, Array]:
+        words = sorted(filter(str.isalpha, self._matcher.vocabulary.words), key=len)
+        sizes = np.fromiter(map(len, words), np.int64, len(words))
+        return np.array(words, object), _letter_sets(words), sizes
+
+
+def _letter_sets(words: list[str]) -> Array:
+    """A bit for each letter in each word; other alphabets share the same 32 bits."""
+    if not words:
+        return np.zeros(0, np.uint32)
+    letters = np.frombuffer("".join(words).encode("utf-32-le"), "<u4")
+    starts = starts_of(np.fromiter(map(len, words), np.int64, len(words)))[:-1]
+    return np.bitwise_or.reduceat(np.uint32(1) << (letters & 31), starts)  # type: ignore[no-any-return]
+
+
+def _slips(typed: str, meant: str) -> set[str]:
+    """The ways in which this mistake is of a kind that people often make."""
+    slips = {"first letter"} if typed[0] == meant[0] else set()
+    if _undoubled(typed) == _undoubled(meant):
+        slips.add("doubling")
+    elif sorted(typed) == sorted(meant):
+        slips.add("swap")
+    elif _VOWELS.sub("", _undoubled(typed)) == _VOWELS.sub("", _undoubled(meant)):
+        slips.add("vowels")
+    letters = iter(meant)
+    if all(letter in letters for letter in typed):
+        slips.add("omission")
+    return slips
+
+
+def _undoubled(word: str) -> str:
+    return "".join(letter for letter, _ in groupby(word))
+
+
+def _keeps(better: str, text: str) -> bool:
+    return better.endswith(f" {text}")

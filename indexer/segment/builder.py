@@ -1,0 +1,109 @@
+"""Build one segment from batches of documents."""
+
+from collections import deque
+from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from indexer.analysis import Analyzer
+from indexer.schema import Kind
+from indexer.segment.chunks import ChunkStream, analyze_chunks
+from indexer.segment.inverter import Inverted, Spans, invert, pack
+from indexer.segment.stored import StoredWriter, cut_blocks
+from indexer.segment.table import Document, DocumentTable, Texts
+from indexer.storage.arrays import Array
+from indexer.storage.strings import join
+
+BATCH_BYTES = 2 << 20
+
+# A segment is closed at the first of these, which keeps a build under 1 GB of memory.
+MAX_BYTES = 200_000_000
+MAX_ROWS = 1_000_000
+MAX_CHUNKS = 24_000_000
+MAX_DISTINCT_CHUNK_BYTES = 12_000_000
+
+
+class SegmentBuilder:
+    """While this thread reads a batch, a second scans and compresses the one before.
+
+    `inverted` gives the postings where they are known already.
+    """
+
+    def __init__(
+        self, analyzer: Analyzer, kinds: Mapping[str, Kind], inverted: Inverted | None = None
+    ) -> None:
+        self._analyzer = analyzer
+        self._inverted = inverted
+        self._table = DocumentTable(kinds)
+        self._stored = StoredWriter()
+        self._chunks = ChunkStream()
+        self._fields: dict[str, int] = {}
+        self._spans: list[Array] = [np.zeros((2, 0), np.int64)]
+        self._worker = ThreadPoolExecutor(1)
+        self._jobs: deque[Future[None]] = deque()
+        self._documents: list[Document] = []
+        self._lines: list[bytes] = []
+        self._origins: list[int] = []
+        self._bytes = self._bytes_taken = 0
+
+    @property
+    def empty(self) -> bool:
+        return not self._bytes
+
+    @property
+    def full(self) -> bool:
+        return (
+            self._bytes >= MAX_BYTES
+            or len(self._table) >= MAX_ROWS
+            or self._chunks.size >= MAX_CHUNKS
+            or self._chunks.pool_size >= MAX_DISTINCT_CHUNK_BYTES
+        )
+
+    def add(self, documents: list[Document], lines: list[bytes], origins: list[int]) -> None:
+        """`lines` holds each document's JSON, and `origins` the number of its source."""
+        self._documents += documents
+        self._lines += lines
+        self._origins += origins
+        self._bytes += sum(map(len, lines))
+        if self._bytes - self._bytes_taken >= BATCH_BYTES:
+            self._take_batch()
+
+    def _take_batch(self) -> None:
+        texts = self._table.add(self._documents, self._origins)
+        if self._inverted is None:
+            self._scan(texts)
+        self._jobs.append(self._worker.submit(self._stored.add, *cut_blocks(self._lines)))
+        self._documents, self._lines, self._origins = [], [], []
+        self._bytes_taken = self._bytes
+        while len(self._jobs) > 8:
+            self._jobs.popleft().result()
+
+    def _scan(self, texts: Texts) -> None:
+        encoded: list[bytes] = []
+        for field, (doc_nums, values) in texts.items():
+            number = self._fields.setdefault(field, len(self._fields))
+            self._spans.append(np.stack([doc_nums, np.full(len(values), number)]))
+            encoded += map(str.encode, values)
+        text, starts = join(encoded)
+        self._jobs.append(self._worker.submit(self._chunks.add, text, starts[1:]))
+
+    def finish(self) -> tuple[dict[str, Array], dict[str, Any]]:
+        """The segment's arrays and metadata."""
+        if self._documents:
+            self._take_batch()
+        arrays, meta = self._table.pack()
+        self._worker.shutdown()
+        for job in self._jobs:
+            job.result()
+        lists, lists_meta = pack(self._inverted or self._invert(), len(self._table))
+        meta |= lists_meta | {"source_bytes": self._bytes, "full": self.full}
+        return arrays | lists | self._stored.arrays(), meta
+
+    def _invert(self) -> Inverted:
+        stream, bounds, chunks = self._chunks.finish()
+        doc_nums, fields = np.concatenate(self._spans, axis=1)
+        spans = Spans(doc_nums, fields, bounds[:-1], bounds[1:])
+        analysis = analyze_chunks(chunks, self._analyzer)
+        return invert(stream, spans, list(self._fields), analysis, len(self._table))

@@ -1,0 +1,127 @@
+"""Hold text as a stream of chunk numbers, so that each distinct chunk is analysed only once."""
+
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from indexer.analysis import Analyzer, is_stop, tokenizer
+from indexer.kernels.scan import scan
+from indexer.storage.arrays import Array, starts_of
+
+_LOWER = np.frombuffer(bytes(range(256)).lower(), np.uint8).copy()
+_LOWER[[byte for byte in range(128) if chr(byte) not in tokenizer.WORD_CHARACTERS]] = 0
+_JOINS = np.isin(np.arange(256), list(tokenizer.JOINERS.encode()))
+
+
+class ChunkStream:
+    """A chunk is what lies between ASCII spaces or punctuation: most often, one word."""
+
+    def __init__(self) -> None:
+        self.size = self.pool_size = self._num_chunks = 0
+        self._table = np.zeros(2 << 12, np.int64)
+        self._pool = np.empty(0, np.uint8)
+        self._stream = np.empty(0, np.uint32)
+        self._ends: list[Array] = [np.zeros(1, np.int64)]
+
+    def add(self, text: Array, ends: Array) -> None:
+        """Append values that lie end to end in `text`."""
+        room = len(text) + len(ends)
+        self._pool = _with_room(self._pool, self.pool_size, room)
+        self._stream = _with_room(self._stream, self.size, room // 2 + 1)
+        out, out_ends = self._stream[self.size :], np.empty(len(ends), np.int64)
+        while not self._scan(text, ends, out, out_ends):
+            self._grow_table()
+        self._ends.append(out_ends + self.size)
+        self.size += int(out_ends[-1]) if len(ends) else 0
+
+    def _scan(self, text: Array, ends: Array, out: Array, out_ends: Array) -> bool:
+        known = (self._table, self._pool, self.pool_size, self._num_chunks)
+        pool_size, num_chunks = scan.run(text, ends, _LOWER, _JOINS, *known, out, out_ends)
+        if pool_size >= 0:
+            self.pool_size, self._num_chunks = pool_size, num_chunks
+        return bool(pool_size >= 0)
+
+    def _grow_table(self) -> None:
+        """Scanning the pool itself numbers the known chunks again, in the same order."""
+        known = np.frombuffer(self._pool[: self.pool_size].tobytes(), np.uint8)
+        out = np.empty(self._num_chunks, np.uint32)
+        self._table = np.zeros(4 * len(self._table), np.int64)
+        self.pool_size = self._num_chunks = 0
+        self._scan(known, np.array([len(known)]), out, np.empty(1, np.int64))
+
+    def finish(self) -> tuple[Array, Array, list[str]]:
+        """The stream, where each value begins in it (and the last ends), and the chunks."""
+        chunks = self._pool[: self.pool_size].tobytes().decode().split("\n")[:-1]
+        return self._stream[: self.size], np.concatenate(self._ends), chunks
+
+
+def _with_room(array: Array, used: int, room: int) -> Array:
+    if used + room <= len(array):
+        return array
+    larger = np.empty(4 * (used + room), array.dtype)  # Pages never written cost nothing.
+    larger[:used] = array[:used]
+    return larger
+
+
+@dataclass(frozen=True, slots=True)
+class ChunkAnalysis:
+    """The tokens of every chunk: those of chunk c are token_starts[c] to token_starts[c + 1]."""
+
+    terms: list[str]  # sorted
+    forms: list[str]  # folded and unstemmed; may repeat
+    token_starts: Array
+    token_forms: Array
+    token_terms: Array
+    token_offsets: Array  # position within the chunk
+    token_is_part: Array
+    widths: Array  # positions that each chunk takes
+    lengths: Array  # its tokens that are not stop words
+
+    def per_token(self, per_chunk: Array) -> Array:
+        return np.repeat(per_chunk, np.diff(self.token_starts))
+
+
+def analyze_chunks(chunks: list[str], analyzer: Analyzer) -> ChunkAnalysis:
+    # A chunk of ASCII letters and digits is its own folded form. The others need the tokenizer.
+    simple = np.fromiter((c.isalnum() and c.isascii() for c in chunks), bool, len(chunks))
+    forms = [chunk for chunk, is_simple in zip(chunks, simple.tolist(), strict=True) if is_simple]
+    others: dict[str, int] = {}
+    tokens: list[int] = []  # form, offset and whether it is a part, for each token of the others
+    shapes: list[int] = []  # number of tokens and width, for each of the others
+    for number in np.flatnonzero(~simple).tolist():
+        before, width = len(tokens), 0
+        for parts, wholes in tokenizer.words(chunks[number]):
+            for form in wholes:
+                tokens += (others.setdefault(form[0], len(others)), form[1], 0)
+            for form in parts:
+                tokens += (others.setdefault(form[0], len(others)), form[1], 1)
+            width += len(parts)
+        shapes += ((len(tokens) - before) // 3, width)
+
+    sizes, widths = np.ones((2, len(chunks)), np.int64)
+    sizes[~simple], widths[~simple] = shapes[::2], shapes[1::2]
+    from_simple = np.repeat(simple, sizes)
+    table = np.zeros((3, len(from_simple)), np.int64)
+    table[0, from_simple], table[2, from_simple] = np.arange(len(forms)), 1
+    table[:, ~from_simple] = np.array(tokens, np.int64).reshape(-1, 3).T + [[len(forms)], [0], [0]]
+    token_forms, token_offsets, token_is_part = table
+
+    forms += others
+    form_terms = analyzer.terms_of(forms)
+    terms = sorted(dict.fromkeys(form_terms))
+    term_nums = map(dict(zip(terms, count())).__getitem__, form_terms)
+    token_terms = np.fromiter(term_nums, np.uint32, len(forms))[token_forms]
+    counted = ~np.fromiter(map(is_stop, terms), bool, len(terms))
+    token_starts = starts_of(sizes)
+    return ChunkAnalysis(
+        terms,
+        forms,
+        token_starts.astype(np.uint32),
+        token_forms,
+        token_terms,
+        token_offsets.astype(np.uint32),
+        token_is_part.astype(bool),
+        widths.astype(np.uint32),
+        np.diff(starts_of(counted[token_terms])[token_starts]).astype(np.uint32),
+    )

@@ -1,0 +1,142 @@
+"""An immutable file of named arrays, each verified before it is trusted.
+
+The arrays lie end to end, 64-byte aligned. A JSON footer gives their types and places and a
+checksum for each block of the file; the manifest holds the footer's own checksum.
+"""
+
+import mmap
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+from xxhash import xxh3_64, xxh3_64_hexdigest
+
+from indexer.errors import DamagedIndexError
+
+Array = NDArray[Any]
+
+ALIGNMENT = 64
+BLOCK = 1 << 18
+
+
+@dataclass(frozen=True, slots=True)
+class FileEntry:
+    """What the manifest knows of a file."""
+
+    name: str
+    size: int
+    footer_size: int
+    checksum: str
+
+
+def damaged(name: object, why: str) -> DamagedIndexError:
+    return DamagedIndexError(
+        f"The index is damaged: {name} {why}. "
+        "Build it again with `indexer build SOURCE --rebuild` or `make index REBUILD=1`."
+    )
+
+
+def lay_out(
+    name: str, arrays: Mapping[str, Array], meta: Mapping[str, Any]
+) -> tuple[FileEntry, list[memoryview]]:
+    """The entry of a new file, and its contents in pieces."""
+    pieces, places, size = [], {}, 0
+    for key, array in arrays.items():
+        array = np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
+        places[key] = [array.dtype.str, array.shape, size]
+        padding = -array.nbytes % ALIGNMENT
+        pieces += [array.reshape(-1).view(np.uint8).data, memoryview(bytes(padding))]
+        size += array.nbytes + padding
+    footer = orjson.dumps({"meta": meta, "arrays": places, "blocks": list(_checksums(pieces))})
+    entry = FileEntry(name, size + len(footer), len(footer), xxh3_64_hexdigest(footer))
+    return entry, [*pieces, memoryview(footer)]
+
+
+def _checksums(pieces: list[memoryview]) -> Iterator[str]:
+    digest, room = xxh3_64(), BLOCK
+    for piece in pieces:
+        while len(piece) >= room:
+            digest.update(piece[:room])
+            yield digest.hexdigest()
+            piece, digest, room = piece[room:], xxh3_64(), BLOCK
+        digest.update(piece)
+        room -= len(piece)
+    yield digest.hexdigest()
+
+
+class ArrayFile:
+    """Opening reads the footer alone. Kernels check no bounds, so they get only verified data."""
+
+    def __init__(self, entry: FileEntry, contents: bytes | mmap.mmap) -> None:
+        self.entry = entry
+        view, body_size = memoryview(contents), entry.size - entry.footer_size
+        if xxh3_64_hexdigest(view[body_size:]) != entry.checksum:
+            raise damaged(entry.name, "does not match its checksum")
+        footer = orjson.loads(view[body_size:])
+        self.meta: dict[str, Any] = footer["meta"]
+        self._places: dict[str, tuple[str, list[int], int]] = footer["arrays"]
+        self._unverified: dict[int, str] = dict(enumerate(footer["blocks"]))
+        self._body = view[:body_size]
+
+    @classmethod
+    def in_memory(cls, arrays: Mapping[str, Array], meta: Mapping[str, Any]) -> "ArrayFile":
+        entry, pieces = lay_out("memory", arrays, meta)
+        return cls(entry, b"".join(pieces))
+
+    @classmethod
+    def map(cls, folder: Path, entry: FileEntry) -> "ArrayFile":
+        try:
+            with (folder / entry.name).open("rb") as file:
+                if (size := file.seek(0, 2)) != entry.size:
+                    raise damaged(entry.name, f"has {size} bytes instead of {entry.size}")
+                return cls(entry, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        except FileNotFoundError:
+            raise damaged(entry.name, "is missing") from None
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._places
+
+    def __getitem__(self, key: str) -> Array:
+        """A whole array, verified."""
+        array = self.unverified(key)
+        self.verify(key, 0, array.nbytes)
+        return array
+
+    def unverified(self, key: str) -> Array:
+        """For an array too large to verify at every start: call `verify` on the part in use."""
+        dtype, shape, offset = self._places[key]
+        return np.ndarray(shape, dtype, self._body, offset)
+
+    def verify(self, key: str, start: int, end: int) -> None:
+        """Verify bytes [start, end) of an array, unless that has been done."""
+        offset = self._places[key][2]
+        for block in range((offset + start) // BLOCK, (offset + end) // BLOCK + 1):
+            if block in self._unverified:
+                self._verify_block(block)
+
+    def verify_all(self) -> None:
+        for block in list(self._unverified):
+            self._verify_block(block)
+
+    def _verify_block(self, block: int) -> None:
+        found = xxh3_64_hexdigest(self._body[block * BLOCK : (block + 1) * BLOCK])
+        if self._unverified.get(block, found) != found:
+            raise damaged(self.entry.name, f"was altered near byte {block * BLOCK}")
+        self._unverified.pop(block, None)
+
+
+def narrow(numbers: Any) -> Array:
+    """Whole numbers from zero up, in the smallest type that holds them."""
+    array = np.asarray(numbers)
+    return array.astype(np.min_scalar_type(int(array.max(initial=0))), copy=False)
+
+
+def starts_of(sizes: Any) -> Array:
+    """Where each of some things laid end to end begins, and where the last ends."""
+    starts = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=starts[1:])
+    return starts

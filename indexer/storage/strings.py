@@ -1,0 +1,62 @@
+"""Lists of strings, and JSON values, as flat arrays."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import orjson
+import zstandard
+
+from indexer.storage.arrays import Array, ArrayFile, narrow, starts_of
+
+
+def join(encoded: Sequence[bytes]) -> tuple[Array, Array]:
+    """Byte strings end to end, and where each begins."""
+    sizes = np.fromiter(map(len, encoded), np.int64, len(encoded))
+    return np.frombuffer(b"".join(encoded), np.uint8), starts_of(sizes)
+
+
+def pack_strings(key: str, encoded: Sequence[bytes]) -> dict[str, Array]:
+    text, starts = join(encoded)
+    return {key: text, f"{key}.starts": narrow(starts)}
+
+
+class Strings:
+    """Read in place. The searches need the strings to be sorted."""
+
+    def __init__(self, file: ArrayFile, key: str) -> None:
+        self._text = file[key].tobytes()
+        self._starts = file[f"{key}.starts"].data
+
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
+    def __getitem__(self, number: int) -> str:
+        return self._text[self._starts[number] : self._starts[number + 1]].decode()
+
+    def all(self) -> list[str]:
+        text = self._text
+        return [text[start:end].decode() for start, end in pairwise(self._starts)]
+
+    def find(self, string: str) -> int | None:
+        number = bisect_left(self, string)
+        return number if number < len(self) and self[number] == string else None
+
+    def starting_with(self, prefix: str) -> range:
+        return prefix_range(self, prefix)
+
+
+def prefix_range(strings: Any, prefix: str) -> range:
+    return range(bisect_left(strings, prefix), bisect_left(strings, prefix + "\U0010ffff"))
+
+
+def pack_json(value: Any) -> Array:
+    """For what is only ever read whole."""
+    encoded = orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
+    return np.frombuffer(zstandard.compress(encoded, 1), np.uint8)
+
+
+def unpack_json(array: Array) -> Any:
+    return orjson.loads(zstandard.decompress(array.data))
