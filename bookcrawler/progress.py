@@ -17,6 +17,7 @@ from bookcrawler.wording import moment, plural, printable, tally
 
 _COUNT_UP_TO = 10_000  # waiting pages; counting a huge frontier would slow the crawl
 _EXAMPLES = 5
+_REPORT = "`bookcrawler report`" if sys.argv[0].endswith("bookcrawler") else "`scrapy report`"
 
 
 class Progress(Component):
@@ -107,13 +108,13 @@ class Progress(Component):
         for host, reason in list(stopped.items())[:_EXAMPLES]:
             yield f"WARNING: stopped crawling {host}: {reason}."
         if len(stopped) > _EXAMPLES:
-            yield f"WARNING: and {len(stopped) - _EXAMPLES:,} more hosts; see `scrapy report`."
+            yield f"WARNING: and {len(stopped) - _EXAMPLES:,} more hosts; see {_REPORT}."
         for name, count in self._group("documents/empty/expected/").items():
             if count == self._count("stored"):
                 yield f"WARNING: {name} is empty in every document. Has the site's markup changed?"
         if errors := self.stats.get_value("spider/errors"):
             yield f"WARNING: the spider raised {plural(errors, 'error')}; the log has them."
-        if (shells := self.stats.get_value("spider/shells")) and self.spider.name == "site":
+        if shells := self.stats.get_value("spider/shells"):
             yield f"WARNING: {plural(shells, 'page')} seemed to need JavaScript. Try -a render=1."
         if failed:
             yield "WARNING: nothing was stored."
@@ -123,7 +124,7 @@ class Progress(Component):
         pages = self.frontier.pages
         for entry in map(pages.get, status.start_ids(pages, _EXAMPLES)):
             if entry and entry.fate in READ:
-                yield f"  {entry.url} was read, but led to no document; see `scrapy report`."
+                yield f"  {entry.url} was read, but led to no document; see {_REPORT}."
             elif entry and entry.fate is not Fate.QUEUED:
                 yield f"  {entry.url}: {entry.fate} ({entry.detail})"
                 if entry.fate is Fate.OUT_OF_SCOPE:

@@ -17,6 +17,7 @@ MEANINGS = {
     Fate.MOVED: "it has moved for good",
     Fate.REDIRECTED: "it redirects for now",
     Fate.GONE: "the site says that there is no such page",
+    Fate.NO_SITEMAP: "the crawler looked for a sitemap there, and there is none",
     Fate.REFUSED: "the site refused it",
     Fate.CHALLENGED: "the site answered with a bot challenge",
     Fate.FAILED: "it could not be fetched or read",
@@ -47,8 +48,7 @@ def report(pages: Pages, limit: int) -> Iterator[str]:
         empty.update(entry.empty_fields.split())
         if entry.shell:
             shells.append(entry.url)
-        # A sitemap that was only guessed at is no broken link.
-        if entry.fate in (Fate.GONE, Fate.FAILED) and (entry.referrer or not entry.depth):
+        if entry.fate in (Fate.GONE, Fate.FAILED):
             broken[pages.id_of(entry.url)] = entry
     yield f"{plural(documents, 'document')} from {plural(counts.total(), 'known URL')}"
     yield from (f"{count:>10,}  {fate}" for fate, count in counts.most_common())

@@ -13,6 +13,8 @@ from bookcrawler.errors import CrawlError
 from bookcrawler.frontier import Frontier, Hosts, Lease, open_database
 from bookcrawler.frontier.presence import Presence
 
+_LAST_REQUEST = 1.5  # seconds for a server to finish what a dead worker last asked of it
+
 
 def data_dir(settings: BaseSettings) -> Path:
     return Path(settings["DATA_DIR"]).expanduser()
@@ -65,7 +67,7 @@ class Run:
             return worker in orphaned
 
         hosts.renew(held)
-        hosts.reclaim(is_abandoned, self._gap)
+        hosts.reclaim(is_abandoned, self._gap + _LAST_REQUEST)
         for worker in orphaned:
             mend(self._documents_of(worker))
         for worker in dead:

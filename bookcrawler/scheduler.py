@@ -142,8 +142,10 @@ class FrontierScheduler(Component, BaseScheduler):
 
     def _on_failure(self, failure: Failure) -> None:
         failed: Any = failure
-        visit = visit_of(failed.request)
-        self.settle(visit, verdict_on_error(failed.value, visit.lease, self.settings))
+        visit, error = visit_of(failed.request), failed.value
+        if not visit.answered:
+            error = verdict_on_error(error, visit.lease, self.settings)
+        self.settle(visit, error)
 
     def settle(self, visit: Visit, ending: BaseException | None = None) -> None:
         """End a visit, which either ran its course or was cut short by `ending`."""

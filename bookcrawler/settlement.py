@@ -33,7 +33,6 @@ class Settlement(Component):
             self.frontier.settle(visit.lease, entry, [], changed=False)
             return
         logger.info("%s: %s", f"{fate} ({detail})" if detail else fate, entry.url)
-        self.stats.inc_value(f"pages/{fate}")
         if isinstance(ending, Unchanged):
             self.stats.inc_value("documents/unchanged", len(entry.documents.split()))
         else:
@@ -42,6 +41,7 @@ class Settlement(Component):
         stand_in = visit.same_as or normalize(visit.redirect or "")
         entry.same_as = self.frontier.pages.id_of(stand_in) if stand_in else None
         self._schedule(entry)
+        self.stats.inc_value("retries" if entry.queued else f"pages/{fate}")
         found = self._admission.found_by(visit)
         changed = not entry.queued and (not entry.documents or entry.fingerprint != old_fingerprint)
         self.frontier.settle(visit.lease, entry, found, changed)
@@ -54,6 +54,8 @@ class Settlement(Component):
         if ending:
             logger.error("Could not read %s", visit.entry.url, exc_info=ending)
             self.stats.inc_value("spider/errors")
+            # Asking the site again straight away would not mend the spider.
+            visit.entry.failures = max(visit.entry.failures, TRIES_AT_ONCE - 1)
             return Fate.FAILED, f"the spider raised {ending!r}"
         if visit.documents:
             return Fate.STORED, ""

@@ -11,7 +11,7 @@ from w3lib.url import safe_url_string
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 _ESCAPE = re.compile("%([0-9a-fA-F]{2})")
-_HOSTNAME = re.compile(r"[a-z0-9_.-]+|[0-9a-f:.]+")
+_HOSTNAME = re.compile(r"[a-z0-9_][a-z0-9_.-]{0,253}|[0-9a-f:.]{2,45}")
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sessionid)=[^/;]*", re.IGNORECASE)
 _TRACKING = re.compile(
     r"""(?: utm_\w+ | mtm_\w+ | pk_(?:campaign|kwd|source|medium) | mc_[ce]id | _ga | _gl
@@ -44,11 +44,22 @@ def normalize(url: str) -> str | None:
         host += f":{port}"
     path = _ESCAPE.sub(_shortest_escape, _PATH_SESSION.sub("", parts.path)) or "/"
     if "/." in path:
-        path = urljoin("http://host/", "." + path).removeprefix("http://host")
+        path = _without_dots(path)
     parameters = _ESCAPE.sub(_shortest_escape, parts.query).split("&")
     kept = [parameter for parameter in parameters if not _TRACKING.fullmatch(parameter)]
     query = "&".join(sorted(filter(None, kept), key=lambda pair: pair.partition("=")[0]))
     return urlunsplit((parts.scheme, host, path, query, ""))
+
+
+def _without_dots(path: str) -> str:
+    """Resolve "." and "..". Unlike `urljoin`, keep empty segments, which may mean something."""
+    segments, kept = path.split("/")[1:], list[str]()
+    for segment in segments:
+        if segment == "..":
+            del kept[-1:]
+        elif segment != ".":
+            kept.append(segment)
+    return "/".join(["", *kept, *[""] * (segments[-1] in (".", ".."))])
 
 
 def _shortest_escape(match: re.Match[str]) -> str:

@@ -14,6 +14,7 @@ class Fate(StrEnum):
     MOVED = "moved"
     REDIRECTED = "redirected"
     GONE = "not found"
+    NO_SITEMAP = "no sitemap"
     REFUSED = "refused"
     CHALLENGED = "bot challenge"
     FAILED = "failed"

@@ -39,8 +39,10 @@ class Hosts:
         self.lease_seconds = lease_seconds
 
     def introduce(self, hosts: Collection[str]) -> None:
-        sql = "INSERT INTO hosts (host) VALUES (?) ON CONFLICT DO NOTHING"
-        self.db.many(sql, ([host] for host in sorted(hosts)))
+        # Looking first saves waiting on a row that another worker is updating.
+        sql = """INSERT INTO hosts (host) SELECT ?
+                 WHERE NOT EXISTS (SELECT 1 FROM hosts WHERE host = ?) ON CONFLICT DO NOTHING"""
+        self.db.many(sql, ((host, host) for host in sorted(hosts)))
 
     def acquire(self, host: str, now: float) -> Lease | None:
         """Take the slot if it is free and ready. One UPDATE decides between rivals."""

@@ -4,7 +4,7 @@ import hashlib
 import struct
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from bookcrawler.frontier.database import Database, marks
@@ -134,7 +134,7 @@ class Pages:
             for entry in entries
         )
         # Workers that lock rows in one order do not deadlock.
-        self.db.many(_INSERT, sorted(rows, key=lambda row: row[0]))
+        self.db.many(_INSERT, sorted(rows, key=itemgetter(0)))
 
     def update(self, entry: Entry) -> None:
         self.db.rows(_UPDATE, *_values(entry), self.id_of(entry.url))

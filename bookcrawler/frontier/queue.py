@@ -50,10 +50,14 @@ class Frontier:
     def _join_round(self, hosts: Collection[str]) -> None:
         """Give the hosts a turn. This also locks their queues until the transaction ends."""
         self.hosts.introduce(hosts)
+        now = self.db.now()
         self.db.many(
-            """INSERT INTO queues (crawl, host, turn) VALUES (?, ?, 0)
-               ON CONFLICT (crawl, host) DO UPDATE SET turn = coalesce(queues.turn, 0)""",
-            ((self.crawl, host) for host in sorted(hosts)),
+            """INSERT INTO queues (crawl, host, turn)
+               SELECT ?, host, CASE WHEN ready_at > ? THEN ready_at ELSE ? END
+               FROM hosts WHERE host = ?
+               ON CONFLICT (crawl, host)
+               DO UPDATE SET turn = coalesce(queues.turn, excluded.turn)""",
+            ((self.crawl, now, now, host) for host in sorted(hosts)),
         )
 
     @atomic

@@ -39,5 +39,5 @@ async def _resolve(hostname: str) -> str:
     """Ask Scrapy's resolver. It caches, so the address checked is the one connected to."""
     import twisted.internet
 
-    reactor: Any = twisted.internet.reactor  # type: ignore[attr-defined]
+    reactor: Any = twisted.internet.reactor
     return str(await maybe_deferred_to_future(reactor.resolve(hostname)))

@@ -11,7 +11,7 @@ from scrapy.settings import BaseSettings
 from bookcrawler.component import Component
 from bookcrawler.errors import CrawlError
 from bookcrawler.frontier import Fate, Lease
-from bookcrawler.visit import Unchanged, Verdict, header, visit_of
+from bookcrawler.visit import Verdict, header, visit_of
 
 BUSY = {429, 502, 503, 504, 520, 521, 522, 523, 524}
 _TRIES = 5
@@ -67,7 +67,7 @@ def _http_date(text: str) -> float | None:
 
 def verdict_on_error(error: Exception, lease: Lease, settings: BaseSettings) -> Exception:
     """What a failed download means for the page, and for its host."""
-    if isinstance(error, Verdict | Unchanged | CrawlError):
+    if isinstance(error, Verdict | CrawlError):
         return error
     if "max size" in str(error) or "DOWNLOAD_MAXSIZE" in str(error):
         return Verdict(Fate.TOO_LARGE, f"DOWNLOAD_MAXSIZE is {settings['DOWNLOAD_MAXSIZE']} bytes")

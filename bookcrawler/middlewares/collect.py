@@ -26,6 +26,9 @@ class Collect(Component):
         crawler.signals.connect(self._dropped, signals.item_dropped)
         crawler.signals.connect(self._failed, signals.item_error)
 
+    def process_spider_input(self, response: Response) -> None:
+        visit_of(response).answered = True
+
     async def process_spider_output(
         self, response: Response | None, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:

@@ -12,6 +12,7 @@ from bookcrawler.component import Component
 from bookcrawler.extraction import ExtractionError, Page, extract_html, extract_pdf
 from bookcrawler.frontier import Fate
 from bookcrawler.middlewares.status import redirect
+from bookcrawler.sitemaps import GZIP_MAGIC, is_xml_sitemap
 from bookcrawler.urls import normalize
 from bookcrawler.visit import Verdict, media_type, visit_of
 
@@ -43,11 +44,7 @@ class Content(Component):
             page = visit.content = read(response)
         except ExtractionError as error:
             raise Verdict(Fate.UNREADABLE, str(error)) from None
-        if page is None:
-            return
-        visit.entry.shell = int(page.looks_like_shell and "rendered" not in response.flags)
-        self.stats.inc_value("spider/shells", visit.entry.shell)
-        if len(page.text) > _NOTICE_LENGTH:
+        if page is None or len(page.text) > _NOTICE_LENGTH:
             return
         if page.refresh and normalize(page.refresh) not in (None, visit.entry.url):
             delay, _ = get_meta_refresh(response.text, response.url)
@@ -64,6 +61,8 @@ def read(response: Response) -> Page | None:
         return extract_pdf(response.body, response.url)
     if not isinstance(response, TextResponse):
         return None
+    if response.body.startswith(GZIP_MAGIC) or is_xml_sitemap(response.body):
+        return None  # sitemaps come with all sorts of types
     opening = response.text[:1024]
     if len(_CONTROL.findall(opening)) > 2 + len(opening) // 50:
         raise ExtractionError("it is a binary file, whatever its type says")

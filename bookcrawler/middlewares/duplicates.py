@@ -6,6 +6,7 @@ from typing import Any
 
 from scrapy.http import Response
 
+from bookcrawler.admission import Admission
 from bookcrawler.component import Component
 from bookcrawler.extraction import Page
 from bookcrawler.frontier import Entry, Fate
@@ -37,36 +38,35 @@ class Duplicates(Component):
             yield item
 
     def _has_stand_in(self, visit: Visit, page: Page) -> bool:
-        url = visit.entry.url
         visit.fingerprint = hash64(f"{page.title}\n{page.text}")
         canonical = normalize(page.canonical or "")
-        if canonical and self._is_usable(canonical, visit.entry):
-            visit.same_as, detail = canonical, f"its canonical link is {canonical}"
+        if canonical and (original := self._leads_to(canonical, visit)):
+            visit.same_as, detail = original, f"its canonical link is {canonical}"
             visit.links.insert(0, Link(canonical, priority=1))
-        elif twin := self.frontier.pages.with_fingerprint(visit.fingerprint, other_than=url):
+        elif twin := self.frontier.pages.with_fingerprint(visit.fingerprint, visit.entry.url):
             visit.same_as, detail = twin.url, f"it has the same text as {twin.url}"
         else:
             return False
         visit.withheld = Verdict(Fate.DUPLICATE, detail)
         return True
 
-    def _is_usable(self, canonical: str, entry: Entry) -> bool:
-        """Whether the canonical URL leads to a document, or may yet."""
-        if canonical == entry.url or self.spider.objection(Entry(canonical, depth=1)):
-            return False
+    def _leads_to(self, canonical: str, visit: Visit) -> str | None:
+        """The other page that a canonical link ends at, if it has a document or may yet get one."""
+        url = visit.entry.url
         # A template that names the home page everywhere would leave one document of a site.
-        if _is_home(canonical) and not _is_home(entry.url):
-            return False
+        if canonical == url or (_is_home(canonical) and not _is_home(url)):
+            return None
         target = self.frontier.pages.find(canonical)
         if target is None:
-            return True
+            as_link = Entry(canonical, depth=visit.entry.depth + 1)
+            return None if visit.trap or Admission(self.crawler).objection(as_link) else canonical
         for _ in range(_MAX_CHAIN):  # through redirects and further canonical links
-            if target is None or target.url == entry.url or target.fate in SKIPPED:
-                return False
+            if target is None or target.url == url or target.fate in SKIPPED:
+                break
             if target.documents or target.fate is Fate.QUEUED:
-                return True
+                return target.url
             target = self.frontier.pages.get(target.same_as)
-        return False
+        return None
 
 
 def _is_home(url: str) -> bool:

@@ -17,7 +17,7 @@ from playwright.async_api import Route
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response, TextResponse
-from scrapy_playwright.page import PageMethod
+from scrapy_playwright.page import PageMethod  # type: ignore[import-untyped]
 
 from bookcrawler.component import Component
 from bookcrawler.errors import CrawlError
@@ -55,9 +55,7 @@ class Render(Component):
         headers = response.headers.copy()
         for name in ("ETag", "Last-Modified"):
             headers.pop(name, None)
-        return HtmlResponse(
-            response.url, headers=headers, body=html, encoding="utf-8", flags=["rendered"]
-        )
+        return HtmlResponse(response.url, headers=headers, body=html, encoding="utf-8")
 
     def cached_script(self, url: str) -> Response | None:
         fetched_at, response = self._scripts.get(url, (0, None))

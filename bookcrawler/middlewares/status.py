@@ -36,7 +36,8 @@ class Status(Component):
             visit.entry.location = target
             raise Verdict(Fate.QUEUED)
         if status in (404, 410):
-            raise Verdict(Fate.GONE, f"HTTP {status}")
+            looked_for = visit.entry.depth and visit.entry.referrer is None  # no start, no link
+            raise Verdict(Fate.NO_SITEMAP if looked_for else Fate.GONE, f"HTTP {status}")
         refused = 400 <= status < 500 and status not in (408, 425)
         raise Verdict(Fate.REFUSED if refused else Fate.FAILED, f"HTTP {status}")
 

@@ -60,10 +60,14 @@ class SiteSpider(PoliteSpider):
         visit = visit_of(response)
         page = visit.content
         if page is None:
-            if not sitemaps.is_xml_sitemap(sitemaps.unpack(response.body)):
-                raise Verdict(Fate.UNREADABLE, f"its type is {media_type(response) or 'not given'}")
-            self.parse_sitemap(response)
+            if sitemaps.is_xml_sitemap(sitemaps.unpack(response.body)):
+                self.parse_sitemap(response)
+            else:
+                kind = media_type(response) or "not given"
+                visit.withheld = Verdict(Fate.UNREADABLE, f"its type is {kind}")
             return
+        visit.entry.shell = int(page.looks_like_shell and not self.render)
+        self.crawler.stats.inc_value("spider/shells", visit.entry.shell)
         outlinks = list(dict.fromkeys(filter(None, map(normalize, page.links))))
         # Handed over as they are: a Request for each link would cost more than the page does.
         visit.links += map(Link, outlinks)
