@@ -1,7 +1,7 @@
-"""A bounded dictionary that works out its missing entries."""
+"""Work a value out when it is first asked for, and keep it."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -21,4 +21,18 @@ class Memo(dict[K, V]):
         if len(self) >= self._limit:
             self.clear()
         self[key] = value
+        return value
+
+
+class lazy(Generic[V]):
+    """`functools.cached_property` without the lock that Python 3.11 shares among all instances."""
+
+    def __init__(self, compute: Callable[[Any], V]) -> None:
+        self._compute = compute
+        self.__doc__ = compute.__doc__
+
+    def __get__(self, instance: Any, owner: type | None = None) -> V:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value = instance.__dict__[self._compute.__name__] = self._compute(instance)
         return value

@@ -12,7 +12,7 @@ from indexer.index import commit as commits
 from indexer.index.check import CheckReport
 from indexer.index.check import check as check_folder
 from indexer.index.commit import FORMATS, Commit
-from indexer.index.transaction import transaction
+from indexer.index.transaction import Reader, read_locally, transaction
 from indexer.ingest import ReadOptions, Report, read_records
 from indexer.schema import Declaration, declare
 from indexer.search import synonyms as thesaurus
@@ -46,10 +46,15 @@ def build(
     so are `analyzer`, `stop_words`, `fields`, `semantic` and `synonyms` where they are None.
 
     `reading` takes the options of `ReadOptions`, such as `columns` and `skip_invalid`, and
-    `report` is told of each record or file that is passed over.
+    `report` is told of each record or file that is passed over. `cluster` is the address of a
+    Dask scheduler, whose workers then build the segments.
     """
     folder = None if path is None else Folder(path)
     roots, records = paths_or_records(source)
+    if cluster is not None and not roots:
+        raise OptionError(
+            "A cluster builds from files that its workers can read, not from records."
+        )
     options = ReadOptions(**reading)
     changes: dict[str, Any] = {"roots": roots, "format": _format(format, folder)}
     if analyzer is not None or stop_words is not None:
@@ -64,7 +69,7 @@ def build(
         folder, Commit(), create=True, rebuild=rebuild or not roots, **changes
     ) as change:
         if roots:
-            change.mirror(options, report, rebuild=rebuild)
+            change.mirror(options, report, rebuild=rebuild, read=_reader(cluster))
         else:
             change.replace_records(read_records(records, options, report))
         return Index(change.commit(), folder)
@@ -79,6 +84,14 @@ def open(path: PathLike = DEFAULT_PATH) -> Index:
 def check(path: PathLike = DEFAULT_PATH) -> CheckReport:
     """Verify every checksum and invariant. The report names what is damaged."""
     return check_folder(Folder(path))
+
+
+def _reader(cluster: str | None) -> Reader:
+    if cluster is None:
+        return read_locally
+    from indexer.cluster import reader_on
+
+    return reader_on(cluster)
 
 
 def _analyzer(analyzer: str | Analyzer | None, stop_words: bool | Iterable[str] | None) -> Analyzer:
@@ -97,6 +110,6 @@ def _format(format: str | None, folder: Folder | None) -> str:
 def _model(semantic: bool | PathLike) -> str | None:
     if not semantic:
         return None
-    from indexer.semantic import find_model
+    from indexer.semantic import model_name
 
-    return find_model(DEFAULT_MODEL if semantic is True else os.fspath(semantic))
+    return model_name(DEFAULT_MODEL if semantic is True else os.fspath(semantic))

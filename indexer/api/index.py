@@ -6,11 +6,13 @@ from typing import Any
 
 from indexer.api.inspection import Inspection
 from indexer.api.sources import Source, batches, log_skipped
+from indexer.errors import OptionError
 from indexer.index import commit as commits
 from indexer.index.commit import Commit
 from indexer.index.snapshot import Snapshot
 from indexer.index.transaction import Transaction, transaction
 from indexer.ingest import Batch, ReadOptions, Report, read_records
+from indexer.kernels.runtime import use_compiled
 from indexer.scoring import Ranker, make_ranker
 from indexer.search import synonyms as thesaurus
 from indexer.search.explanation import Explanation
@@ -19,6 +21,8 @@ from indexer.search.results import Results
 from indexer.search.searcher import Searcher
 from indexer.search.similar import similar_plan
 from indexer.storage.folder import Folder
+
+WORTH_COMPILING = 100_000  # tokens
 
 Rewrite = bool | Callable[[str], str]
 
@@ -60,7 +64,7 @@ class Index(Inspection):
         """
         searcher = self._searcher
         request = Request(query, k, correct, syntax, strict, offset, filter, sort, facets)
-        results = Results(searcher, searcher.scorers[ranker], request)
+        results = Results(searcher.stages[ranker], request)
         if rewrite:
             from indexer.search.rewriting import try_rewriting
 
@@ -69,10 +73,25 @@ class Index(Inspection):
         return results
 
     def search_many(
-        self, queries: Iterable[str], k: int = 10, *, threads: int = 1, **options: Any
+        self,
+        queries: Iterable[str],
+        k: int = 10,
+        *,
+        threads: int = 1,
+        cluster: str | None = None,
+        **options: Any,
     ) -> list[Results]:
-        """`search` for each query, with the same options."""
+        """`search` for each query. `cluster` is the address of a Dask scheduler to rank on."""
         search, queries = self.search, [queries] if isinstance(queries, str) else queries
+        if cluster is not None:
+            from indexer.cluster import run_on
+
+            if options.pop("rewrite", False):
+                raise OptionError("Queries are not rewritten on a cluster. Drop rewrite=.")
+            stages = self._searcher.stages[options.pop("ranker", None)]
+            searches = [Results(stages, Request(query, k, **options)) for query in queries]
+            run_on(cluster, self._folder, stages, searches)
+            return searches
         if check_count("threads", threads) <= 1:
             return [search(query, k, **options) for query in queries]
         from concurrent.futures import ThreadPoolExecutor
@@ -90,8 +109,9 @@ class Index(Inspection):
         """More like this document. Takes `offset`, `filter`, `sort` and `facets`."""
         searcher, snapshot = self._searcher, self._searcher.snapshot
         request = Request(f"like:{doc_id}", k, correct=False, **options)
-        results = Results(searcher, searcher.scorers[ranker], request)
-        results.run(similar_plan(snapshot, snapshot.doc_num(doc_id)))
+        plan = similar_plan(snapshot, snapshot.doc_num(doc_id))
+        results = Results(searcher.stages[ranker], request, plan)
+        results.run()
         return results
 
     def explain(self, query: str, doc_id: str, **options: Any) -> Explanation:
@@ -102,6 +122,17 @@ class Index(Inspection):
     def suggest(self, text: str, k: int = 8) -> list[str]:
         """Completions of what has been typed so far: words, then titles."""
         return self._searcher.suggester.suggest(text, check_count("k", k))
+
+    def warm_up(self) -> None:
+        """Load now what a search would otherwise load when first needed, as a server should.
+
+        A small index never needs the compiled kernels, so it does not wait for them.
+        """
+        if len(self) * self._snapshot.mean_length(None) > WORTH_COMPILING:
+            use_compiled(True)
+        words = " ".join(self.suggest("s", 2)[:2]).split()[:2]
+        for query in (" ".join(words), f'"{" ".join(words * 2)}"', f'"{" ".join(words)}"~1 sszzq'):
+            self.search(query).to_dict()
 
     def add(self, source: Source, *, report: Report = log_skipped, **reading: Any) -> int:
         """Add or replace documents, and return how many. They outlast any later build."""

@@ -78,7 +78,7 @@ class Inspection:
     @property
     def ranker(self) -> Ranker:
         """The one used when a search names none."""
-        return self._searcher.scorers[None].ranker
+        return self._searcher.stages[None].scorer.ranker
 
     @property
     def generation(self) -> int:

@@ -38,9 +38,14 @@ def paths_or_records(source: Source) -> tuple[list[str], Any]:
     if not isinstance(first, str | os.PathLike):
         return [], items
     try:
-        return [os.path.abspath(Path(path).expanduser()) for path in items], None  # noqa: PTH100
+        return list(map(_absolute, items)), None
     except TypeError:
         raise SourceError("A source is either all paths or all records.") from None
+
+
+def _absolute(path: str | os.PathLike[str]) -> str:
+    given = os.fspath(path)
+    return given if not given or "://" in given else str(Path(given).expanduser().absolute())
 
 
 def batches(source: Source, options: ReadOptions, report: Report) -> Iterator[Batch]:

@@ -47,6 +47,7 @@ class Snapshot:
         )
         self.lengths: Memo[str | None, Array] = Memo(self._lengths)
         self._mean_lengths: Memo[str | None, float] = Memo(self._mean_length)
+        self._mean_term_freqs: Memo[str, float] = Memo(self._mean_term_freq)
         self._doc_freqs: Memo[tuple[str, str | None], int] = Memo(
             lambda key: len(self.postings(Term(key[0]), key[1])[0])
         )
@@ -93,6 +94,18 @@ class Snapshot:
         if self.all_live and field != MAIN_FIELD:
             return sum([end - start for start, end in self.extents[term.text, field]])
         return self._doc_freqs[term.text, field]
+
+    def mean_term_freq(self, term: Term) -> float:
+        """cf / df: how often the term occurs in a document that has it. 1 if none has."""
+        return self._mean_term_freqs[term.text] if term.variants is None else 1.0
+
+    def _mean_term_freq(self, text: str) -> float:
+        if self.all_live:
+            extents = zip(self.segments, self.extents[text, None], strict=True)
+            total = sum([len(segment.positions_in(extent)) for segment, extent in extents])
+        else:
+            total = int(self.postings(Term(text), None)[1].sum())
+        return total / self.doc_freq(Term(text), None) if total else 1.0
 
     def postings(self, term: Term, field: str | None) -> tuple[Array, Array]:
         """The live documents with the term in the field, ascending, and its frequency in each."""

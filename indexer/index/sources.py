@@ -1,6 +1,5 @@
 """Work out which source files, and which parts of them, the index has yet to read."""
 
-import os
 from dataclasses import astuple, dataclass, replace
 from itertools import count
 
@@ -43,7 +42,7 @@ def pack_ledger(ledger: Ledger) -> dict[str, Array]:
 
 
 def backlog(files: list[SourceFile], before: Ledger) -> Backlog:
-    keys = [os.fsencode(file.path).decode(errors="backslashreplace") for file in files]
+    keys = [file.url for file in files]
     kept = {
         key: seen
         for key, file in zip(keys, files, strict=True)
@@ -62,7 +61,8 @@ def backlog(files: list[SourceFile], before: Ledger) -> Backlog:
         ledger[key] = kept.get(key) or Seen(
             next(free), file.size, file.mtime_ns, _digest(file, file.size)
         )
-        if ledger[key].offset < file.size or key not in kept:
+        # A file that gave nothing is tried, and reported, each time: it may have become readable.
+        if ledger[key].offset < file.size and (file.appendable or not ledger[key].offset):
             unread.append((file, ledger[key]))
     return Backlog(ledger, {seen.origin for seen in before.values()} - taken, unread)
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any, Protocol
 
 import orjson
@@ -136,7 +135,7 @@ class Transaction:
     ) -> None:
         """Bring the index into line with the files under its roots, doing only the new work."""
         roots = self.settings.roots
-        if not (files := find_files(map(Path, roots), report)):
+        if not (files := find_files(roots, report)):
             raise SourceError(
                 f"Found nothing to index in {', '.join(roots) or 'no path at all'}. "
                 "Crawl something first, or name other files."
@@ -207,7 +206,7 @@ class Transaction:
         from indexer.semantic import Embedder
 
         known = [part.vectors for part in self._base.parts if part.vectors and same_model]
-        embedder = Embedder(model, known, self.settings.kinds)
+        embedder = Embedder(model, known)
         return tuple(
             part
             if part.vectors

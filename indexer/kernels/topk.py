@@ -52,3 +52,14 @@ def sort(heap: Buffer, id_ranks: Buffer) -> int:
         heap[end], heap[end + 1] = score, doc
         count += doc >= 0
     return count
+
+
+@helper
+def sort_again(hits: Buffer, id_ranks: Buffer) -> None:
+    """Insertion sort, best first: for a few hits that are nearly in order."""
+    for place in range(2, len(hits), 2):
+        score, doc, at = hits[place], hits[place + 1], place
+        while at and _worse(hits[at - 2], hits[at - 1], score, doc, id_ranks):
+            hits[at], hits[at + 1] = hits[at - 2], hits[at - 1]
+            at -= 2
+        hits[at], hits[at + 1] = score, doc

@@ -30,10 +30,11 @@ def bm25_clause(
 
 @dataclass(frozen=True)
 class BM25(Ranker):
-    """Over one bag of all searched fields. A word typed twice counts twice."""
+    """Over one bag of all searched fields."""
 
     name = "bm25"
     additive = True
+    idempotent = True
 
     k1: float = 1.2
     b: float = 0.75
@@ -50,6 +51,7 @@ class BM25F(Ranker):
     """
 
     name = "bm25f"
+    idempotent = True
 
     k1: float = 1.2
     b: float = 0.75

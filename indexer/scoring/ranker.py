@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, ClassVar, Literal, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from indexer.errors import OptionError
 from indexer.schema import check_number
@@ -18,7 +18,7 @@ class Term(NamedTuple):
     variants: tuple[str, ...] | None = None
     boost: float = 1.0
     form: str = ""  # as typed, folded but not stemmed
-    role: Literal["word", "whole", "part"] = "word"
+    fallback: bool = False  # a part of a compound word that the index also has whole
 
 
 class Statistics(Protocol):
@@ -31,6 +31,7 @@ class Statistics(Protocol):
     @property
     def field_weights(self) -> Mapping[str, float]: ...
     def doc_freq(self, term: Term, field: str | None) -> int: ...
+    def mean_term_freq(self, term: Term) -> float: ...
     def mean_length(self, field: str | None) -> float: ...
 
 
@@ -76,6 +77,8 @@ class Ranker:
     name: ClassVar[str]
     # Whether a term's clauses are the same whatever else is in the query.
     additive: ClassVar[bool] = False
+    # Whether, in the query language, `a OR a` is just `a`. Plain text is always a bag of words.
+    idempotent: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         for name, most in ("k1", 1000), ("b", 1):

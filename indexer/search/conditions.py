@@ -21,8 +21,9 @@ class Labelled:
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
-    doc_num: int
+class Rows:
+    start: int
+    end: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +41,7 @@ class Without:
     part: "Condition"
 
 
-Condition = Term | Near | Labelled | Range | Row | All | Any | Without
+Condition = Term | Near | Labelled | Range | Rows | All | Any | Without
 
 EVERYTHING = All(())
 NOTHING = Any(())

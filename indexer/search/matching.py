@@ -12,7 +12,7 @@ from indexer.kernels.conjunction import count_phrase
 from indexer.query.tree import Range
 from indexer.schema import MAIN_FIELD
 from indexer.scoring.ranker import Term
-from indexer.search.conditions import All, Any, Condition, Labelled, Near, Row, Without
+from indexer.search.conditions import All, Any, Condition, Labelled, Near, Rows, Without
 from indexer.storage.arrays import Array
 
 
@@ -52,8 +52,8 @@ class Matcher:
                 if (code := self.label_code(condition)) is not None:
                     labels = self.columns.labels[field]
                     mask[labels.doc_nums[labels.values == code]] = value
-            case Row(doc_num):
-                mask[doc_num] = value
+            case Rows(start, end):
+                mask[start:end][self.snapshot.live[start:end]] = value
             case _:
                 mask[self.mask(condition)] = value
 

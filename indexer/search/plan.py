@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
 from indexer.analysis import Token, fold, is_stop
 from indexer.analysis.tokenizer import is_unspaced, whole_form
@@ -30,6 +29,7 @@ class Plan:
     constraint: Condition | None = None
     terms: list[Term] = field(default_factory=list)  # that score
     sequence: list[str] = field(default_factory=list)  # the parts in order, stop words included
+    words: list[str] = field(default_factory=list)  # as typed, without the syntax
     phrases: list[Near] = field(default_factory=list)
 
 
@@ -108,6 +108,7 @@ class _Binder:
     def _word(self, text: str, name: str | None, loose: bool) -> Condition | None:
         """Among bare words any part of a compound will do; elsewhere it must be there entire."""
         found: list[Condition] = []
+        self._plan.words += [text] if text else []
         for parts, wholes in self._analyzer.words(text):
             self._plan.sequence += [part.term for part in parts]
             if not wholes:
@@ -115,14 +116,15 @@ class _Binder:
                 continue
             entire: Condition = self._near(parts, wholes, 0, name)
             if is_unspaced(parts[0].text):
-                pairs = self._score(wholes, name, "word")
+                pairs = self._score(wholes, name)
                 # A run that the index has is taken for a word; any other, for a question.
                 if len(pairs) == 1 or (loose and not self._matcher.mask(entire).any()):
                     entire = any_of(pairs)
                 found.append(entire)
                 continue
-            whole, *names = self._score(wholes, name, "whole")
-            pieces = self._score([part for part in parts if not part.stop], name, "part")
+            whole, *names = self._score(wholes, name)
+            fallback = self._matcher.snapshot.doc_freq(whole, None) > 0
+            pieces = self._score([part for part in parts if not part.stop], name, fallback)
             either = any_of([whole, *names, *pieces] if loose else [whole, entire])
             found.append(any_of([either, *self._synonyms_of([p.term for p in parts], name)]))
         return (any_of if loose else all_of)(found) if found else None
@@ -140,6 +142,7 @@ class _Binder:
         wholes = [token for _, tokens in words for token in tokens]
         if not parts:
             return None
+        self._plan.words.append(text)
         self._plan.sequence += [part.term for part in parts]
         self.met_stop_words |= any(part.stop for part in parts)
         self._score([t for t in parts + wholes if self._keep_stop_words or not t.stop], name)
@@ -170,10 +173,8 @@ class _Binder:
         self._plan.terms.append(term)
         return term if before is None else All((before, term))
 
-    def _score(
-        self, tokens: list[Token], name: str | None, role: Literal["word", "whole", "part"] = "word"
-    ) -> list[Term]:
-        terms = [Term(token.term, name, form=token.folded, role=role) for token in tokens]
+    def _score(self, tokens: list[Token], name: str | None, fallback: bool = False) -> list[Term]:
+        terms = [Term(token.term, name, form=token.folded, fallback=fallback) for token in tokens]
         self._plan.terms += terms
         return terms
 

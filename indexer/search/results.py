@@ -75,13 +75,13 @@ class Hit:
 
     def _found(self) -> tuple[str, str | None]:
         if self._passage is None:
-            self._passage = self._search.snippets().passage(self.fields)
+            self._passage = self._search.snippets.passage(self.fields)
         return self._passage
 
     @property
     def highlights(self) -> list[tuple[int, int]]:
         """Where the matches start and end in `snippet`."""
-        return self._search.snippets().highlights(self.snippet)
+        return self._search.snippets.highlights(self.snippet)
 
     @property
     def snippet_html(self) -> str:
@@ -90,7 +90,7 @@ class Hit:
 
     @property
     def title_html(self) -> str:
-        return marked(self.title, self._search.snippets().highlights(self.title))
+        return marked(self.title, self._search.snippets.highlights(self.title))
 
     @property
     def field_scores(self) -> dict[str, float]:

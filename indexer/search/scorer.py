@@ -56,30 +56,39 @@ class Scorer:
         self, ranker: Ranker, matcher: Matcher, table: SizeTable, scratch: list[tuple[Array, Array]]
     ) -> None:
         self.ranker, self.snapshot = ranker, matcher.snapshot
-        self._matcher, self._table = matcher, table
+        self._matcher, self.sizes = matcher, table
         self._scratch = scratch  # spare accumulators; a query takes one and puts it back clean
         self._segments = [_SegmentScorer(self, n) for n in range(len(self.snapshot.segments))]
+        self._idempotent = ranker.idempotent
+        self._scoring_terms: Memo[str, str | None] = Memo(self._scoring_term)
         self._word_clauses: Memo[str, tuple[str, list[Clause]] | None] = Memo(self._read_word)
 
     def clauses(self, terms: Sequence[Term]) -> list[Clause]:
         return [c for c in self.ranker.clauses(terms, self.snapshot) if c.weight > 0]
 
-    def top_plain(self, words: list[str], mode: int, k: int) -> Ranking | None:
+    def top_plain(self, words: list[str], mode: int, syntax: bool, k: int) -> Ranking | None:
         """The short path, for an additive ranker. None unless each word is one plain term."""
-        if not self.ranker.additive:
-            return None
+        once = syntax and self._idempotent
+        if mode > ALL:
+            # Stop words alone are to score, and a repeated word is to be required twice.
+            scoring = [*filter(None, map(self._scoring_terms.__getitem__, words))]
+            if not scoring or (once and len(set(scoring)) < len(scoring)):
+                return None
         rows = []
         try:
             for segment in self._segments:
-                rows_of = segment.phrase_rows if mode > ALL else segment.word_rows
-                rows.append(b"".join(map(rows_of.__getitem__, words)))  # type: ignore[arg-type]
+                if mode > ALL:
+                    rows.append(b"".join(map(segment.phrase_rows.__getitem__, words)))  # type: ignore[arg-type]
+                else:
+                    each = map(segment.word_rows.__getitem__, words)
+                    rows.append(b"".join(dict.fromkeys(each) if once else each))  # type: ignore[arg-type]
         except TypeError:
             return None
-        if not rows or not rows[0]:
-            return None
-        if mode > ALL and not any(map(self._segments[0].word_rows.__getitem__, words)):
-            return None  # Stop words alone, so they are to score.
-        return self._run(rows, mode, None, k)
+        return self._run(rows, mode, None, k) if rows[0] else None
+
+    def _scoring_term(self, word: str) -> str | None:
+        known = self._word_clauses[word]
+        return known[0] if known and known[1] else None
 
     def _read_word(self, word: str) -> tuple[str, list[Clause]] | None:
         tokens = self.snapshot.analyzer.tokens(word) if word.isalnum() else []
@@ -99,15 +108,15 @@ class Scorer:
         term, clauses = known
         if in_phrase and not clauses:
             return required_row(self.snapshot.extents[term, None][number])
-        return b"".join([self._row(c, number, at == 0) for at, c in enumerate(clauses)])
+        return b"".join([self.row(c, number, at == 0) for at, c in enumerate(clauses)])
 
     def _is_stored(self, clause: Clause) -> bool:
         return not clause.blend and self.snapshot.has_list(clause.term, clause.field)
 
-    def _row(self, clause: Clause, number: int, required: bool = False) -> bytes:
+    def row(self, clause: Clause, number: int, required: bool = False) -> bytes:
         extent = self.snapshot.extents[clause.term.text, clause.field][number]
         size, base, slope = clause.norm
-        sizes = self._table.offset(size) + self.snapshot.bases[number]
+        sizes = self.sizes.offset(size) + self.snapshot.bases[number]
         return pack_row(*extent, clause.weight, clause.saturation, base, slope, sizes, required)
 
     def top(self, condition: Condition, clauses: list[Clause], k: int) -> Ranking:
@@ -123,7 +132,7 @@ class Scorer:
                 extents = [self.snapshot.extents[key] for key in required]
                 rows = [
                     b"".join([required_row(each[n]) for each in extents])
-                    + b"".join([self._row(clause, n) for clause in clauses])
+                    + b"".join([self.row(clause, n) for clause in clauses])
                     for n in range(len(self._segments))
                 ]
                 return self._run(rows, mode, mask, k)
@@ -133,7 +142,7 @@ class Scorer:
         self, mask: Array, clauses: list[Clause], k: int, sort_key: Array | None = None
     ) -> Ranking:
         doc_nums = np.flatnonzero(mask)
-        scores = score_all(clauses, self.snapshot, self._table)[doc_nums]
+        scores = score_all(clauses, self.snapshot, self.sizes)[doc_nums]
         keys = [-scores] if sort_key is None else [sort_key[doc_nums], -scores]
         best = ordering.first(self.snapshot, doc_nums, keys, k)
         return ordering.ranking_of(scores[best], doc_nums[best])
@@ -163,6 +172,8 @@ class Scorer:
         hits: list[float] = []
         floor = 0.0
         for segment, own_rows in zip(self._segments, rows, strict=True):
+            if mask is not None and not mask[segment.base : segment.end].any():
+                continue
             found = self._run_segment(segment, own_rows, mode, mask, k, floor).tolist()
             found[1::2] = [doc_num + segment.base for doc_num in found[1::2]]
             hits += found
@@ -181,7 +192,7 @@ class Scorer:
     ) -> Ranking:
         allowed = segment.live if mask is None else mask[segment.base : segment.end]
         heap = np.empty(2 * k)
-        common = (np.frombuffer(rows), *segment.lists, self._table.flat, segment.id_ranks, allowed)
+        common = (np.frombuffer(rows), *segment.lists, self.sizes.flat, segment.id_ranks, allowed)
         if mode == ANY:
             try:
                 scratch = self._scratch.pop()

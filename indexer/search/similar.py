@@ -8,7 +8,7 @@ from indexer.analysis import is_stop
 from indexer.index.snapshot import Snapshot
 from indexer.scoring.bm25 import idf
 from indexer.scoring.ranker import Term
-from indexer.search.conditions import Row, Without, all_of, any_of
+from indexer.search.conditions import Rows, Without, all_of, any_of
 from indexer.search.plan import Plan
 from indexer.segment.table import DocumentTable
 
@@ -37,4 +37,4 @@ def similar_plan(snapshot: Snapshot, doc_num: int) -> Plan:
     terms = [
         term for _, term in nlargest(TERMS, weighted, key=lambda pair: (pair[0], pair[1].text))
     ]
-    return Plan(all_of([any_of(terms), Without(Row(doc_num))]), terms=terms)
+    return Plan(all_of([any_of(terms), Without(Rows(doc_num, doc_num + 1))]), terms=terms)

@@ -1,13 +1,17 @@
 """Pick the passage of a document that best shows why it matched."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, count
 from operator import not_
 from typing import Any
 
-from indexer.analysis import Analyzer, is_stop
+from indexer.analysis import is_stop
+from indexer.index.snapshot import Snapshot
+from indexer.memo import lazy
 from indexer.schema import MAIN_FIELD
+from indexer.scoring.bm25 import idf
+from indexer.scoring.ranker import Term
 from indexer.search.conditions import Near
 from indexer.segment.columns import PROSE_FROM
 from indexer.segment.table import Document
@@ -21,20 +25,23 @@ _SENTENCE_END = (".", "!", "?", ":", "。")
 
 
 class Snippets:
-    """For one query. `weights` says how much each of its terms is worth showing."""
+    """For one query's terms, prefixes and phrases."""
 
     def __init__(
         self,
-        analyzer: Analyzer,
-        searched: Sequence[str],
-        weights: Mapping[str, float],
+        snapshot: Snapshot,
+        terms: Iterable[str],
         prefixes: tuple[str, ...] = (),
         phrases: Sequence[Near] = (),
     ) -> None:
-        self._analyzer, self._weights = analyzer, weights
-        self._prefixes, self._phrases = prefixes, phrases
-        self._wanted = frozenset(weights)
-        self._other_fields = [field for field in searched if field not in (MAIN_FIELD, "title")]
+        self._snapshot, self._analyzer = snapshot, snapshot.analyzer
+        self._wanted, self._prefixes, self._phrases = frozenset(terms), prefixes, phrases
+        self._other_fields = [field for field in snapshot.side_fields if field != "title"]
+
+    @lazy
+    def _weights(self) -> dict[str, float]:
+        snapshot = self._snapshot
+        return {t: idf(snapshot.num_docs, snapshot.doc_freq(Term(t), None)) for t in self._wanted}
 
     def passage(self, document: Document) -> tuple[str, str | None]:
         """The snippet, and the anchor of the section that it comes from, if it has one."""

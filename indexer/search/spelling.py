@@ -29,6 +29,7 @@ RARE, COMMON_RATIO = 2, 200
 EDIT_COST = 7.0
 DISCOUNTS = {"doubling": 4.0, "swap": 3.5, "vowels": 2.5, "omission": 2.0, "first letter": 2.0}
 
+_DIGITS = re.compile(r"\d")
 _VOWELS = re.compile("[aeiouy]")
 
 
@@ -70,33 +71,42 @@ class Speller:
                 excluded.append(negated)
             elif lexeme.kind == ")":
                 excluded.pop()
-            elif isinstance(node, Word) and not negated:
-                if not node.field or self._matcher.columns.kinds[node.field] == "prose":
-                    yield lexeme.start, lexeme.end, bare
+            elif (
+                isinstance(node, Word)
+                and not negated
+                and (not node.field or self._matcher.columns.kinds[node.field] == "prose")
+            ):
+                yield lexeme.start, lexeme.end, bare
             before = lexeme.kind
 
     def _doc_freq(self, word: str) -> int:
         return self._snapshot.doc_freq(Term(self._snapshot.analyzer.term_of[word]), None)
 
-    def _suspects(self, text: str) -> Iterator[Token]:
+    def _mistakes(self, text: str) -> Iterator[tuple[Token, str]]:
+        """Each misspelt token with its correction. A name such as os.path is tried whole first."""
         for parts, wholes in self._snapshot.analyzer.words(text):
             if is_unspaced(parts[0].text) or (wholes and self._doc_freq(wholes[0].folded)):
                 continue
-            for part in parts:
-                word = part.folded
-                if word.isalpha() and SHORTEST <= len(word) <= LONGEST and not part.stop:
-                    doc_freq = self._doc_freq(word)
-                    rare = doc_freq <= RARE and doc_freq * COMMON_RATIO <= self._snapshot.num_docs
-                    if rare and word not in FUNCTION_WORDS and not self._is_word(part):
-                        yield part
+            if wholes and not wholes[0].folded.isalnum() and (better := self._better(wholes[0])):
+                yield wholes[0], better
+            else:
+                yield from ((part, better) for part in parts if (better := self._better(part)))
+
+    def _better(self, token: Token) -> str | None:
+        word = token.folded
+        if token.stop or word in FUNCTION_WORDS or not _could_be_misspelt(word):
+            return None
+        doc_freq = self._doc_freq(word)
+        if doc_freq > RARE or doc_freq * COMMON_RATIO > self._snapshot.num_docs:
+            return None
+        return None if self._is_word(token) else self._corrections[word]
 
     def _respell(self, text: str) -> str | None:
         respelt, all_occur = text, True
-        for token in reversed(list(self._suspects(text))):
-            if better := self._corrections[token.folded]:
-                end = token.end - 2 if token.text[-2:] in ("'s", "’s") else token.end
-                respelt = respelt[: token.start] + better + respelt[end:]
-                all_occur &= self._doc_freq(token.folded) > 0
+        for token, better in reversed(list(self._mistakes(text))):
+            end = token.end - 2 if token.text[-2:] in ("'s", "’s") else token.end
+            respelt = respelt[: token.start] + better + respelt[end:]
+            all_occur &= self._doc_freq(token.folded) > 0
         if respelt == text:
             return None
         # A rare word may be right after all, so it is searched for beside its correction.
@@ -106,13 +116,17 @@ class Speller:
         counts, doc_freq = self._matcher.vocabulary.words, self._doc_freq(word)
         if doc_freq and len(word) < TWO_EDITS_FROM:
             return None
+        reach = 2 if not doc_freq and len(word) >= TWO_EDITS_FROM and word.isalpha() else 1
         ranked = []
-        for candidate, edits in self._neighbours(
-            word, 1 if doc_freq or len(word) < TWO_EDITS_FROM else 2
-        ):
+        for candidate, edits in self._neighbours(word, reach):
             slips = _slips(word, candidate)
-            typical = slips & {"doubling", "swap", "vowels"}
-            if (doc_freq and not typical) or (len(word) <= SHORTEST and "swap" not in slips):
+            # Short words and names have near neighbours that are other words and other names.
+            needs_swap = len(word) <= SHORTEST or not word.isalpha()
+            if (
+                (needs_swap and not slips & {"swap", "doubling"})
+                or (doc_freq and not slips & {"doubling", "swap", "vowels"})
+                or _DIGITS.findall(word) != _DIGITS.findall(candidate)
+            ):
                 continue
             cost = edits * EDIT_COST - sum(DISCOUNTS[slip] for slip in slips)
             ranked.append((math.log(counts[candidate]) - cost, candidate))
@@ -127,14 +141,11 @@ class Speller:
         """Two words run together, if some document has them side by side."""
         counts, term_of = self._matcher.vocabulary.words, self._snapshot.analyzer.term_of
         for at in range(1, len(word) - 1):
-            if word[:at] in counts and word[at:] in counts:
-                terms = term_of[word[:at]], term_of[word[at:]]
-                if all(
-                    is_stop(t) or len(w) > 2
-                    for t, w in zip(terms, (word[:at], word[at:]), strict=True)
-                ):
-                    if found := np.count_nonzero(self._matcher.mask(Near(terms, 0, None))):
-                        yield math.log(found) - EDIT_COST + 1, f"{word[:at]} {word[at:]}"
+            halves = word[:at], word[at:]
+            if all(half in counts and (len(half) > 2 or is_stop(term_of[half])) for half in halves):
+                phrase = Near((term_of[halves[0]], term_of[halves[1]]), 0, None)
+                if found := np.count_nonzero(self._matcher.mask(phrase)):
+                    yield math.log(found) - EDIT_COST + 1, " ".join(halves)
 
     def _neighbours(self, word: str, edits: int) -> Iterator[tuple[str, int]]:
         """The words within so many insertions, deletions, substitutions and swaps."""
@@ -155,9 +166,15 @@ class Speller:
 
     @cached_property
     def _by_length(self) -> tuple[Array, Array, Array]:
-        words = sorted(filter(str.isalpha, self._matcher.vocabulary.words), key=len)
+        words = sorted(self._matcher.vocabulary.words, key=len)
         sizes = np.fromiter(map(len, words), np.int64, len(words))
         return np.array(words, object), _letter_sets(words), sizes
+
+
+def _could_be_misspelt(word: str) -> bool:
+    """Numbers and codes cannot: a word starts with a letter, and is at most a third digits."""
+    digits = len(_DIGITS.findall(word))
+    return SHORTEST <= len(word) <= LONGEST and 3 * digits <= len(word) and not word[0].isdigit()
 
 
 def _letter_sets(words: list[str]) -> Array:

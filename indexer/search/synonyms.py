@@ -8,7 +8,6 @@ from indexer.analysis import is_stop
 from indexer.analysis.stemmers import require_wordnet
 from indexer.errors import OptionError
 from indexer.index.snapshot import Snapshot
-from indexer.ingest import read_text
 from indexer.scoring.bm25 import idf
 from indexer.scoring.ranker import Term
 
@@ -26,6 +25,8 @@ def read_synonyms(source: Source) -> list[list[str]] | str:
         require_wordnet()
         return WORDNET
     if isinstance(source, str | Path):
+        from indexer.ingest import read_text
+
         lines = [line for line in read_text(Path(source)).splitlines() if line.lstrip()[:1] != "#"]
         source = [line.replace("\t", ",").replace(";", ",").split(",") for line in lines]
     groups = []

@@ -74,7 +74,7 @@ class ChunkAnalysis:
     token_forms: Array
     token_terms: Array
     token_offsets: Array  # position within the chunk
-    token_is_part: Array
+    token_is_word: Array  # as people write it: a part, or a name such as os.path
     widths: Array  # positions that each chunk takes
     lengths: Array  # its tokens that are not stop words
 
@@ -87,13 +87,13 @@ def analyze_chunks(chunks: list[str], analyzer: Analyzer) -> ChunkAnalysis:
     simple = np.fromiter((c.isalnum() and c.isascii() for c in chunks), bool, len(chunks))
     forms = [chunk for chunk, is_simple in zip(chunks, simple.tolist(), strict=True) if is_simple]
     others: dict[str, int] = {}
-    tokens: list[int] = []  # form, offset and whether it is a part, for each token of the others
+    tokens: list[int] = []  # form, offset and whether it is a word, for each token of the others
     shapes: list[int] = []  # number of tokens and width, for each of the others
     for number in np.flatnonzero(~simple).tolist():
         before, width = len(tokens), 0
         for parts, wholes in tokenizer.words(chunks[number]):
             for form in wholes:
-                tokens += (others.setdefault(form[0], len(others)), form[1], 0)
+                tokens += (others.setdefault(form[0], len(others)), form[1], not form[0].isalnum())
             for form in parts:
                 tokens += (others.setdefault(form[0], len(others)), form[1], 1)
             width += len(parts)
@@ -105,7 +105,7 @@ def analyze_chunks(chunks: list[str], analyzer: Analyzer) -> ChunkAnalysis:
     table = np.zeros((3, len(from_simple)), np.int64)
     table[0, from_simple], table[2, from_simple] = np.arange(len(forms)), 1
     table[:, ~from_simple] = np.array(tokens, np.int64).reshape(-1, 3).T + [[len(forms)], [0], [0]]
-    token_forms, token_offsets, token_is_part = table
+    token_forms, token_offsets, token_is_word = table
 
     forms += others
     form_terms = analyzer.terms_of(forms)
@@ -121,7 +121,7 @@ def analyze_chunks(chunks: list[str], analyzer: Analyzer) -> ChunkAnalysis:
         token_forms,
         token_terms,
         token_offsets.astype(np.uint32),
-        token_is_part.astype(bool),
+        token_is_word.astype(bool),
         widths.astype(np.uint32),
         np.diff(starts_of(counted[token_terms])[token_starts]).astype(np.uint32),
     )

@@ -83,7 +83,7 @@ def invert(
         scatter.run(stream, *where, *tokens, cursors, occurrences)
         filled += counts.sum()
 
-    word_counts = token_counts * analysis.token_is_part
+    word_counts = token_counts * analysis.token_is_word
     return Inverted(
         analysis.terms,
         {field: term_nums for field, (term_nums, _) in term_counts.items()},

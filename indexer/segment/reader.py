@@ -45,6 +45,13 @@ class Segment:
     def stored(self) -> StoredReader:
         return StoredReader(self.file)
 
+    @cached_property
+    def title_keys(self) -> Array:
+        """For each row, the key of its title and then that of the title's lead."""
+        keys = np.repeat(self.file["title_keys"], 2)
+        keys[1::2][self.file["lead_doc_nums"]] = self.file["lead_keys"]
+        return keys
+
     def document(self, doc_num: int) -> Document:
         return orjson.loads(self.stored.line(doc_num))  # type: ignore[no-any-return]
 

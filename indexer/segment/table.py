@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from indexer.analysis.titles import title_keys
 from indexer.errors import SourceError
 from indexer.schema import MAIN_FIELD, MAX_FIELDS, Kind
 from indexer.segment.columns import ColumnWriter, leaves
@@ -26,6 +27,7 @@ class DocumentTable:
         self._kinds = kinds
         self._ids: list[bytes] = []
         self._origins: list[int] = []
+        self._title_keys: list[Array] = [np.zeros((2, 0), np.uint32)]
         self._tombstones: list[int] = []
         self._columns: dict[str, ColumnWriter] = {}
 
@@ -45,6 +47,8 @@ class DocumentTable:
         if len(names) > MAX_FIELDS:
             raise _too_many_fields(max(names))
 
+        titles = [document.get("title") or "" for document in documents]
+        self._title_keys.append(np.array(title_keys(titles), np.uint32))
         texts: Texts = defaultdict(lambda: ([], []))
         for name in sorted(names, key=lambda name: (name != MAIN_FIELD, name)):
             kind = self._kinds.get(name)
@@ -78,7 +82,11 @@ class DocumentTable:
     def pack(self) -> tuple[dict[str, Array], dict[str, Any]]:
         id_ranks = np.empty(len(self), np.uint32)
         id_ranks[sorted(range(len(self)), key=self._ids.__getitem__)] = np.arange(len(self))
+        titles, leads = np.concatenate(self._title_keys, axis=1)
         arrays = {
+            "title_keys": titles,
+            "lead_doc_nums": np.flatnonzero(leads != titles).astype(np.uint32),
+            "lead_keys": leads[leads != titles],
             **pack_strings("ids", self._ids),
             "id_ranks": id_ranks,
             "id_hashes": id_hashes(self._ids),

@@ -20,6 +20,9 @@ def join(encoded: Sequence[bytes]) -> tuple[Array, Array]:
 
 def pack_strings(key: str, encoded: Sequence[bytes]) -> dict[str, Array]:
     text, starts = join(encoded)
+    sizes = np.diff(starts)
+    if len(sizes) and sizes.min() == sizes.max():  # as SHA-1 ids are
+        return {key: text.reshape(len(sizes), -1)}
     return {key: text, f"{key}.starts": narrow(starts)}
 
 
@@ -27,8 +30,11 @@ class Strings:
     """Read in place. The searches need the strings to be sorted."""
 
     def __init__(self, file: ArrayFile, key: str) -> None:
-        self._text = file[key].tobytes()
-        self._starts = file[f"{key}.starts"].data
+        text = file[key]
+        self._text = text.tobytes()
+        self._starts: Sequence[int] = (
+            file[f"{key}.starts"].data if text.ndim == 1 else range(0, text.size + 1, text.shape[1])
+        )
 
     def __len__(self) -> int:
         return len(self._starts) - 1

@@ -1,0 +1,53 @@
+"""Find a segment's passages nearest to a query: exactly, or in a large one through a graph."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from indexer.storage.arrays import Array, ArrayFile
+
+EXACT_UP_TO = 50_000  # passages; a few milliseconds of arithmetic
+OVERFETCH = 4  # passages asked of the graph for each document wanted
+
+
+def graph_arrays(vectors: Array) -> dict[str, Array]:
+    if len(vectors) <= EXACT_UP_TO:
+        return {}
+    from usearch.index import Index
+
+    graph = Index(ndim=vectors.shape[1], metric="cos", dtype="i8")
+    graph.add(np.arange(len(vectors)), vectors)
+    return {"graph": np.frombuffer(graph.save(), np.uint8)}  # type: ignore[arg-type]
+
+
+class Neighbours:
+    def __init__(self, file: ArrayFile) -> None:
+        self._file = file
+        self._doc_nums = file["doc_nums"]
+
+    @cached_property
+    def _vectors(self) -> Array:
+        vectors = self._file["vectors"]
+        return vectors if "graph" in self._file else vectors.astype(np.float32)
+
+    @cached_property
+    def _graph(self) -> Any:
+        from usearch.index import Index
+
+        return Index.restore(self._file["graph"].data, view=True)  # type: ignore[arg-type]
+
+    def cosines(self, query: Array, allowed: Array, k: int) -> tuple[Array, Array]:
+        """Allowed documents, which may repeat, with a passage's cosine: at least the k nearest."""
+        rows = np.flatnonzero(allowed[self._doc_nums])
+        if "graph" not in self._file:
+            # Unlike a matrix product, this gives a row the same sum wherever in the array it is.
+            return self._doc_nums[rows], np.einsum("ij,j->i", self._vectors, query)[rows]
+        # Under a narrow filter, trying each passage is quicker than asking the graph for many.
+        count = OVERFETCH * k * len(self._doc_nums) // max(len(rows), 1)
+        if len(rows) > 8 * count:
+            rows = self._graph.search(query, count).keys.astype(np.int64)
+            rows = rows[allowed[self._doc_nums[rows]]]
+        return self._doc_nums[rows], np.einsum(
+            "ij,j->i", self._vectors[rows].astype(np.float32), query
+        )
