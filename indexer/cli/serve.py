@@ -1,0 +1,99 @@
+"""`indexer serve`"""
+
+import argparse
+import os
+import socket
+import sys
+
+from indexer.cli import common
+from indexer.display import printable
+from indexer.errors import OptionError, require_extra
+
+TOKEN_VARIABLE = "INDEXER_TOKEN"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    common.add_index_argument(parser)
+    add("--port", type=int, default=8000, metavar="N", help="default: 8000; 0 takes a free one")
+    add(
+        "--host",
+        default="127.0.0.1",
+        metavar="ADDRESS",
+        help=f"default: this machine only. Elsewhere, changes need the token in ${TOKEN_VARIABLE}",
+    )
+    add("--watch", action="store_true", help="index new crawl output as it arrives")
+    add("--playground", action="store_true", help="keep each visitor's uploads private, in memory")
+    add("--read-only", action="store_true", help="let no request change the index")
+    add(
+        "--allow-origin",
+        action="append",
+        default=[],
+        metavar="URL",
+        help="a site whose pages may search; may be repeated",
+    )
+    add(
+        "--allow-host",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a name that this server goes by; may be repeated",
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    require_extra("web", "fastapi", "jinja2", "python_multipart", "uvicorn")
+    import uvicorn
+
+    from indexer.web import Access, create_app
+    from indexer.web.access import is_loopback
+
+    token = None if args.read_only else os.environ.get(TOKEN_VARIABLE, "").strip()
+    if token and not (token.isascii() and token.isprintable()):
+        raise OptionError(f"{TOKEN_VARIABLE} goes in an HTTP header, so keep it to ASCII.")
+    with _listen(args.host, args.port) as listener:
+        address, port = listener.getsockname()[:2]
+        local = is_loopback(address)
+        names = [] if ":" in args.host or not args.host else [args.host]
+        access = Access(
+            trust_local=local and not args.read_only,
+            token=token,
+            origins=args.allow_origin,
+            hosts=[*args.allow_host, *names, *([] if local else [socket.gethostname()])],
+        )
+        app = create_app(args.index, access, watch=args.watch, playground=args.playground)
+
+        live = app.state.site.live
+        if not live.exists:
+            common.warn(f"There is no index at {args.index} yet. It is served once it is built.")
+        if not (access.trust_local or token or args.read_only or args.playground):
+            common.warn(f"Other machines can reach this, so it is read-only: no {TOKEN_VARIABLE}.")
+        url = f"http://{f'[{address}]' if ':' in address else address}:{port}/"
+        documents = common.count(len(live.index), "document")
+        print(printable(f"Serving {documents} at {url} (Ctrl-C stops it)"), flush=True)
+
+        # A request gives up the interpreter at each kernel and system call. While another thread
+        # indexes, it would wait out Python's usual 5 ms every time.
+        sys.setswitchinterval(0.0002)
+        config = uvicorn.Config(
+            app,
+            log_level="warning",
+            access_log=False,
+            server_header=False,
+            ws="none",
+            timeout_graceful_shutdown=5,
+        )
+        uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    if not 0 <= port < 2**16:
+        raise OptionError(f"A port is a number up to 65535, not {port}.")
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host.strip("[]"), port), family=family, backlog=2048)
+    except (OSError, TypeError) as error:
+        reason = str(getattr(error, "strerror", error)).partition(" (")[0]
+        raise OptionError(
+            f"Cannot listen on {host}, port {port}: {reason}. Choose another --port or --host."
+        ) from None

@@ -1,0 +1,99 @@
+"""Present a document in a list: where it leads, and the facts worth a glance."""
+
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from markupsafe import Markup
+
+import indexer
+from indexer.display import is_link, printable
+from indexer.ingest import Document
+from indexer.web import reader
+from indexer.web.wording import plain
+
+MAX_TITLE = 300
+MAX_FACT = 80
+MAX_AUTHORS = 4
+
+_CURRENCY_SIGNS = {"GBP": "£", "USD": "$", "EUR": "€", "JPY": "¥"}
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    doc_id: str
+    title: str  # Markup, if it has highlights
+    href: str  # the page on the web if there is one, else `reader_href`
+    reader_href: str
+    address: str
+    facts: list[str]
+    snippet: str = ""
+    section: str = ""
+
+
+def document_card(document: Document) -> Card:
+    url, own = document.get("url", ""), reader.href(document["doc_id"])
+    href = url if is_link(url) else own
+    return Card(
+        document["doc_id"], _title(document), href, own, _address(document), _facts(document)
+    )
+
+
+def hit_card(hit: indexer.Hit, results: indexer.Results) -> Card:
+    """Leads to the section that the snippet comes from."""
+    document = hit.fields
+    sections = reader.sections(document)
+    anchor = results.snippets.passage(document)[1] if sections else None
+    section = next((each for each in sections if each.anchor == anchor), None)
+    own = reader.href(hit.doc_id, section)
+    return Card(
+        hit.doc_id,
+        Markup(hit.title_html) if 0 < len(hit.title) <= MAX_TITLE else _title(document),
+        hit.url if is_link(hit.url) else own,
+        own,
+        _address(document),
+        _facts(document),
+        Markup(hit.snippet_html),
+        _cut(section.heading, MAX_FACT) if section else "",
+    )
+
+
+def _cut(text: str, most: int) -> str:
+    return printable(text if len(text) <= most else f"{text[: most - 1]}…")
+
+
+def _title(document: Document) -> str:
+    return _cut(document.get("title") or _address(document) or document["doc_id"], MAX_TITLE)
+
+
+def _address(document: Document) -> str:
+    url = document.get("url", "")
+    shown = unquote(url.partition("://")[2]).removeprefix("www.") if is_link(url) else url
+    return _cut(shown or plain(document.get("filename")), MAX_TITLE)
+
+
+def _facts(document: Document) -> list[str]:
+    get = document.get
+    rating = get("rating")
+    facts = [
+        _authors(get("authors") or get("author")),
+        get("journal"),
+        get("year") or get("published") or plain(get("date")).partition("T")[0],
+        get("category"),
+        get("series"),
+        _price(get("price"), plain(get("currency"))),
+        None if rating is None else f"★ {plain(rating)}",
+    ]
+    return [_cut(text, MAX_FACT) for fact in facts if (text := plain(fact))]
+
+
+def _authors(authors: object) -> object:
+    if isinstance(authors, list) and len(authors) > MAX_AUTHORS:
+        return f"{plain(authors[: MAX_AUTHORS - 1])} and {len(authors) - MAX_AUTHORS + 1} more"
+    return authors
+
+
+def _price(price: object, currency: str) -> object:
+    if not isinstance(price, int | float):
+        return price
+    sign = _CURRENCY_SIGNS.get(currency, currency)
+    return f"{sign}{price:,.2f}" if len(sign) <= 1 else f"{price:,.2f} {sign}"

@@ -1,0 +1,41 @@
+"""Remember how long the latest searches took."""
+
+import math
+from bisect import bisect_left
+from collections import Counter, deque
+from dataclasses import dataclass
+
+KEPT = 1000
+BOUNDS = (0.5, 1, 2, 5, 10, 20, 50, 100)  # of the histogram's bins, in milliseconds
+
+
+@dataclass(frozen=True, slots=True)
+class Latency:
+    """In milliseconds, over the latest `searches`; None until there has been one."""
+
+    searches: int
+    median: float | None
+    p95: float | None
+    max: float | None
+
+
+class Latencies:
+    def __init__(self) -> None:
+        self._milliseconds: deque[float] = deque(maxlen=KEPT)
+
+    def record(self, seconds: float) -> None:
+        self._milliseconds.append(1000 * seconds)
+
+    def recent(self) -> list[float]:
+        return list(self._milliseconds)
+
+    def summary(self) -> Latency:
+        times = sorted(self.recent())
+        # Nearest rank: the least time that this share of the searches kept within.
+        ranks = (math.ceil(share * len(times)) for share in (0.5, 0.95, 1))
+        return Latency(len(times), *(round(times[n - 1], 3) if n else None for n in ranks))
+
+    def histogram(self) -> dict[str, int]:
+        counts = Counter(bisect_left(BOUNDS, each) for each in self.recent())
+        names = [*(f"up to {bound} ms" for bound in BOUNDS), f"over {BOUNDS[-1]} ms"]
+        return {name: counts[number] for number, name in enumerate(names)}

@@ -1,0 +1,124 @@
+"""The pages, rendered on the server."""
+
+import math
+from functools import partial
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+from xxhash import xxh3_64_hexdigest
+
+import indexer
+from indexer.search import rewriting
+from indexer.web import api, bodies, playground, reader, refining, searching
+from indexer.web.cards import document_card
+from indexer.web.failures import describe
+from indexer.web.rendering import page
+from indexer.web.site import site_of
+from indexer.web.state import State, tunable
+
+LISTED = 25  # documents on a page
+SIMILAR = 5
+CHARTED = 10  # values of a field
+
+Number = Annotated[int, Query(alias="page", ge=1, le=10**9)]
+
+router = APIRouter(include_in_schema=False)
+_route = partial(router.api_route, methods=["GET", "HEAD"])
+
+
+@_route("/")
+def search(request: Request) -> Response:
+    site, state = site_of(request), State.of(request.query_params.multi_items())
+    index, view, status, problem = site.index(request), None, 200, None
+    try:
+        if len(index) and searching.is_search(state):
+            view = searching.search(index, state)
+            site.latencies.record(view.seconds)
+    except indexer.IndexerError as error:
+        status, problem = describe(error)
+    rankers = {name: indexer.make_ranker(name) for name in indexer.RANKERS} | {"": index.ranker}
+    return page(
+        "search",
+        status,
+        state=state,
+        view=view,
+        problem=problem,
+        index=index,
+        orders=refining.sort_orders(index.fields),
+        numbers=refining.offered(index.fields, "number"),
+        defaults={name: tunable(ranker) for name, ranker in rankers.items()},
+        can_rewrite=rewriting.is_configured(),
+        # Browsers keep grades by origin, and one port may serve many indexes in turn.
+        collection=xxh3_64_hexdigest(bytes(site.live.path)),
+    )
+
+
+@_route("/documents")
+def documents(request: Request, number: Number = 1) -> Response:
+    """The latest first, so that an upload shows at the top."""
+    index = site_of(request).index(request)
+    end = max(0, len(index) - (number - 1) * LISTED)
+    listed = list(index.documents(max(0, end - LISTED), min(end, LISTED)))
+    return page(
+        "documents",
+        cards=[document_card(document) for document in reversed(listed)],
+        total=len(index),
+        number=number,
+        pages=math.ceil(len(index) / LISTED),
+        max_bytes=bodies.MAX_FILE_BYTES,
+        too_large=bodies.FILE_TOO_LARGE,
+        limits=playground,
+        **_rights(request),
+    )
+
+
+@_route("/document")
+def document(request: Request, id: str, number: Number = 1) -> Response:
+    index = site_of(request).index(request)
+    stored = index.document(id)
+    parts = reader.count_parts(stored)
+    return page(
+        "document",
+        document=stored,
+        card=document_card(stored),
+        passages=reader.passages(stored, min(number, parts)),
+        number=min(number, parts),
+        pages=parts,
+        similar=[document_card(hit.fields) for hit in index.similar(id, SIMILAR)],
+        **_rights(request),
+    )
+
+
+@_route("/stats")
+def statistics(request: Request) -> Response:
+    site = site_of(request)
+    index = site.index(request)
+    labels = dict.fromkeys(refining.offered(index.fields, "label"), CHARTED)
+    facets = index.search("", 0, ranker="bm25", filter={}, facets=labels).facets
+    return page(
+        "statistics",
+        stats=api.statistics(request),
+        recent=site.latencies.recent()[-100:],
+        histogram=site.latencies.histogram(),
+        facets={name: n for name, n in facets.items() if len(n) > 1 and max(n.values()) > 1},
+        **_rights(request),
+    )
+
+
+@_route("/docs")
+def reference(request: Request) -> Response:
+    return page("reference", openapi=request.app.openapi(), base=str(request.base_url))
+
+
+def _rights(request: Request) -> dict[str, Any]:
+    """Which controls to show. The API decides for itself what it allows."""
+    site = site_of(request)
+    visitor = site.visitor(request)
+    needs_token = bool(site.access.token) and not site.playground
+    owner = site.access.is_owner(request.headers) and not site.playground
+    return {
+        "playground": site.playground is not None,
+        "needs_token": needs_token,
+        "can_write": owner or needs_token,
+        "own": visitor.documents if visitor else {},
+    }

@@ -1,0 +1,30 @@
+"""Write an answer as JSON, or as a page in which every value is escaped."""
+
+from typing import Any
+
+import orjson
+from fastapi import Response
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from indexer.web import wording
+
+_JSON_OPTIONS = orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY
+
+_templates = Environment(
+    loader=PackageLoader("indexer.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.filters |= wording.FILTERS
+
+
+def json_response(value: Any, status: int = 200) -> Response:
+    return Response(orjson.dumps(value, option=_JSON_OPTIONS), status, None, "application/json")
+
+
+def page(template: str, status: int = 200, /, **values: Any) -> Response:
+    html = _templates.get_template(f"{template}.html").render(values)
+    return Response(html.encode(errors="replace"), status, None, "text/html")

@@ -1,0 +1,125 @@
+"""Describe the API's requests and answers for OpenAPI."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from indexer.web.latency import Latency
+
+
+class Explanation(BaseModel):
+    name: str
+    value: float
+    details: dict[str, Any]
+    parts: list["Explanation"]
+
+
+class Hit(BaseModel):
+    doc_id: str
+    score: float
+    title: str
+    url: str
+    snippet: str
+    fields: dict[str, Any]
+    explanation: Explanation | None = None
+
+
+class Results(BaseModel):
+    query: str
+    corrected: str | None
+    total: int
+    hits: list[Hit]
+    facets: dict[str, dict[str, int]] | None = None
+    rewritten: str | None = None
+    notice: str | None = None
+
+
+class Suggestions(BaseModel):
+    query: str
+    suggestions: list[str]
+
+
+class Entry(BaseModel):
+    doc_id: str
+    title: str
+    url: str
+
+
+class Documents(BaseModel):
+    total: int
+    page: int
+    documents: list[Entry]
+
+
+class Change(BaseModel):
+    doc_id: str
+    title: str
+    status: Literal["added", "skipped", "deleted"]
+
+
+class Stats(BaseModel):
+    documents: int
+    terms: int
+    tokens: int
+    mean_length: float
+    fields: dict[str, str]
+    segments: int
+    size_bytes: int
+    analyzer: str
+    ranker: str
+    model: str | None
+    generation: int
+    updated_at: str | None
+    latency_ms: Latency
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+    documents: int
+    generation: int
+
+
+class Failure(BaseModel):
+    detail: str
+
+
+FAILURES: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Failure, "description": "Bad input, or not allowed; `detail` names the cause."}
+}
+
+
+def in_query(model: type[BaseModel]) -> dict[str, Any]:
+    schema = model.model_json_schema()
+    return {
+        "parameters": [
+            {
+                "name": name,
+                "in": "query",
+                "required": name in schema.get("required", ()),
+                "description": each["description"],
+                # In a URL an option is left out, not null, and its first type is the one to send.
+                "schema": each.get("anyOf", [each])[0],
+            }
+            for name, each in schema["properties"].items()
+        ]
+    }
+
+
+def in_body(media_type: str, schema: dict[str, Any]) -> dict[str, Any]:
+    return {"requestBody": {"required": True, "content": {media_type: {"schema": schema}}}}
+
+
+UPLOAD = in_body(
+    "multipart/form-data",
+    {
+        "type": "object",
+        "required": ["file"],
+        "properties": {
+            "file": {
+                "type": "string",
+                "format": "binary",
+                "description": "Text, Markdown, HTML or PDF, up to 20 MB.",
+            }
+        },
+    },
+)

@@ -1,0 +1,107 @@
+"""Run the searches behind one view of the search page."""
+
+import math
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import indexer
+from indexer.web.cards import Card, document_card, hit_card
+from indexer.web.refining import Refinements, refine
+from indexer.web.state import MAX_PAGE, VERSUS, State, tunable
+
+PAGE_SIZE = 10
+COMPARED = 100  # How deep to look for a hit's rank under the other ranker.
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    hit: indexer.Hit
+    card: Card
+    other_rank: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    ranker: str
+    parameters: dict[str, float]
+    rows: list[Row]
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    results: indexer.Results
+    instead: str | None  # what was searched for, if not what was typed
+    like: Card | None
+    columns: list[Column]  # one, or two side by side
+    depth: int  # to which `other_rank` is known
+    refinements: Refinements
+    pages: int
+    seconds: float
+
+
+def is_search(state: State) -> bool:
+    return any((state["q"], state["like"], state["sort"], state.refinements))
+
+
+def search(index: indexer.Index, state: State) -> View:
+    start = time.perf_counter()
+    like, wanted = "" if state["q"] else state["like"], state.filter()
+    offset = (state.page - 1) * PAGE_SIZE
+    rankers = [state.ranker(index.ranker)]
+    if state[f"{VERSUS}ranker"]:
+        rankers.append(state.ranker(index.ranker, VERSUS))
+    query = (_completed(index, state["q"]) if state["typing"] else None) or state["q"]
+
+    def run(
+        k: int, ranker: indexer.Ranker, filter: Mapping[str, Any], **more: Any
+    ) -> indexer.Results:
+        more |= {"ranker": ranker, "sort": state["sort"] or None}
+        more["filter"] = filter if filter or not (query or like) else None
+        if like:
+            return index.similar(like, k, **more)
+        return index.search(query, k, correct=correct, rewrite=rewrite, **more)
+
+    correct, rewrite = not state["exact"], bool(state["rewrite"]) and not state["typing"]
+    results = run(PAGE_SIZE, rankers[0], wanted, offset=offset)
+    # The other searches take the query as this one settled it.
+    query, correct, rewrite = results.corrected or results.rewritten or query, False, False
+
+    depth = max(COMPARED, offset + PAGE_SIZE)
+    ranks: list[dict[str, int]] = [{}]
+    listings = [results]
+    if len(rankers) == 2:
+        listings.append(run(PAGE_SIZE, rankers[1], wanted, offset=offset))
+        ranks = [{h.doc_id: h.rank for h in run(depth, each, wanted)} for each in rankers[::-1]]
+    columns = [
+        Column(
+            ranker.name,
+            tunable(ranker),
+            [Row(hit, hit_card(hit, hits), others.get(hit.doc_id)) for hit in hits],
+        )
+        for ranker, hits, others in zip(rankers, listings, ranks, strict=True)
+    ]
+    refinements = refine(
+        state, index.fields, lambda filter, facets: run(0, rankers[0], filter, facets=facets)
+    )
+    return View(
+        results,
+        query if query != state["q"] else None,
+        document_card(index.document(like)) if like else None,
+        columns,
+        depth,
+        refinements,
+        min(math.ceil(results.total / PAGE_SIZE), MAX_PAGE),
+        time.perf_counter() - start,
+    )
+
+
+def _completed(index: indexer.Index, typed: str) -> str | None:
+    """Half a word is better finished than corrected, unless it is a word as it stands."""
+    last = typed.rpartition(" ")[2]
+    if not last.isalpha() or index.search(last, 1, ranker="bm25", correct=False, syntax=False):
+        return None
+    return next(
+        (each for each in index.suggest(typed, 1) if each.startswith(typed[: -len(last)])), None
+    )

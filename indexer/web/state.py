@@ -1,0 +1,76 @@
+"""The search page's state, all of which is in its URL."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from typing import Any
+from urllib.parse import urlencode
+
+import indexer
+from indexer.values import number_of
+
+MAX_PAGE = 1000
+MAX_FILTERS = 100
+
+# A field's name follows these: f.category=Poetry&min.price=5&max.price=10
+VALUE, LOW, HIGH = "f.", "min.", "max."
+VERSUS = "vs."  # before the names of the second ranker's parameters
+_PANEL = ("panel", "ranker", "k1", "b")
+
+
+@dataclass(frozen=True)
+class State:
+    pairs: tuple[tuple[str, str], ...]
+
+    @classmethod
+    def of(cls, pairs: Iterable[tuple[str, str]]) -> "State":
+        return cls(tuple(dict.fromkeys((name, value) for name, value in pairs if value.strip())))
+
+    def __getitem__(self, name: str) -> str:
+        return next((value for key, value in reversed(self.pairs) if key == name), "")
+
+    def url(self, **changes: object) -> str:
+        """The first page of this search, with some parameters changed; None takes one out."""
+        changes = {"page": None, "typing": None, **changes}
+        kept = [(name, value) for name, value in self.pairs if name not in changes]
+        added = [(name, str(value)) for name, value in changes.items() if value is not None]
+        return f"/?{urlencode(kept + added)}".rstrip("?")
+
+    def without(self, *pairs: tuple[str, str]) -> "State":
+        return State(tuple(pair for pair in self.pairs if pair not in pairs))
+
+    @property
+    def page(self) -> int:
+        return int(min(max(number_of(self["page"]) or 1, 1), MAX_PAGE))
+
+    @property
+    def panel_open(self) -> bool:
+        return any(name in _PANEL or name.startswith(VERSUS) for name, _ in self.pairs)
+
+    @property
+    def refinements(self) -> list[tuple[str, str]]:
+        return [pair for pair in self.pairs if pair[0].startswith((VALUE, LOW, HIGH))]
+
+    def filter(self) -> dict[str, Any]:
+        if len(self.refinements) > MAX_FILTERS:
+            raise indexer.OptionError(f"A search takes up to {MAX_FILTERS} filters. Clear some.")
+        wanted: dict[str, Any] = {}
+        for name, _ in self.refinements:
+            field = name.partition(".")[2]
+            values = [value for key, value in self.pairs if key == VALUE + field]
+            wanted[field] = values or (self[LOW + field] or None, self[HIGH + field] or None)
+        return wanted
+
+    def ranker(self, default: indexer.Ranker, side: str = "") -> indexer.Ranker:
+        """That of `ranker`, `k1` and `b`, each with `side` before its name."""
+        ranker = indexer.make_ranker(self[f"{side}ranker"] or default)
+        # The form sends k1 and b whichever ranker is picked.
+        given = {name: self[side + name] for name in tunable(ranker) if self[side + name]}
+        numbers = {name: number_of(text.replace(",", ".")) for name, text in given.items()}
+        return indexer.make_ranker(
+            ranker, **{name: given[name] if n is None else n for name, n in numbers.items()}
+        )
+
+
+def tunable(ranker: indexer.Ranker) -> dict[str, float]:
+    """Its k1 and b, if it has them."""
+    return {f.name: getattr(ranker, f.name) for f in fields(ranker) if f.name in ("k1", "b")}
