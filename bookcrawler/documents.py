@@ -85,7 +85,7 @@ def _write_whole(descriptor: int, line: bytes, size: int) -> None:
 
 def mend(path: Path) -> None:
     """Cut off the half line that a writer may leave if it is killed during a write."""
-    with suppress(FileNotFoundError, BlockingIOError), path.open("r+b") as file:
+    with suppress(FileNotFoundError, PermissionError, BlockingIOError), path.open("r+b") as file:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         whole = 0
         if path.stat().st_size:

@@ -9,6 +9,7 @@ from scrapy.exporters import CsvItemExporter
 from scrapy.extensions.feedexport import FeedExporter
 
 from bookcrawler.documents import live_documents
+from bookcrawler.errors import CrawlError
 from bookcrawler.extraction import doc_id_of
 from bookcrawler.run import Run
 
@@ -54,6 +55,13 @@ class WholeCrawlFeeds(FeedExporter):
         self.slots = [slot for slot in self.slots if slot not in others]
         try:
             await super().item_scraped(item, spider)
+        except OSError as error:
+            self.slots = []
+            run: Run = cast(Any, spider).run
+            run.error = CrawlError(
+                f"Cannot write {error.filename or 'the feed'}: {error.strerror}. The documents "
+                "are safe: run the command again with another -O file."
+            )
         finally:
             self.slots += others
 

@@ -27,7 +27,7 @@ class Progress(Component):
         self._began = time.monotonic()
         self._ticker: asyncio.Task[None] | None = None
         crawler.signals.connect(self._opened, signals.spider_opened)
-        crawler.signals.connect(self._closed, signals.spider_closed)
+        crawler.signals.connect(self._closed, signals.engine_stopped)  # after the feeds
 
     def _opened(self) -> None:
         self._ticker = asyncio.create_task(self._tick())
@@ -44,7 +44,7 @@ class Progress(Component):
                 elif line != shown:
                     print(shown := line, file=sys.stderr)
 
-    def _closed(self, reason: str) -> None:
+    def _closed(self) -> None:
         if self._ticker:
             self._ticker.cancel()
         if self.run.error:
@@ -54,7 +54,7 @@ class Progress(Component):
             nothing = not self.frontier.pages.has_documents() or (
                 bool(stopped) and not self._count("stored") and not self._count("unchanged")
             )
-            failed = nothing and reason == "finished"
+            failed = nothing and self.stats.get_value("finish_reason") == "finished"
             lines = [*self._summary(stopped), *self._warnings(stopped, failed)]
         if failed:
             self.stats.set_value("finish_reason_error", True)  # Scrapy then exits with 1
@@ -114,6 +114,8 @@ class Progress(Component):
                 yield f"WARNING: {name} is empty in every document. Has the site's markup changed?"
         if errors := self.stats.get_value("spider/errors"):
             yield f"WARNING: the spider raised {plural(errors, 'error')}; the log has them."
+        elif self.stats.get_value("log_count/ERROR"):
+            yield "WARNING: Scrapy reported errors; the log has them."
         if shells := self.stats.get_value("spider/shells"):
             yield f"WARNING: {plural(shells, 'page')} seemed to need JavaScript. Try -a render=1."
         if failed:

@@ -39,7 +39,8 @@ class Run:
             self.log.parent.mkdir(parents=True, exist_ok=True)
             patience = settings.getfloat("FRONTIER_PATIENCE")
             db = open_database(settings["FRONTIER_URL"], self.data_dir, patience)
-            self._presence = Presence(self.data_dir / "workers", self.id)
+            shared = bool(settings["FRONTIER_URL"])
+            self._presence = Presence(self.data_dir / "workers", self.id, shared)
         except OSError as error:
             raise CrawlError(
                 f"Cannot write to {self.data_dir}: {error.strerror}. "
@@ -55,8 +56,7 @@ class Run:
         """Renew this worker's leases, and tidy up after workers that have died."""
         hosts = self.frontier.hosts
         held = {lease.host for lease in self.leases}
-        dead = self._presence.dead_workers()
-        orphaned = set(dead)
+        orphaned = self._presence.dead_workers()
 
         def is_abandoned(host: str, worker: str, expired: bool) -> bool:
             if worker == hosts.worker:
@@ -70,7 +70,6 @@ class Run:
         hosts.reclaim(is_abandoned, self._gap + _LAST_REQUEST)
         for worker in orphaned:
             mend(self._documents_of(worker))
-        for worker in dead:
             self._presence.forget(worker)
 
     def close(self) -> None:

@@ -1,6 +1,7 @@
 """Tell at once that a worker on this machine has died, rather than wait for its leases."""
 
 import fcntl
+import glob
 import socket
 from pathlib import Path
 
@@ -8,12 +9,14 @@ from pathlib import Path
 class Presence:
     """A worker locks a file of its name for as long as it lives; a killed one leaves it behind.
 
-    Only files from this machine are judged, since not every network file system shares locks.
+    Not every network file system shares locks, so in a folder that may be `shared` only the files
+    from this machine are judged.
     """
 
-    def __init__(self, folder: Path, run_id: str) -> None:
-        self._machine = "@" + socket.gethostname()
-        self.worker = run_id + self._machine
+    def __init__(self, folder: Path, run_id: str, shared: bool) -> None:
+        machine = "@" + socket.gethostname()
+        self.worker = run_id + machine
+        self._judged = "*" + (glob.escape(machine) if shared else "@*")
         folder.mkdir(exist_ok=True)
         self._path = folder / self.worker
         unlocked = folder / run_id  # others must not see the file before it is locked
@@ -22,10 +25,8 @@ class Presence:
         unlocked.rename(self._path)
 
     def dead_workers(self) -> set[str]:
-        others = set(self._path.parent.iterdir()) - {self._path}
-        return {
-            path.name for path in others if path.name.endswith(self._machine) and _is_free(path)
-        }
+        others = set(self._path.parent.glob(self._judged)) - {self._path}
+        return {path.name for path in others if _is_free(path)}
 
     def forget(self, worker: str) -> None:
         self._path.with_name(worker).unlink(missing_ok=True)

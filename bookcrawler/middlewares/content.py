@@ -49,7 +49,7 @@ class Content(Component):
         if page.refresh and normalize(page.refresh) not in (None, visit.entry.url):
             delay, _ = get_meta_refresh(response.text, response.url)
             if (delay or 0) <= _FORWARDING_DELAY:
-                redirect(visit, page.refresh, True, self.settings)
+                raise redirect(visit, page.refresh, True, self.settings)
         # Stored, the notice would replace one document and make duplicates of all the others.
         if visit.entry.documents and _OUTAGE.search(f"{page.title} {page.text:.100}"):
             raise Verdict(Fate.FAILED, "a maintenance notice has taken its place")

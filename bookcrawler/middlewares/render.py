@@ -22,12 +22,11 @@ from scrapy_playwright.page import PageMethod  # type: ignore[import-untyped]
 from bookcrawler.component import Component
 from bookcrawler.errors import CrawlError
 from bookcrawler.frontier import Fate, Lease
-from bookcrawler.links import Link
 from bookcrawler.middlewares.backoff import BUSY, back_off, explain, retry_after
 from bookcrawler.middlewares.challenges import is_challenge
 from bookcrawler.middlewares.content import is_html
 from bookcrawler.middlewares.pace import lease_for
-from bookcrawler.middlewares.status import REDIRECTS, location_of
+from bookcrawler.middlewares.status import REDIRECTS, location_of, redirect
 from bookcrawler.urls import host_of, normalize
 from bookcrawler.visit import Verdict, header, visit_of
 
@@ -96,8 +95,7 @@ class Rendering:
         self._response = response
         self._one_at_a_time = asyncio.Lock()
         self._tab: Tab | None = None
-        self._requests = 0
-        self._pending = 0
+        self._loads: dict[str, asyncio.Task[Response | None]] = {}
         self._active_at = 0.0
         self._served = False
         self._over = False
@@ -129,15 +127,17 @@ class Rendering:
             watchdog.cancel()
             self._over = True
             async with self._one_at_a_time:  # no request may outlive the lease
-                pass
+                self._loads.clear()
         if self._problem:
             raise self._problem
         return built.text
 
     async def _give_up_after(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
-        self._problem = Verdict(Fate.FAILED, f"it was not built in RENDER_TIMEOUT, {seconds:g} s")
-        self._over = True
+        await self._end(Verdict(Fate.FAILED, f"it was not built in RENDER_TIMEOUT, {seconds:g} s"))
+
+    async def _end(self, verdict: Verdict) -> None:
+        self._problem, self._over = verdict, True
         if self._tab:
             await self._tab.close()
 
@@ -149,7 +149,7 @@ class Rendering:
 
     async def _wait_until_built(self, tab: Tab) -> None:
         self._active_at = time.monotonic()
-        while self._pending or time.monotonic() - self._active_at < _QUIET:
+        while self._one_at_a_time.locked() or time.monotonic() - self._active_at < _QUIET:
             await asyncio.sleep(0.05)
 
     async def _route(self, route: Route) -> None:
@@ -165,11 +165,17 @@ class Rendering:
             if not self._served:
                 self._served = True
                 return {"body": self._response.text, "content_type": "text/html; charset=utf-8"}
-            self._visit.links.append(Link(url))
+            if url != self._visit.entry.url:
+                await self._end(redirect(self._visit, url, False, self._render.settings))
             return {"status": 204}  # which keeps the tab where it is
         if asked.resource_type not in _WANTED:
             return None
-        response = self._render.cached_script(asked.url) or await self._load(asked, host_of(url))
+        response = self._render.cached_script(asked.url)
+        if response is None:
+            # Once for each URL, so that a page that polls still comes to rest.
+            if asked.url not in self._loads and len(self._loads) < _MAX_REQUESTS:
+                self._loads[asked.url] = asyncio.create_task(self._load(asked, host_of(url)))
+            response = await self._loads[asked.url] if asked.url in self._loads else None
         if response is None:
             return None
         names = ("Content-Type", "Access-Control-Allow-Origin")
@@ -177,10 +183,6 @@ class Rendering:
         return {"status": response.status, "headers": headers, "body": response.body}
 
     async def _load(self, asked: Any, host: str) -> Response | None:
-        self._requests += 1
-        if self._requests > _MAX_REQUESTS:
-            return None
-        self._pending += 1
         async with self._one_at_a_time:
             try:
                 if self._over or host in self._silent_hosts:
@@ -191,7 +193,6 @@ class Rendering:
                 self._note_failure(error, asked.url, host)
                 return None
             finally:
-                self._pending -= 1
                 self._active_at = time.monotonic()
         if asked.resource_type == "script" and response.status == 200:
             self._render.keep_script(asked.url, response)

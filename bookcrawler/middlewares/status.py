@@ -1,7 +1,5 @@
 """What a status code means for a page. A redirect's target joins the queue like any link."""
 
-from typing import NoReturn
-
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from w3lib.url import safe_url_string
@@ -30,7 +28,7 @@ class Status(Component):
             raise Unchanged
         if status in REDIRECTS and (target := location_of(response)):
             if normalize(target) != visit.entry.url:
-                redirect(visit, target, status in (301, 308), self.settings)
+                raise redirect(visit, target, status in (301, 308), self.settings)
             if respelt:
                 raise Verdict(Fate.FAILED, "it redirects to itself; it may need cookies")
             visit.entry.location = target
@@ -50,8 +48,8 @@ def location_of(response: Response) -> str | None:
     return resolve(response.url, location) if location else None
 
 
-def redirect(visit: Visit, target: str, permanent: bool, settings: BaseSettings) -> NoReturn:
+def redirect(visit: Visit, target: str, permanent: bool, settings: BaseSettings) -> Verdict:
     if visit.entry.hops >= (limit := settings.getint("REDIRECT_MAX_TIMES")):
-        raise Verdict(Fate.TRAP, f"it is redirect number {limit + 1} in a row")
+        return Verdict(Fate.TRAP, f"it is redirect number {limit + 1} in a row")
     visit.redirect = target
-    raise Verdict(Fate.MOVED if permanent else Fate.REDIRECTED, f"to {normalize(target)}")
+    return Verdict(Fate.MOVED if permanent else Fate.REDIRECTED, f"to {normalize(target)}")

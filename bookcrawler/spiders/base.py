@@ -1,6 +1,7 @@
 """The spider that all others extend, and the components that it brings."""
 
 import inspect
+import re
 from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any, Self
@@ -113,6 +114,7 @@ class PoliteSpider(Spider):
             )
         spider = super().from_crawler(crawler, *args, **kwargs)
         settings = crawler.settings
+        _check_numbers(settings)
         spider.configure(settings)
         if contact := " ".join(settings["CONTACT"].split()):
             settings.set("USER_AGENT", f"{settings['USER_AGENT']} (+{contact})", "cmdline")
@@ -148,3 +150,9 @@ class PoliteSpider(Spider):
     def sitemaps(self, start: str, named_by_robots: list[str]) -> list[Link]:
         """The sitemaps to read for a start page."""
         return []
+
+
+def _check_numbers(settings: BaseSettings) -> None:
+    for name, default in vars(project_settings).items():
+        if type(default) in (int, float) and not re.fullmatch(r"\d*\.?\d+", str(settings[name])):
+            raise CrawlError(f"{name} takes a number such as {default}, not {settings[name]!r}.")

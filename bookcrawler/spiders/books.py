@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any
 
 from scrapy import Request
@@ -80,7 +81,11 @@ def without_teaser(description: str) -> str:
         return full
     full = full.removesuffix("...more").rstrip()
     # The longest opening that is said again straight away. A short one is the author's own.
-    for cut in range(len(full) // 2, 20, -1):
-        if full[cut] == " " and full.startswith(full[:cut], cut + 1):
-            return full[cut + 1 :]
+    # The two copies may differ in spaces and symbols, so only letters and digits are compared.
+    words = full.split()
+    bare = [re.sub(r"\W", "", word) for word in words]
+    letters, cuts = "".join(bare), list(accumulate(map(len, bare)))
+    for count, cut in reversed(list(enumerate(cuts, 1))):
+        if 20 <= cut <= len(letters) // 2 and letters.startswith(letters[:cut], cut):
+            return " ".join(words[count:])
     return full

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
+from urllib.parse import unquote
 
 from scrapy import Request
 from scrapy.http import Response
@@ -66,7 +67,7 @@ class PureSpider(PoliteSpider):
         )
         dates = cited("publication_date") + shown(".properties .status .date")
         year = re.search(r"\b[12]\d{3}\b", " ".join(dates))
-        doi = _DOI.search(" ".join(cited("doi") + shown(".doi a::attr(href)")))
+        doi = _DOI.search(unquote(" ".join(cited("doi") + shown(".doi a::attr(href)"))))
         keywords = shown(".keyword-group .relations.keywords span")
         yield Publication(
             url=response.url,

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tarfile
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 from crawl_fixtures import crawler, postgres, site  # noqa: F401
@@ -83,7 +84,7 @@ def test_a_mock_pure_portal_gives_back_every_publication(site, crawler):
         assert set(document["keywords"]) == set(map(tidy, work["keywords"]))
         assert len(document["author_urls"]) == len(set(work["author_urls"]))
         assert document.get("year") == work["year"]
-        assert (work["doi"] or "").endswith(document.get("doi", ""))
+        assert unquote(work["doi"] or "").endswith(document.get("doi", ""))
         assert ("doi" in document) == bool(work["doi"])
     assert "someone@example.org" not in str(documents)
 

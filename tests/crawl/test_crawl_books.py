@@ -89,6 +89,7 @@ def test_rejects_and_fields_that_are_always_empty_are_pointed_out(site, crawler)
     ("description", "expected"),
     [
         (f"{OPENING} {STORY} ...more", STORY),
+        (f"{OPENING.replace('a door', '€adoor')} {STORY} ...more", STORY),
         (f"{STORY} ...more", STORY),
         (f"{STORY} {STORY}", f"{STORY} {STORY}"),
         ("Run. Run. Run for the hills. ...more", "Run. Run. Run for the hills."),

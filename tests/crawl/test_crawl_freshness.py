@@ -96,5 +96,6 @@ def test_documents_that_cannot_be_written_or_were_removed_are_fetched_again(site
     (crawler.data / "documents").write_text("a file in the way")
     assert "ERROR: Cannot write" in crawler.site(site.url, exits=1)
     (crawler.data / "documents").unlink()
-    crawler.site(site.url)
+    output = crawler.site(site.url, "-O", "data/frontier.sqlite/feed.json", exits=1)
+    assert "The documents are safe" in output
     assert list(crawler.documents(site)) == ["/"]

@@ -8,9 +8,10 @@ pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium i
 
 APP = """
 fetch("/api" + location.pathname).then(answer => answer.text()).then(text => {
-    document.getElementById("root").innerHTML = `<p>${text}</p><a href="/second">next</a>`;
+    document.getElementById("root").innerHTML = `<p>${text}</p><a href="/forward">next</a>`;
 });
 for (const url of ["/private/data", "INSIDE/data"]) fetch(url).catch(() => {});
+setInterval(() => fetch("/api" + location.pathname), 100);
 new Image().src = "/pixel";
 new WebSocket("INSIDE/socket".replace("http", "ws"));
 """
@@ -23,6 +24,7 @@ def test_pages_that_scripts_build_are_read_with_the_usual_manners(site, crawler)
         site.pages = {
             "/robots.txt": plain("User-agent: *\nDisallow: /private"),
             "/": shell,
+            "/forward": page("Go", body="<script>location = '/second'</script>"),
             "/second": shell,
             "/app.js": Answer(script, headers={"Content-Type": "text/javascript"}),
             "/api/": plain("Première page"),
@@ -34,7 +36,7 @@ def test_pages_that_scripts_build_are_read_with_the_usual_manners(site, crawler)
     documents = crawler.documents(site)
     assert "Première page" in documents["/"]["text"]
     assert "Second page" in documents["/second"]["text"]
-    assert site.requested() == ["/", "/app.js", "/api/", "/second", "/api/second"]
+    assert site.requested() == ["/", "/app.js", "/api/", "/forward", "/second", "/api/second"]
     assert min(site.gaps()) >= 0.1
     assert {seen.headers["User-Agent"] for seen in site.seen} == {"bookcrawler/0.1"}
     assert not inside.seen

@@ -156,6 +156,7 @@ def test_report_and_why(site, crawler):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        ({"start": "127.0.0.1", "DOWNLOAD_DELAY": "0,5"}, "takes a number such as 0.5"),
         ({}, "Say where to begin"),
         ({"maxpages": 3}, "no argument 'maxpages'. It takes: crawl, exclude, include, max_pages"),
         ({"exclude": "*.pdf", "start": "http://127.0.0.1/"}, "takes a regular expression"),

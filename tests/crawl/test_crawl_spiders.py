@@ -19,7 +19,7 @@ def test_pure_reads_members_then_listings_then_publications(site, crawler):
             "author_urls": ["/en/persons/ada"],
             "keywords": ["Tides", "Moon"],
             "published": "20 Sept 2021",
-            "doi": "https://doi.org/10.1000/a.1",
+            "doi": "https://doi.org/10.1000%2Fa.1",
         }
 
     members = {"ada": [work("a"), work("b"), work("c")], "ben": [work("c")], "cy": [work("d")]}
