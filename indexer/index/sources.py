@@ -6,7 +6,7 @@ from itertools import count
 from xxhash import xxh3_64
 
 from indexer.index.writer import FIRST_FILE
-from indexer.ingest import SourceFile
+from indexer.ingest import RemotePath, SourceFile
 from indexer.storage.arrays import Array, ArrayFile
 from indexer.storage.strings import pack_json, unpack_json
 
@@ -18,7 +18,7 @@ class Seen:
     origin: int  # the number that its rows carry
     size: int
     mtime_ns: int
-    digest: str  # of its first `size` bytes
+    digest: str  # of its first `size` bytes; of a remote file, the store's name for its version
     offset: int = 0  # where reading stopped
     outranked: bool = False  # it has a version of a document that another file overrides
 
@@ -69,6 +69,9 @@ def backlog(files: list[SourceFile], before: Ledger) -> Backlog:
 
 def _still_valid(file: SourceFile, seen: Seen) -> Seen | None:
     """The entry brought up to date, if all that was read of the file is still in it."""
+    if isinstance(file.path, RemotePath):
+        # To see that it has only grown would take a download, so any change means reading it all.
+        return replace(seen) if (file.size, file.path.version) == (seen.size, seen.digest) else None
     if (file.size, file.mtime_ns) == (seen.size, seen.mtime_ns):
         return replace(seen)
     grew = file.appendable and file.size > seen.size
@@ -79,6 +82,8 @@ def _still_valid(file: SourceFile, seen: Seen) -> Seen | None:
 
 
 def _digest(file: SourceFile, size: int) -> str:
+    if isinstance(file.path, RemotePath):
+        return file.path.version
     digest = xxh3_64()
     try:
         with file.path.open("rb") as opened:

@@ -6,6 +6,7 @@ from indexer.ingest.discovery import find_files
 from indexer.ingest.formats.smart import smart_records
 from indexer.ingest.formats.trec import trec_records
 from indexer.ingest.reading import read_file, read_records, read_upload
+from indexer.ingest.remote import RemotePath
 from indexer.ingest.rows import read_rows
 from indexer.ingest.source import Batch, Document, ReadOptions, Report, SourceFile
 from indexer.ingest.versions import supersedes
@@ -15,6 +16,7 @@ __all__ = [
     "Compaction",
     "Document",
     "ReadOptions",
+    "RemotePath",
     "Report",
     "SourceFile",
     "compact",

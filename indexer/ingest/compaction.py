@@ -61,12 +61,12 @@ def _compact(folder: Path) -> Compaction:
     for draft in folder.rglob(_DRAFT):
         draft.unlink()
     files = _record_files(folder)
-    busy = tuple(file.path for file in files if file.appendable and _is_busy(file.path))
-    ours = [file for file in files if file.appendable and file.path not in busy]
-    ours = [file for file in ours if not file.path.is_symlink()]
-    live, pinned, counts = _survey(files, {file.path for file in ours})
+    busy = tuple(file.local for file in files if file.appendable and _is_busy(file.local))
+    ours = [file for file in files if file.appendable and file.local not in busy]
+    ours = [file for file in ours if not file.local.is_symlink()]
+    live, pinned, counts = _survey(files, {file.local for file in ours})
 
-    keep: dict[Path, list[tuple[int, bool]]] = {file.path: [] for file in ours}
+    keep: dict[Path, list[tuple[int, bool]]] = {file.local: [] for file in ours}
     for version in pinned:
         keep[version.file].append((version.number, False))
     kept = set(pinned)
@@ -75,12 +75,12 @@ def _compact(folder: Path) -> Compaction:
             keep[version.file].append((version.number, version.deleted))
 
     remaining = [
-        _rewrite(file, {number for number, _ in keep[file.path]}, counts[file.path])
+        _rewrite(file, {number for number, _ in keep[file.local]}, counts[file.local])
         for file in ours
     ]
     removed = sum(counts[path] - len(lines) for path, lines in keep.items())
     for file in filter(None, remaining):
-        lines = sorted(keep[file.path])
+        lines = sorted(keep[file.local])
         wanted = {number for number, (_, tombstone) in enumerate(lines) if not tombstone}
         _rewrite(file, wanted, len(lines))
         removed += len(lines) - len(wanted)
@@ -95,7 +95,9 @@ def _compact(folder: Path) -> Compaction:
 
 def _record_files(folder: Path) -> list[SourceFile]:
     files = find_files([folder], lambda _: None)
-    return [file for file in files if sniffing.format_by_name(file.path.name) not in sniffing.PAGES]
+    return [
+        file for file in files if sniffing.format_by_name(file.local.name) not in sniffing.PAGES
+    ]
 
 
 def _survey(
@@ -106,18 +108,18 @@ def _survey(
     If a file that stays as it is has a version of a document, all its versions stay: without
     them that one might win.
     """
-    shared = {doc["doc_id"] for file in files if file.path not in ours for doc, _ in _read(file)}
+    shared = {doc["doc_id"] for file in files if file.local not in ours for doc, _ in _read(file)}
     live: dict[str, _Version] = {}
     pinned: list[_Version] = []
     counts = dict.fromkeys(ours, 0)
     for file in files:
         for number, (document, _) in enumerate(_read(file)):
             doc_id, deleted = document["doc_id"], document.get("deleted") is True
-            version = _Version(file.path, number, document.get("fetched_at"), deleted)
+            version = _Version(file.local, number, document.get("fetched_at"), deleted)
             if doc_id not in live or supersedes(document, {"fetched_at": live[doc_id].fetched_at}):
                 live[doc_id] = version
-            counts[file.path] = number + 1
-            if doc_id in shared and file.path in ours:
+            counts[file.local] = number + 1
+            if doc_id in shared and file.local in ours:
                 pinned.append(version)
     return live, pinned, counts
 
@@ -133,10 +135,10 @@ def _rewrite(file: SourceFile, wanted: set[int], records: int) -> SourceFile | N
     """Leave only the `wanted` records in a file, or remove it; return what is there now."""
     if len(wanted) == records:
         return file
-    draft = file.path.with_name(_DRAFT)
-    with _locked(file.path) as alone:
-        if not alone or SourceFile.at(file.path, in_folder=True) != file:
-            raise SourceError(f"{file.path} changed meanwhile. No document is lost: run it again.")
+    draft = file.local.with_name(_DRAFT)
+    with _locked(file.local) as alone:
+        if not alone or SourceFile.at(file.local, in_folder=True) != file:
+            raise SourceError(f"{file.local} changed meanwhile. No document is lost: run it again.")
         try:
             if wanted:
                 with draft.open("wb") as output:
@@ -146,15 +148,15 @@ def _rewrite(file: SourceFile, wanted: set[int], records: int) -> SourceFile | N
                     output.writelines(line + b"\n" for line in lines)
                     output.flush()
                     os.fsync(output.fileno())
-                shutil.copymode(file.path, draft)
-                draft.replace(file.path)
+                shutil.copymode(file.local, draft)
+                draft.replace(file.local)
             else:
-                file.path.unlink()
+                file.local.unlink()
         finally:
             draft.unlink(missing_ok=True)
-    with _opened(file.path.parent) as descriptor:
+    with _opened(file.local.parent) as descriptor:
         os.fsync(descriptor)
-    return SourceFile.at(file.path, in_folder=True) if wanted else None
+    return SourceFile.at(file.local, in_folder=True) if wanted else None
 
 
 def _is_busy(path: Path) -> bool:

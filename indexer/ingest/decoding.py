@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from indexer.errors import SourceError
-from indexer.ingest.source import UnreadableError
+from indexer.ingest.source import AnyPath, SourceFile, UnreadableError
 
 # For the formats that are read whole. JSONL, TREC and SMART files stream, and may be of any size.
 MAX_FILE_BYTES = 2**30
@@ -22,13 +22,15 @@ _ENCODINGS = (
 READ_ERRORS = (UnreadableError, UnicodeError, OSError, EOFError, zlib.error)
 
 
-def open_bytes(path: Path) -> io.BufferedIOBase:
+@contextmanager
+def open_bytes(path: AnyPath) -> Iterator[io.BufferedIOBase]:
     """Open a file, unpacking it on the way if it is gzipped."""
-    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
+    with path.open("rb") as stream:
+        yield gzip.GzipFile(fileobj=stream) if path.suffix.lower() == ".gz" else stream
 
 
-def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
-    if path.stat().st_size <= limit:
+def read_bytes(path: AnyPath, limit: int = MAX_FILE_BYTES) -> bytes:
+    if SourceFile.at(path).size <= limit:
         with open_bytes(path) as stream:
             data = stream.read(limit + 1) if isinstance(stream, gzip.GzipFile) else stream.read()
         if len(data) <= limit:

@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from indexer.errors import OptionError, SourceError
+from indexer.ingest.remote import RemotePath
 
 # JSON-ready. doc_id is a non-empty str; url, title and text are str when present; fetched_at is
 # UTC in ISO 8601; a tombstone has "deleted": True.
 Document = dict[str, Any]
 Report = Callable[[str], None]
+AnyPath = Path | RemotePath
 
 BATCH_BYTES = 2 * 2**20
 JSONL_SUFFIXES = (".jsonl", ".ndjson", ".jl", ".jsonlines")
@@ -46,14 +48,16 @@ class ReadOptions:
 class SourceFile:
     """A file as it was when it was found."""
 
-    path: Path  # absolute
+    path: AnyPath  # absolute
     size: int
     mtime_ns: int
     in_folder: bool = False  # found rather than named, so it is passed over if it is unreadable
     inode: int = 0  # tells a file that has grown from one that was replaced; 0 if unknown
 
     @classmethod
-    def at(cls, path: Path, in_folder: bool = False) -> "SourceFile":
+    def at(cls, path: AnyPath, in_folder: bool = False) -> "SourceFile":
+        if isinstance(path, RemotePath):
+            return cls(path, path.size, 0, in_folder)
         status = path.stat()
         return cls(path, status.st_size, status.st_mtime_ns, in_folder, status.st_ino)
 
@@ -63,9 +67,15 @@ class SourceFile:
         return self.path.suffix.lower() in JSONL_SUFFIXES
 
     @property
+    def local(self) -> Path:
+        """The path of a file that is known to be on this machine."""
+        assert isinstance(self.path, Path)
+        return self.path
+
+    @property
     def url(self) -> str:
         # By way of bytes, so that the URL, and with it the doc_id, is the same in every locale.
-        return os.fsencode(self.path).decode("utf-8", "backslashreplace")
+        return os.fsencode(str(self.path)).decode("utf-8", "backslashreplace")
 
 
 @dataclass

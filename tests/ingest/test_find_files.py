@@ -5,6 +5,7 @@ import pytest
 from pdf_maker import make_pdf
 from source_files import read_path, write
 
+import indexer
 from indexer.errors import SourceError
 from indexer.ingest import find_files
 
@@ -20,9 +21,25 @@ def test_name_order_and_what_is_passed_over(tmp_path):
     assert found(
         tmp_path,
         *("b.txt", "a/z.md", "c.jsonl.gz", ".hidden.txt", ".git/x.txt", "logo.png", "old.html.gz"),
-        *("index/index.lock", "index/index.json", "one.lock", "one.json", "one.edits.jsonl"),
+        *("index/index.lock", "index/index.json", "one.lock", "one.json", "one.3.edits"),
         *("saved.html", "saved_files/ad.html", "node_modules/x/README.md"),
     ) == ["a/z.md", "b.txt", "c.jsonl.gz", "saved.html"]
+
+
+@pytest.mark.parametrize("place", ["index.json", "books.json", "index"])
+def test_an_index_among_its_sources_hides_none_of_them(tmp_path, place):
+    format = "json" if place.endswith(".json") else None
+    indexer.build([], tmp_path / place, format=format).add({"id": 1, "text": "Added"})
+    write(tmp_path / "a.txt", "Alpha")
+    write(tmp_path / "more/b.txt", "Beta")
+    write(tmp_path / "index/c.txt", "Gamma")
+    index = indexer.build(tmp_path, tmp_path / place, format=format, report=pytest.fail)
+    assert {each["text"] for each in index.documents()} == {"Alpha", "Beta", "Gamma", "Added"}
+
+
+def test_a_file_url_is_a_path(tmp_path):
+    path = write(tmp_path / "a.txt", "x")
+    assert find_files([f"file://{path}"], pytest.fail) == find_files([path], pytest.fail)
 
 
 def test_beir(tmp_path):

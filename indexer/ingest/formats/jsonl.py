@@ -6,6 +6,7 @@ import io
 import os
 from collections.abc import Iterator
 from itertools import repeat
+from pathlib import Path
 from typing import Any
 
 import orjson
@@ -13,7 +14,7 @@ import orjson
 from indexer.errors import SourceError
 from indexer.ingest.batching import json_line
 from indexer.ingest.columns import require_chosen
-from indexer.ingest.decoding import open_bytes, read_bytes
+from indexer.ingest.decoding import READ_ERRORS, open_bytes, read_bytes
 from indexer.ingest.documents import Normaliser
 from indexer.ingest.formats import json
 from indexer.ingest.plain import MAX_DEPTH, plain
@@ -27,6 +28,7 @@ from indexer.ingest.source import (
 )
 
 MAX_LINE_BYTES = 256 * 2**20
+_HEAD_BYTES = 4096
 _RUN = 128  # lines checked together: an odd one slows only its own run
 _BOM = b"\xef\xbb\xbf"
 _TEXT_FIELDS = frozenset(("doc_id", "url", "title", "text", "fetched_at"))
@@ -34,9 +36,9 @@ _TEXT_FIELDS = frozenset(("doc_id", "url", "title", "text", "fetched_at"))
 
 def read(file: SourceFile, reading: Reading, start: int = 0) -> Iterator[Batch]:
     with open_bytes(file.path) as stream:
-        if file.inode not in (0, os.fstat(stream.fileno()).st_ino):
+        if file.inode and file.inode != os.fstat(stream.fileno()).st_ino:
             raise SourceError(f"{file.path} was replaced while being read. Run the command again.")
-        if not _has_utf8_lines(stream.read(4096), reading.options.encoding):
+        if not _has_utf8_lines(stream.read(_HEAD_BYTES), reading.options.encoding):
             # Read from the top whatever `start` is: the same versions win a second time.
             yield from json.parse(read_bytes(file.path), file, reading)
             return
@@ -44,6 +46,19 @@ def read(file: SourceFile, reading: Reading, start: int = 0) -> Iterator[Batch]:
         parser = _Parser(file, reading, start)
         for lines, end in _blocks(stream, file):
             yield parser.batch(lines, end)
+
+
+def next_line(file: SourceFile, offset: int, encoding: str | None) -> int:
+    """The first place past `offset` where reading can start: the file's end if there is none."""
+    try:
+        with file.path.open("rb") as stream:
+            if file.appendable and _has_utf8_lines(stream.read(_HEAD_BYTES), encoding):
+                stream.seek(offset)
+                if stream.readline(MAX_LINE_BYTES).endswith(b"\n"):
+                    return min(stream.tell(), file.size)
+    except READ_ERRORS:
+        pass  # `read` will say what is wrong with the file.
+    return file.size
 
 
 def _has_utf8_lines(head: bytes, encoding: str | None) -> bool:
@@ -61,6 +76,7 @@ def _has_utf8_lines(head: bytes, encoding: str | None) -> bool:
 def _blocks(stream: io.BufferedIOBase, file: SourceFile) -> Iterator[tuple[list[bytes], int]]:
     """Runs of whole lines, stripped, each with the offset in the file that it ends at."""
     packed = isinstance(stream, gzip.GzipFile)
+    stored: Any = getattr(stream, "fileobj", stream)
 
     def within_size(count: int) -> int:
         return count if packed else max(0, min(count, file.size - stream.tell()))
@@ -73,13 +89,15 @@ def _blocks(stream: io.BufferedIOBase, file: SourceFile) -> Iterator[tuple[list[
             raise UnreadableError(
                 f"a line is past the limit of {MAX_LINE_BYTES >> 20} MiB. Split it"
             )
-        end = os.lseek(stream.fileno(), 0, os.SEEK_CUR) if packed else stream.tell()
+        end = stored.tell()
         if not (packed or lines[-1].endswith(b"\n")) and _being_written(stream, file):
             end -= len(lines.pop())
         yield list(map(bytes.strip, lines)), end
 
 
 def _being_written(stream: io.BufferedIOBase, file: SourceFile) -> bool:
+    if not isinstance(file.path, Path):
+        return False
     try:
         fcntl.flock(stream, fcntl.LOCK_SH | fcntl.LOCK_NB)
     except BlockingIOError:
