@@ -1,0 +1,122 @@
+"""Build segments on workers, and hand them to the writer in reading order.
+
+Workers read the sources and never touch the index. The writer settles which version of a doc_id
+wins just as it does among segments of its own making.
+"""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from indexer.analysis import Analyzer
+from indexer.cluster import shares
+from indexer.cluster.connection import connect
+from indexer.cluster.shares import Piece
+from indexer.errors import SourceError, require_extra
+from indexer.index.commit import Settings
+from indexer.index.sources import Seen
+from indexer.index.transaction import Reader
+from indexer.index.writer import Writer
+from indexer.ingest import ReadOptions, Report, SourceFile, read_file
+from indexer.progress import progress
+from indexer.segment import SegmentBuilder
+from indexer.storage.arrays import Array
+
+
+@dataclass
+class Built:
+    """What a worker made of a share."""
+
+    segments: list[tuple[dict[str, Array], dict[str, Any]]] = field(default_factory=list)
+    spans: list[tuple[int, int, int]] = field(default_factory=list)  # read: origin, from, to
+    messages: list[str] = field(default_factory=list)
+
+
+def reader_on(address: str) -> Reader:
+    require_extra("cluster", "distributed")
+    return partial(_read, address)
+
+
+def _read(
+    address: str,
+    unread: list[tuple[SourceFile, Seen]],
+    options: ReadOptions,
+    report: Report,
+    writer: Writer,
+) -> None:
+    if not unread:
+        return
+    writer.flush()
+    by_origin = {seen.origin: (file, seen) for file, seen in unread}
+    total = sum(file.size - seen.offset for file, seen in unread)
+    with connect(address) as cluster, progress("Indexing", total, "B") as advance:
+        calls = (
+            (partial(build_share, share, writer.settings, options), None)
+            for share in shares.divide(unread, cluster.threads, options.encoding)
+        )
+        for built in cluster.run(calls):
+            for message in built.messages:
+                report(message)
+            for origin, start, end in built.spans:
+                _move_on(*by_origin[origin], start, end)
+                advance(end - start)
+            for arrays, meta in built.segments:
+                # Unless it counts as full, the writer would index it all over again in a merge.
+                full = meta["full"] or meta["source_bytes"] >= shares.MIN_BYTES / 2
+                writer.adopt(arrays, meta | {"full": full})
+
+
+def _move_on(file: SourceFile, seen: Seen, start: int, end: int) -> None:
+    if start != seen.offset:
+        raise SourceError(
+            f"The workers could read only parts of {file.path}. "
+            "Put that right, or build without --cluster."
+        )
+    if file.inode and _as_it_is(file).inode != file.inode:
+        raise SourceError(f"{file.path} was replaced while being read. Run the command again.")
+    seen.offset = end
+
+
+def build_share(share: list[Piece], settings: Settings, options: ReadOptions) -> Built:
+    """On a worker."""
+    new_builder = partial(SegmentBuilder, Analyzer(**settings.analyzer), settings.kinds)
+    built, builder = Built(), new_builder()
+    for piece in share:
+        end = piece.start
+        for batch in read_file(_here(piece.file), options, built.messages.append, piece.start):
+            builder.add(batch.documents, batch.lines, [piece.origin] * len(batch.lines))
+            end = batch.end
+            if builder.full:
+                built.segments.append(builder.finish())
+                builder = new_builder()
+        if end != piece.start:
+            built.spans.append((piece.origin, piece.start, end))
+    if not builder.empty:
+        built.segments.append(builder.finish())
+    return built
+
+
+def _here(file: SourceFile) -> SourceFile:
+    """The client's file as this machine knows it, which may be under another inode."""
+    if not isinstance(file.path, Path):
+        return file
+    here = _as_it_is(file)
+    same = (here.size, here.mtime_ns) == (file.size, file.mtime_ns)
+    if not (same or (file.appendable and here.size >= file.size)):
+        raise _not_shared(file)
+    return replace(file, inode=here.inode)
+
+
+def _as_it_is(file: SourceFile) -> SourceFile:
+    try:
+        return SourceFile.at(file.path)
+    except OSError:
+        raise _not_shared(file) from None
+
+
+def _not_shared(file: SourceFile) -> SourceError:
+    return SourceError(
+        f"{file.path} is not on every worker, or has just changed. Keep the sources at the same "
+        "path on all machines, or in object storage, and run the command again."
+    )
