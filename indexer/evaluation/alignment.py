@@ -1,0 +1,103 @@
+"""Match the ids in qrels with those of the topics and the index, and say what is left over."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+
+from indexer.api.index import Index
+from indexer.errors import OptionError
+from indexer.evaluation.measures import Grades
+from indexer.evaluation.proxy import overlap_qrels
+from indexer.evaluation.qrels import Qrels, read_qrels
+from indexer.evaluation.report import listed
+from indexer.evaluation.table import Source
+from indexer.evaluation.topics import Topics, read_topics
+
+
+@dataclass(frozen=True)
+class Judged:
+    """The queries that have both a text and judgments, which name documents by doc_id."""
+
+    queries: dict[str, str]
+    grades: Grades
+    notes: list[str]
+
+
+def align(index: Index, queries: Source, qrels: Source | None) -> Judged:
+    topics = read_topics(queries)
+    qrels = overlap_qrels(index, topics) if qrels is None else read_qrels(qrels)
+    notes = list(qrels.notes)
+    if _judged_by_position(topics, qrels):
+        topics = Topics((str(number), text) for number, text in enumerate(topics.values(), 1))
+        notes.append("The queries were numbered in file order, as their judgments are, not by .I.")
+    spelling = judged_ids(topics, qrels, topics)
+    if not spelling:
+        raise OptionError(
+            f"No query has judgments: the queries have ids like {next(iter(topics))!r}, and the "
+            f"qrels like {next(iter(qrels))!r}. Check that the two belong together."
+        )
+    # The query's own id reads better than its text, but otherwise a run needs that of the qrels.
+    ids = {own: own if theirs == topics[own] else theirs for own, theirs in spelling.items()}
+    doc_ids = _doc_ids(index, qrels)
+    grades = {
+        ids[own]: {doc_ids.get(name, name): grade for name, grade in qrels[theirs].items()}
+        for own, theirs in spelling.items()
+    }
+    judged = dict.fromkeys(name for theirs in spelling.values() for name in qrels[theirs])
+    strays = [name for name in judged if name not in doc_ids]
+    if len(strays) == len(judged):
+        raise OptionError(
+            f"None of the judged documents, such as {next(iter(judged), '')!r}, is in the index "
+            f"by its {qrels.key}. Check the index, or name the field that the qrels use with --key."
+        )
+    used = set(spelling.values())
+    notes += listed("Queries with no judgments, left out", [q for q in topics if q not in ids])
+    notes += listed("Judged queries with no text, left out", [q for q in qrels if q not in used])
+    notes += listed("Judged documents that are not in the index, and so never found", strays)
+    return Judged({ids[own]: topics[own] for own in ids}, grades, notes)
+
+
+def judged_ids(
+    query_ids: Iterable[str], judged: Collection[str], texts: Mapping[str, str] | None = None
+) -> dict[str, str]:
+    """How the qrels name each query that they judge: by its id, with other zeros, or its text."""
+    query_ids = dict.fromkeys(query_ids)
+    others = {_unpadded(name): name for name in judged if name not in query_ids}
+    found = {
+        own: own
+        if own in judged
+        else others.pop(_unpadded(own), None) or others.pop((texts or {}).get(own, ""), None)
+        for own in query_ids
+    }
+    return {own: theirs for own, theirs in found.items() if theirs}
+
+
+def _unpadded(name: str) -> str:
+    return name.lstrip("0") or "0" if name.isdigit() else name
+
+
+def _judged_by_position(topics: Topics, qrels: Qrels) -> bool:
+    """Cranfield's queries are .I 001, 002, 004, 008 and so on, and its qrels say 1, 2, 3, 4."""
+    named, judged = list(map(_unpadded, topics)), set(map(_unpadded, qrels))
+    positions = {str(number + 1) for number in range(len(topics))}
+    fit = judged <= positions or named[:4] == ["1", "2", "4", "8"]  # or the start of that file
+    return topics.smart and fit and not judged <= set(named)
+
+
+def _doc_ids(index: Index, qrels: Qrels) -> dict[str, str]:
+    """The doc_id of each judged document that the index has."""
+    names = {name for grades in qrels.values() for name in grades}
+    if qrels.key == "doc_id":  # CACM's judgments write 756 as 0756.
+        spelt = ((name, name if name in index else _unpadded(name)) for name in names)
+        return {name: doc_id for name, doc_id in spelt if doc_id in index}
+    holders = defaultdict(list)
+    for document in index.documents():
+        if (name := str(document.get(qrels.key, "")).strip()) in names:
+            holders[name].append(document["doc_id"])
+    for name, doc_ids in holders.items():
+        if len(doc_ids) > 1:
+            raise OptionError(
+                f"{len(doc_ids)} documents have the {qrels.key} {name!r}, so its judgment is "
+                "ambiguous. Name documents by a field that is unique."
+            )
+    return {name: doc_id for name, [doc_id] in holders.items()}

@@ -1,0 +1,130 @@
+"""Evaluate rankers on an index, or runs that were made elsewhere."""
+
+import os
+from collections.abc import Collection, Iterable, Mapping
+from itertools import islice
+from typing import Any
+
+from indexer.api.index import Index
+from indexer.errors import OptionError
+from indexer.evaluation import retrieval
+from indexer.evaluation.alignment import align, judged_ids
+from indexer.evaluation.measures import Grades, parse_measures
+from indexer.evaluation.outcome import Evaluation
+from indexer.evaluation.qrels import read_qrels
+from indexer.evaluation.report import listed
+from indexer.evaluation.retrieval import DEPTH, Systems
+from indexer.evaluation.runs import Run, read_run
+from indexer.evaluation.table import Source
+
+
+def evaluate(
+    index: Index,
+    queries: Source,
+    qrels: Source | None = None,
+    rankers: Systems = None,
+    *,
+    measures: str | Iterable[str] | None = None,
+    depth: int | None = None,
+    level: int = 1,
+    cluster: str | None = None,
+    **options: Any,
+) -> Evaluation:
+    """Search for each judged query with each ranker, and score the hits.
+
+    queries, qrels: what `read_topics` and `read_qrels` take. With no qrels, `overlap_qrels`.
+    rankers: names, `Ranker`s and `Run`s, or a mapping from labels to them; the baseline first.
+    depth: hits per query; 1,000, or the deepest cutoff among the measures.
+    level: the lowest grade that counts as relevant. nDCG uses the grades themselves.
+    cluster: search on this Dask scheduler's workers, and measure no latency.
+    options: for `search`. `syntax` and `correct` are False unless given.
+    """
+    chosen, systems = parse_measures(measures), retrieval.named(index, rankers)
+    retrieval.check_depth(depth)
+    deepest = depth or max(DEPTH, *(measure.cutoff or 0 for measure in chosen))
+    judged = align(index, queries, qrels)
+    runs, notes, texts = [], judged.notes, judged.queries
+    if cluster is None:
+        retrieval.warm_up(index, texts, **options)
+    for name, system in systems.items():
+        if isinstance(system, Run):
+            run = _adopt(read_run(system, name), judged.grades, depth, notes)
+        elif cluster is None:
+            run = retrieval.timed_run(index, texts, name, system, deepest, **options)
+        else:
+            hits = retrieval.retrieve(index, texts, system, deepest, cluster=cluster, **options)
+            run = Run(name, hits)
+        runs.append(run)
+    notes += _zeros(runs, judged.grades, level)
+    return Evaluation(runs, judged.grades, chosen, level=level, queries=texts, notes=notes)
+
+
+def evaluate_runs(
+    runs: Source,
+    qrels: Source,
+    *,
+    measures: str | Iterable[str] | None = None,
+    depth: int | None = None,
+    level: int = 1,
+) -> Evaluation:
+    """Score a run, or a list of them, with no index. Every judged query counts, as under
+    `trec_eval -c`; `depth` and `level` are its -M and -l."""
+    chosen, qrels = parse_measures(measures), read_qrels(qrels)
+    retrieval.check_depth(depth)
+    if qrels.key != "doc_id":
+        raise OptionError(
+            f"These qrels name documents by {qrels.key}, so an index is needed to match them "
+            "with a run. Give the index and the queries too."
+        )
+    sources = list(runs) if isinstance(runs, list | tuple) else [runs]
+    given, notes = list(map(read_run, sources)), list(qrels.notes)
+    names = [run.name for run in given]
+    adopted = []
+    for number, (run, source) in enumerate(zip(given, sources, strict=True), 1):
+        if names.count(run.name) > 1:
+            is_path = isinstance(source, str | os.PathLike)
+            run = read_run(run, str(source) if is_path else f"{run.name} {number}")
+        adopted.append(_adopt(run, qrels, depth, notes))
+    if not adopted:
+        raise OptionError("There is no run to evaluate. Name a file.")
+    notes += _zeros(adopted, qrels, level)
+    return Evaluation(adopted, qrels, chosen, level=level, queries={}, notes=notes)
+
+
+def _adopt(run: Run, grades: Grades, depth: int | None, notes: list[str]) -> Run:
+    """Someone's run under the query ids of the qrels. Adds to `notes`."""
+    spelling = judged_ids(run.rankings, grades)
+    if not spelling:
+        raise OptionError(
+            f"No query of {run.name} has judgments: it has ids like {_first(run.rankings)!r}, and "
+            f"the qrels like {_first(grades)!r}. Check that the two belong together."
+        )
+    rankings = {
+        theirs: dict(islice(run.rankings[own].items(), depth)) for own, theirs in spelling.items()
+    }
+    unjudged = [query_id for query_id in run.rankings if query_id not in spelling]
+    notes += listed(f"Queries of {run.name} with no judgments, left out", unjudged)
+    if all(ranking.keys().isdisjoint(grades[q]) for q, ranking in rankings.items()):
+        query_id = _first(rankings)
+        notes.append(
+            f"No document of {run.name} is judged: it has ids like "
+            f"{_first(rankings[query_id])!r}, and the qrels like {_first(grades[query_id])!r}."
+        )
+    return Run(run.name, rankings, run.seconds)
+
+
+def _first(names: Collection[str] | Mapping[str, Any]) -> str:
+    return next(iter(names), "")
+
+
+def _zeros(runs: list[Run], grades: Grades, level: int) -> list[str]:
+    """Notes on the queries that could score nothing."""
+    hopeless = [q for q, each in grades.items() if max(each.values(), default=0) < level]
+    notes = listed("Queries with no relevant document, counted as 0", hopeless)
+    by_misses: dict[tuple[str, ...], list[str]] = {}
+    for run in runs:
+        misses = tuple(query_id for query_id in grades if not run.rankings.get(query_id))
+        by_misses.setdefault(misses, []).append(run.name)
+    for misses, names in by_misses.items():
+        notes += listed(f"Queries with no hits from {', '.join(names)}, counted as 0", misses)
+    return notes

@@ -1,0 +1,102 @@
+"""Make a table of a file: JSON, JSON lines, CSV, TSV, or columns with spaces between."""
+
+import io
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from indexer.errors import SourceError
+from indexer.evaluation.records import table_of
+from indexer.evaluation.table import Row, Source, Table, is_column_name, unguarded
+from indexer.ingest import read_rows, read_text
+from indexer.ingest.columns import simplified
+from indexer.ingest.sniffing import CONVERT_TO, format_by_name, suffix_of
+
+_COMMENT = re.compile(r"#(\s|$)")
+_TREC_LINE = re.compile(r"[^\s,;]+\s+Q?0\s")
+_TOP_ROWS = 20  # where a header is looked for
+_GAP = re.compile(r"\s*")
+
+
+def path_of(source: Source, *usual_names: str) -> Path | None:
+    """None if the source is no path. A BEIR folder stands for the file of the usual name in it."""
+    if not isinstance(source, str | os.PathLike):
+        return None
+    path = Path(source).expanduser()
+    if suffix_of(path.name) in CONVERT_TO:
+        raise SourceError(f"{path}: this kind of file cannot be read. Save it as CSV.")
+    return next((path / name for name in usual_names if (path / name).is_file()), path)
+
+
+def read_table(path: Path, text: str | None = None, *, prose: bool = False) -> Table:
+    """With `prose`, a line that has no separators is one cell instead of several."""
+    text = read_text(path) if text is None else text
+    kind = format_by_name(path.name)
+    if kind in ("json", "jsonl") or re.match(r'\s*(\{\s*"|\[\s*["{[])', text):
+        return table_of(_parse_json(text, path), str(path))
+    top = [line for _, line in islice(_lines(text), _TOP_ROWS)]
+    first = next((line for line in top if not _COMMENT.match(line)), "")
+    rows: Iterable[Row]
+    if _is_delimited(first, kind, prose):
+        rows = ((line, list(map(unguarded, cells))) for line, cells in read_rows(path))
+    else:
+        rows = ((number, [line] if prose else line.split()) for number, line in _lines(text))
+    rows = (row for row in rows if not _COMMENT.match(row[1][0]))
+    header, body = _split_header(rows)
+    comments = [line[1:].strip() for line in top if _COMMENT.match(line)]
+    return Table(str(path), header, body, comments)
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    lines = enumerate(map(str.strip, io.StringIO(text)), 1)
+    return ((number, line) for number, line in lines if line)
+
+
+def _is_delimited(first: str, kind: str | None, prose: bool) -> bool:
+    cells = re.split(r"[,;\t|]", first)
+    if len(cells) > 1 and any(map(is_column_name, cells)):
+        return True
+    if prose:
+        return kind == "table" or "\t" in first
+    return not _TREC_LINE.match(first) and (kind == "table" or bool(re.search("[,;]", first)))
+
+
+def _split_header(rows: Iterator[Row]) -> tuple[list[str], Iterable[Row]]:
+    """Anything above the header is a title or a note. Empty columns on the left are dropped."""
+    top = list(islice(rows, _TOP_ROWS))
+    margin = min((next(at for at, c in enumerate(row) if c) for _, row in top), default=0)
+    body = chain(top, rows)
+    if margin:
+        body = chain((line, row[margin:]) for line, row in body)
+    for at, (_, row) in enumerate(top):
+        if _is_header(row[margin:], first=not at):
+            return list(row[margin:]), islice(body, at + 1, None)
+    return [], body
+
+
+def _is_header(row: Sequence[str], first: bool) -> bool:
+    if len(row) == 1:  # "title" or "label" could as well be the first query
+        return first and simplified(row[0]) in ("query", "queries", "querytext", "question")
+    named = sum(map(is_column_name, row))
+    return named >= (1 if first else 2) and not any(map(str.isdigit, row))
+
+
+def _parse_json(text: str, path: Path) -> Any:
+    """The one value in the text, or a list if there are several."""
+    decoder, values, position = json.JSONDecoder(strict=False), [], 0
+    try:
+        while (gap := _GAP.match(text, position)) and gap.end() < len(text):
+            value, position = decoder.raw_decode(text, gap.end())
+            values.append(value)
+    except json.JSONDecodeError as error:
+        near = text[max(0, error.pos - 10) : error.pos + 20]
+        raise SourceError(
+            f"{path}:{error.lineno}: not valid JSON near {near!r} ({error.msg}). Fix the line."
+        ) from None
+    except (RecursionError, ValueError):
+        raise SourceError(f"{path}: a value is too long or too deeply nested. Fix it.") from None
+    return values[0] if len(values) == 1 else values

@@ -1,0 +1,123 @@
+"""Read and write runs: one system's ranked documents for each query."""
+
+import math
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
+from pathlib import Path
+
+from indexer.errors import OptionError, SourceError
+from indexer.evaluation.files import path_of, read_table
+from indexer.evaluation.records import table_of
+from indexer.evaluation.table import ANY_ID, DOCUMENT, QUERY_ID, Row, Source, Table
+
+Ranking = dict[str, float]  # doc_id: score, best first
+
+_LISTED = "as listed"  # in place of a rank
+_SAMPLE = 5000  # rows from which a layout is told
+
+
+@dataclass(frozen=True)
+class Run:
+    """It is the order of a ranking that is scored, so equal scores stay as they were returned."""
+
+    name: str
+    rankings: dict[str, Ranking] = field(repr=False)
+    seconds: dict[str, float] = field(default_factory=dict, repr=False)  # per query, if timed
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """In TREC's format: query Q0 document rank score name."""
+        for name in chain(self.rankings, *self.rankings.values()):
+            if len(name.split()) != 1:
+                raise OptionError(f"A TREC run cannot hold the id {name!r}. Remove its spaces.")
+        tag = "".join(self.name.split())
+        with Path(path).open("w", encoding="utf-8") as file:
+            for query_id, ranking in self.rankings.items():
+                file.writelines(
+                    f"{query_id} Q0 {doc_id} {rank} {score:.9g} {tag}\n"
+                    for rank, (doc_id, score) in enumerate(_untied(ranking), 1)
+                )
+
+
+def _untied(ranking: Ranking) -> Iterator[tuple[str, float]]:
+    """trec_eval sorts by score alone, so a tie is broken by a step that float32 keeps."""
+    ceiling = math.inf
+    for doc_id, score in ranking.items():
+        yield doc_id, (score := min(score, ceiling))
+        ceiling = score - 1e-6 * max(1, abs(score))
+
+
+def read_run(source: Source, name: str | None = None) -> Run:
+    """From a TREC, CSV or JSON file, a DataFrame, or {query_id: {doc_id: score} or [doc_id]}.
+
+    As in trec_eval, documents go by falling score, and those that tie by falling doc_id.
+    """
+    if isinstance(source, Run):
+        return replace(source, name=name or source.name)
+    path = path_of(source)
+    table = read_table(path) if path else table_of(source, "run")
+    rankings: dict[str, Ranking] = {}
+    rows, by_rank = _named(table) if table.header else _unnamed(table)
+    for place, (query_id, doc_id, cell) in rows:
+        ranking = rankings.setdefault(query_id, {})
+        if not query_id or not doc_id:
+            raise table.error(place, f"this row names no {'document' if query_id else 'query'}")
+        if doc_id in ranking:
+            raise table.error(place, f"{doc_id!r} is ranked twice for {query_id!r}. Keep one")
+        number = len(ranking) if cell is _LISTED else _number(cell, table, place)
+        ranking[doc_id] = -number if by_rank else number
+    if not rankings:
+        raise SourceError(f"{table.name}: there are no ranked documents in it. Check the file.")
+    for query_id, ranking in rankings.items():
+        rankings[query_id] = dict(sorted(ranking.items(), key=lambda p: p[::-1], reverse=True))
+    return Run(name or (path.name if path else "run"), rankings)
+
+
+def _named(table: Table) -> tuple[Iterator[Row], bool]:
+    """Rows of query, document and number, and whether that number is a rank."""
+    query_at, doc_at = table.column((*QUERY_ID, "query", *ANY_ID)), table.column(DOCUMENT)
+    if query_at is None or doc_at is None:
+        raise table.lacks("an id", "query_id" if query_at is None else "doc_id")
+    if (score_at := table.column(("score", "sim", "similarity"))) is not None:
+        return table.cells(query_at, doc_at, score_at), False
+    if (rank_at := table.column(("rank", "position"))) is not None:
+        return table.cells(query_at, doc_at, rank_at), True
+    if len(table.header) > 2:
+        raise table.lacks("the order", "score or rank")
+    return ((place, (*row, _LISTED)) for place, row in table.cells(query_at, doc_at)), True
+
+
+def _unnamed(table: Table) -> tuple[Iterator[Row], bool]:
+    """TREC's six columns, MS MARCO's `query document rank`, or `query document [score]`."""
+    rows = iter(table.rows)
+    top = list(islice(rows, _SAMPLE))
+    width = min(len(top[0][1]), 6) if top else 0
+
+    def picked() -> Iterator[Row]:
+        for place, row in chain(top, rows):
+            if min(len(row), 6) != width or width not in (2, 3, 5, 6):
+                found = " ".join(row)[:60]
+                raise table.error(place, f"expected `query Q0 doc rank score name`, not {found!r}")
+            yield place, row[:5:2] if width > 3 else (*row, _LISTED)[:3]
+
+    return picked(), width == 2 or (width == 3 and _are_ranks(top))
+
+
+def _are_ranks(rows: list[Row]) -> bool:
+    """Whether the first query's last cells count from 0 or 1, and do not fall as scores would."""
+    cells = [row[-1] for _, row in rows if row[0] == rows[0][1][0]]
+    numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 10]
+    counting = (list(range(start, start + len(cells))) for start in (0, 1))
+    return sorted(numbers) in counting and (len(cells) == 1 or numbers != sorted(numbers)[::-1])
+
+
+def _number(cell: str, table: Table, place: int) -> float:
+    try:
+        number = float(re.sub(r"^(-?\d+),", r"\1.", cell) if "," in cell else cell)
+    except ValueError:
+        number = math.nan
+    if math.isnan(number):
+        raise table.error(place, f"{cell!r} is not a score or a rank. Put a number there")
+    return number

@@ -1,0 +1,194 @@
+"""Find a ranker's best settings: sweep a grid, or fit them under cross-validation."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from indexer.api.index import Index
+from indexer.errors import OptionError
+from indexer.evaluation.alignment import align
+from indexer.evaluation.measures import Judge, parse_measure
+from indexer.evaluation.report import Report, Section, records
+from indexer.evaluation.retrieval import DEPTH, label, retrieve
+from indexer.evaluation.significance import Scores, interval, p_value
+from indexer.evaluation.table import Source
+from indexer.progress import progress
+from indexer.scoring import Ranker, TfIdfFields, make_ranker
+
+K1S = (0.3, 0.6, 0.9, 1.2, 1.6, 2.0, 3.0)
+BS = (0.0, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9, 1.0)
+WEIGHTS = (0.25, 0.5, 1.0, 1.5, 2.0, 4.0, 8.0)  # No 0: a field that is searched is to count.
+MAX_ROUNDS = 3
+
+
+class Trials:
+    """The per-query scores of each setting that has been tried."""
+
+    def __init__(
+        self, index: Index, queries: Source, qrels: Source, measure: str, options: dict[str, Any]
+    ) -> None:
+        self.measure = parse_measure(measure)
+        self.judged = align(index, queries, qrels)
+        self._index, self._options = index, dict(options)
+        self._judge = Judge(self.judged.grades, [self.measure], self._options.pop("level", 1))
+        self._depth = self._options.pop("depth", None) or self._judge.depth or DEPTH
+        self._scores: dict[Ranker, Scores] = {}
+
+    def scores(self, ranker: Ranker) -> Scores:
+        if ranker not in self._scores:
+            hits = retrieve(self._index, self.judged.queries, ranker, self._depth, **self._options)
+            self._scores[ranker] = self._judge.score(hits).to_numpy()[:, 0]
+        return self._scores[ranker]
+
+
+@dataclass(frozen=True, repr=False)
+class Sweep(Report):
+    measure: str
+    table: pd.DataFrame  # the mean score, with a row per b and a column per k1
+    best: Ranker
+    notes: Sequence[str]
+
+    def sections(self) -> Iterator[Section]:
+        grid = self.table.rename(index="{:g}".format, columns="k1={:g}".format)
+        yield f"{self.measure} is highest with {label(self.best)}", grid.rename_axis(columns=None)
+
+    def to_dict(self) -> dict[str, Any]:
+        cells = self.table.melt(value_name="score", ignore_index=False)
+        best, notes = self.best.settings(), list(self.notes)
+        return {"measure": self.measure, "scores": records(cells), "best": best, "notes": notes}
+
+
+def sweep(
+    index: Index,
+    queries: Source,
+    qrels: Source | None = None,
+    ranker: str | Ranker = "bm25",
+    *,
+    k1: float | Iterable[float] = K1S,
+    b: float | Iterable[float] = BS,
+    measure: str = "nDCG@10",
+    **options: Any,
+) -> Sweep:
+    """The mean score at each pair of k1 and b. `options` are those of `evaluate`."""
+    k1s, bs = (list(dict.fromkeys(v)) if isinstance(v, Iterable) else [v] for v in (k1, b))
+    if not (grid := [make_ranker(ranker, b=b, k1=k1) for b, k1 in product(bs, k1s)]):
+        raise OptionError("A sweep needs at least one value of k1 and one of b.")
+    trials, means = Trials(index, queries, qrels, measure, options), []
+    with progress("Sweeping", len(grid), " settings") as advance:
+        for each in grid:
+            means.append(trials.scores(each).mean())
+            advance(1)
+    table = pd.DataFrame(
+        np.reshape(means, (len(bs), len(k1s))), pd.Index(bs, name="b"), pd.Index(k1s, name="k1")
+    )
+    caution = "The best of a sweep is scored on the queries that chose it; a fit holds some out."
+    notes = [*trials.judged.notes, caution]
+    return Sweep(str(trials.measure), table, grid[int(np.argmax(means))], notes)
+
+
+@dataclass(frozen=True, repr=False)
+class Fit(Report):
+    """`index.configure(ranker=fit.ranker)` makes the fitted settings the index's default."""
+
+    measure: str
+    ranker: Ranker  # fitted to all the queries
+    before: float  # with the settings that it started from
+    held_out: float  # each query under the settings fitted without its fold: the one to report
+    training: float  # `ranker` on the queries that it was fitted to
+    interval: tuple[float, float]  # 95%, of held_out - before
+    p: float  # of that difference, by the paired t test
+    folds: pd.DataFrame
+    notes: Sequence[str]
+
+    def sections(self) -> Iterator[Section]:
+        yield f"{self.measure} on each fold, with the settings fitted to the others", self.folds
+        names = ["before", "held_out", "low", "high", "p", "training"]
+        figures = [self.before, self.held_out, *self.interval, self.p, self.training]
+        summary = pd.DataFrame([figures], columns=names)
+        summary.insert(2, "difference", self.held_out - self.before)
+        yield f"Fitted to all queries: {label(self.ranker)}", summary
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"ranker": self.ranker.settings(), "folds": records(self.folds)}
+
+
+def fit(
+    index: Index,
+    queries: Source,
+    qrels: Source | None = None,
+    ranker: str | Ranker | None = None,
+    *,
+    measure: str = "nDCG@10",
+    folds: int = 5,
+    seed: int = 0,
+    **options: Any,
+) -> Fit:
+    """Fit whichever of k1, b and field weights a ranker has; by default the index's own ranker."""
+    start = make_ranker(ranker or index.ranker)
+    if not start.settings().keys() & {"k1", "b", "weights"}:
+        raise OptionError(f"The {start.name} ranker has nothing to fit. Try bm25f.")
+    trials = Trials(index, queries, qrels, measure, options)
+    num_queries, fields = len(trials.judged.queries), index.searched_fields
+    if not 2 <= folds <= num_queries:
+        raise OptionError(
+            f"Cross-validation needs 2 or more folds and a judged query for each; there are "
+            f"{folds} folds and {num_queries} queries. Judge more queries, or change the folds."
+        )
+    fold_of = np.random.default_rng(seed).permutation(num_queries) % folds
+    before, held_out, rows = trials.scores(start), np.zeros(num_queries), []
+
+    def fitted_to(chosen: Any) -> Ranker:
+        return _ascend(start, fields, lambda each: float(trials.scores(each)[chosen].mean()))
+
+    with progress("Fitting", folds, " folds") as advance:
+        for fold in range(folds):
+            test = fold_of == fold
+            best = fitted_to(~test)
+            held_out[test] = trials.scores(best)[test]
+            rows.append(
+                (fold + 1, sum(test), before[test].mean(), held_out[test].mean(), label(best))
+            )
+            advance(1)
+    best, gain = fitted_to(slice(None)), held_out - before
+    table = pd.DataFrame(rows, columns=["fold", "queries", "before", "held_out", "settings"])
+    notes = list(trials.judged.notes)
+    if gain.mean() <= 0:
+        notes.append("The fitted settings did no better on queries that they had not seen.")
+    return Fit(
+        measure=str(trials.measure),
+        ranker=best,
+        before=float(before.mean()),
+        held_out=float(held_out.mean()),
+        training=float(trials.scores(best).mean()),
+        interval=interval(gain, 0.95),
+        p=p_value(gain, "t"),
+        folds=table.set_index("fold"),
+        notes=notes,
+    )
+
+
+def _ascend(start: Ranker, fields: list[str], score: Callable[[Ranker], float]) -> Ranker:
+    """Coordinate ascent: take the best value of one parameter at a time, until none improves."""
+    known, best = start.settings(), start
+    # A field that `weights` leaves out keeps its usual weight, but under tfidf-fields has none.
+    unchanged = dict.fromkeys(fields, 1.0) if isinstance(start, TfIdfFields) else {}
+    axes: list[tuple[str, str | None, Sequence[float]]] = [
+        *(("weights", field, WEIGHTS) for field in fields if len(fields) > 1),
+        ("k1", None, K1S),
+        ("b", None, BS),
+    ]
+    for _ in range(MAX_ROUNDS):
+        previous = best
+        for name, field, values in axes:
+            if name in known:
+                weights = best.settings().get("weights") or unchanged
+                changes = ({name: weights | {field: v} if field else v} for v in values)
+                # Of equals `max` keeps the first, so a setting changes only for a gain.
+                best = max([best, *(make_ranker(best, **each) for each in changes)], key=score)
+        if best == previous:
+            break
+    return best
