@@ -12,6 +12,7 @@ from typing import TypeVar
 import indexer
 from indexer.display import printable
 from indexer.index.commit import Commit
+from indexer.index.writer import RECORDS
 
 REFRESH_SECONDS = 0.2
 WATCH_SECONDS = 2.0
@@ -65,14 +66,19 @@ class LiveIndex:
     def catch_up(self) -> None:
         """Index what is new in the sources: the index's own, or else the crawl beside it."""
         crawl = self.path.parent / "documents"
+        self.refresh()
         if commit_of(self.index).settings.roots:
             self.change(lambda index: index.update())
-        elif (not self.exists or self._holds_only_uploads()) and any(crawl.glob("*.jsonl")):
+        elif self._has_records:
+            raise indexer.SourceError("This index was not built from files, so none are watched.")
+        elif any(crawl.glob("*.jsonl")):
             indexer.build(crawl, self.path)
 
-    def _holds_only_uploads(self) -> bool:
-        """A build would drop documents that came from a DataFrame or from dicts."""
-        return all("filename" in document for document in self.index.documents())
+    @property
+    def _has_records(self) -> bool:
+        """Whether it was built from dicts or a DataFrame, which a build from files would drop."""
+        segments = (part.segment for part in commit_of(self.index).parts)
+        return any(RECORDS in segment.arrays["origins"] for segment in segments)
 
     def _latest(self) -> indexer.Index:
         if not self.exists:

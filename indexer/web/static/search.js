@@ -110,9 +110,15 @@ form.addEventListener("submit", (event) => {
 });
 
 // The arrows of an empty k1 or b would start from 0, not from the default that it shows.
-form.querySelector(".panel").addEventListener("focusin", ({ target }) => {
-  if (target.dataset.parameter) target.value ||= target.placeholder;
-});
+for (const input of form.querySelectorAll("[data-parameter]")) {
+  input.addEventListener("focus", () => {
+    input.value ||= input.placeholder;
+    input.select();
+  });
+  input.addEventListener("blur", () => {
+    if (input.value === input.placeholder) input.value = "";
+  });
+}
 
 document.addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.ctrlKey || event.metaKey) return;

@@ -1,0 +1,150 @@
+"""Uploads, deletes and rebuilds, on a shared index and in the playground."""
+
+import asyncio
+import tempfile
+
+import pytest
+from fastapi.testclient import TestClient
+from pdf_maker import make_pdf
+from web_calls import eventually, found, upload
+
+import indexer
+from indexer.web import Access, playground
+from indexer.web.bodies import MAX_FILE_BYTES
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("note.txt", "Field notes\r\nA quokka at the café.".encode("utf-16")),
+        ("note.md", b"# Field notes\n\nA *quokka* was seen."),
+        ("NOTE.PDF", make_pdf("Field notes\nA quokka was seen.")),
+    ],
+    ids=["text", "markdown", "pdf"],
+)
+def test_an_upload_is_searchable_at_once(client, name, data):
+    answer = upload(client, name, data)
+    assert (answer.status_code, answer.json()["title"]) == (201, "Field notes")
+    assert found(client, "quokka") == [answer.json()["doc_id"]]
+
+
+def test_uploads_and_deletes_survive_a_rebuild_and_a_restart(client, connect, folder):
+    doc_id = upload(client).json()["doc_id"]
+    assert client.delete("/api/documents/moby").json()["status"] == "deleted"
+    assert client.delete("/api/documents/moby").status_code == 404
+    assert client.post("/api/index/rebuild").json()["documents"] == 31
+    indexer.build(folder.parent / "documents", folder, rebuild=True)
+    for each in (client, connect(folder)):
+        assert found(each, "quokka captain") == [doc_id]
+
+
+def test_content_that_is_there_is_skipped(client):
+    doc_id = upload(client).json()["doc_id"]
+    copies = {
+        b"Field notes\nA quokka was seen.": doc_id,
+        b"\xef\xbb\xbfField notes\r\nA quokka was seen.\r\n": doc_id,
+        b"A captain hunts a whale across the ocean.": "moby",
+    }
+    for data, original in copies.items():
+        answer = upload(client, "copy.txt", data)
+        assert answer.status_code == 200
+        assert (answer.json()["status"], answer.json()["doc_id"]) == ("skipped", original)
+    client.delete(f"/api/documents/{doc_id}")
+    assert upload(client).status_code == 201
+
+
+def test_an_unreadable_file_gets_the_reason(client):
+    files = {
+        "corrupt": ("a.pdf", make_pdf("words")[:60]),
+        "scanned": ("a.pdf", make_pdf("")),
+        "encrypted": ("a.pdf", make_pdf("words", encrypted=True)),
+        "empty": ("a.txt", b""),
+        "binary": ("a.txt", bytes(range(256))),
+        "only text, Markdown": ("a.docx", b"PK"),
+    }
+    for reason, file in files.items():
+        answer = upload(client, *file)
+        assert (answer.status_code, reason in answer.json()["detail"]) == (422, True), reason
+    assert client.post("/api/documents", json={"path": "shop.jsonl"}).status_code == 415
+    assert client.post("/api/documents", files={"file": (None, "text")}).status_code == 422
+    broken = {"content-type": "multipart/form-data; boundary=x"}
+    assert client.post("/api/documents", content=b"junk", headers=broken).status_code == 400
+
+
+def test_a_file_name_never_reaches_the_disk(client, tmp_path):
+    doc_id = upload(client, str(tmp_path / "index/../escaped.txt")).json()["doc_id"]
+    assert client.get(f"/api/documents/{doc_id}").json()["filename"] == "escaped.txt"
+    assert not list(tmp_path.rglob("escaped*"))
+
+
+def test_one_byte_over_the_limit(client):
+    answer = upload(client, "big.txt", b"a" * (MAX_FILE_BYTES + 1))
+    assert (answer.status_code, "20 MB" in answer.json()["detail"]) == (413, True)
+
+
+@pytest.mark.parametrize(("declared", "most_read"), [(True, 0), (False, 22)])
+def test_a_large_upload_is_refused_before_it_is_read_whole(client, declared, most_read):
+    opening = b'--x\r\nContent-Disposition: form-data; name="file"; filename="a.txt"\r\n\r\n'
+    headers = [(b"host", b"localhost"), (b"content-type", b"multipart/form-data; boundary=x")]
+    headers += [(b"content-length", b"%d" % (40 << 20))] * declared
+    scope = {"type": "http", "method": "POST", "path": "/api/documents", "query_string": b""}
+    read, sent = [], []
+
+    async def receive():
+        read.append(b"a" * 2**20 if read else opening)
+        return {"type": "http.request", "body": read[-1], "more_body": len(read) < 40}
+
+    async def send(message):
+        sent.append(message)
+
+    asyncio.run(client.app(scope | {"headers": headers}, receive, send))
+    assert sent[0]["status"] == 413
+    assert len(read) <= most_read
+
+
+@pytest.fixture
+def visitors(connect, folder):
+    first = connect(folder, Access(), playground=True)
+    return first, TestClient(first.app, first.base_url)
+
+
+def test_playground_uploads_are_private(visitors):
+    ann, bob = visitors
+    doc_id = upload(ann).json()["doc_id"]
+    assert set(found(ann, "quokka captain")) == {doc_id, "moby"}
+    assert upload(ann).json()["status"] == "skipped"
+    for path in ("/?q=seen", "/documents", "/api/documents", "/api/suggest?q=fie"):
+        assert "Field notes" in ann.get(path).text
+        assert "Field notes" not in bob.get(path).text
+    assert bob.get(f"/api/documents/{doc_id}").status_code == 404
+    assert bob.delete(f"/api/documents/{doc_id}").status_code == 404
+    assert upload(bob).status_code == 201
+    assert ann.delete(f"/api/documents/{doc_id}").status_code == 200
+    assert (found(ann, "quokka"), found(bob, "quokka")) == ([], [doc_id])
+
+
+def test_the_playground_writes_nothing(visitors, folder, monkeypatch):
+    before = {file: file.read_bytes() for file in folder.iterdir()}
+    monkeypatch.delattr(tempfile.SpooledTemporaryFile, "rollover")  # which moves it to disk
+    assert upload(visitors[0], "long.txt", b"A quokka. " * 120_000).status_code == 201
+    assert visitors[0].delete("/api/documents/moby").status_code == 403
+    assert visitors[0].post("/api/index/rebuild").status_code == 403
+    assert {file: file.read_bytes() for file in folder.iterdir()} == before
+
+
+def test_playground_uploads_outlast_a_new_commit(visitors, folder):
+    upload(visitors[0])
+    indexer.open(folder).add({"doc_id": "new", "text": "another quokka"})
+    eventually(lambda: len(found(visitors[0], "quokka")) == 2)
+
+
+def test_the_playground_is_bounded(visitors, monkeypatch):
+    ann, bob = visitors
+    assert upload(ann, data=b"word " * 500_000).status_code == 413
+    monkeypatch.setattr(playground, "MAX_DOCUMENTS", 2)
+    assert [upload(ann, data=b"quokka %d" % n).status_code for n in range(3)] == [201, 201, 413]
+    monkeypatch.setattr(playground, "MAX_VISITORS", 1)
+    upload(bob)
+    assert (len(found(ann, "quokka")), len(found(bob, "quokka"))) == (0, 1)
+    monkeypatch.setattr(playground, "IDLE_SECONDS", 0)
+    assert found(bob, "quokka") == []
