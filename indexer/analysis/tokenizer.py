@@ -8,6 +8,7 @@ written without spaces the parts are characters and the whole forms are pairs of
 import re
 import string
 from collections.abc import Iterator
+from itertools import pairwise
 
 import regex
 
@@ -33,7 +34,7 @@ _WORDS = regex.compile(
     rf"(?:_++|(?:{_SIGN})(?!\p{{L}}))?",
     regex.VERSION1,
 )
-_CHARACTERS = regex.compile(r"\X")
+_CHARACTERS = regex.compile(rf"{_UNSPACED}[{_SILENT}ﾞﾟ]*", regex.VERSION1)
 _SHORT_RANGE = re.compile(r"[0-9]{1,3}-[0-9]{1,3}")
 _INITIALS = re.compile(r"[^\W\d_](?:\.[^\W\d_])+")
 _DROPPED = str.maketrans("♯", "#", "-',")
@@ -57,12 +58,11 @@ def words(text: str) -> Iterator[tuple[list[Form], list[Form]]]:
         ]
         position += len(parts)
         if unspaced:
-            pairs = zip(parts, parts[1:], strict=False)
-            yield parts, [(a[0] + b[0], a[1], 2, a[3], b[4]) for a, b in pairs]
+            yield parts, [(a[0] + b[0], a[1], 2, a[3], b[4]) for a, b in pairwise(parts)]
         elif spans[0] == word.span():
             yield parts, []
         else:
-            yield parts, _whole_forms(text, *word.span(), parts)
+            yield parts, _whole_forms(text, word.start(), word.end(), parts)
 
 
 def is_unspaced(word: str) -> bool:

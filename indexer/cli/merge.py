@@ -13,6 +13,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     index = indexer.open(args.index)
     index.merge()
-    print(
-        f"{common.count(len(index), 'document')} in {common.count(index.stats().segments, 'segment')}."
-    )
+    segments = common.count(index.stats().segments, "segment")
+    print(f"{common.count(len(index), 'document')} in {segments}.")

@@ -58,15 +58,16 @@ class Writer:
     def flush(self) -> None:
         if not self._builder.empty:
             builder, self._builder = self._builder, SegmentBuilder(self._analyzer, self._kinds)
-            self.adopt(Segment(self._write("segment", *builder.finish())))
+            self.adopt(*builder.finish())
 
     def drop(self, origins: Collection[int]) -> None:
         """Forget what came from these sources."""
         for draft in self._drafts if origins else ():
             draft.superseded |= np.isin(draft.part.segment.arrays["origins"], list(origins))
 
-    def adopt(self, segment: Segment) -> None:
-        """Take in a new segment, and settle which version of each of its doc_ids wins."""
+    def adopt(self, arrays: Mapping[str, Array], meta: Mapping[str, Any]) -> None:
+        """Write a new segment, and settle which version of each of its doc_ids wins."""
+        segment = Segment(self._write("segment", arrays, meta))
         new = _Draft(Part(segment), np.zeros(segment.num_rows, bool))
         hashes = segment.arrays["id_hashes"]
         order = np.argsort(hashes)  # Searching in order keeps to the processor's cache.

@@ -71,13 +71,14 @@ class Kernel:
                 )
             if self._compiled is None:
                 compiled = numba.njit(nogil=True, error_model="numpy")(self._function)
-                theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder())
+                config: Any = numba.config
+                theirs, config.CACHE_DIR = config.CACHE_DIR, str(_cache_folder())
                 try:
                     compiled.enable_caching()
                 except RuntimeError:
                     pass  # No folder can be written, so each process compiles for itself.
                 finally:
-                    numba.config.CACHE_DIR = theirs
+                    config.CACHE_DIR = theirs
                 self._compiled = compiled
         return self._compiled
 

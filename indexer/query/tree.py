@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 
 
+def _joined(operator: str, parts: tuple["Node", ...]) -> str:
+    return str(parts[0]) if len(parts) == 1 else f"({operator.join(map(str, parts))})"
+
+
 def _prefix(field: str | None) -> str:
     return f"{field}:" if field else ""
 
@@ -55,7 +59,7 @@ class And:
     parts: tuple["Node", ...]
 
     def __str__(self) -> str:
-        return f"({' AND '.join(map(str, self.parts))})"
+        return _joined(" AND ", self.parts)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,12 +67,12 @@ class Or:
     parts: tuple["Node", ...]
 
     def __str__(self) -> str:
-        return f"({' OR '.join(map(str, self.parts))})"
+        return _joined(" OR ", self.parts)
 
 
 @dataclass(frozen=True, slots=True)
 class Bare(Or):
-    """Words side by side: an OR that was not asked for, which a match by meaning may stand in for."""
+    """Words side by side: an OR not spelt out, which a match by meaning may stand in for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,3 +94,10 @@ class Optional:
 
 
 Node = Word | Phrase | Prefix | Range | And | Or | Not | Optional
+
+
+def describe(node: Node) -> str:
+    """Without the outermost parentheses."""
+    while isinstance(node, And | Or) and len(node.parts) == 1:
+        node = node.parts[0]
+    return str(node)[1:-1] if isinstance(node, And | Or) else str(node)

@@ -13,7 +13,9 @@ from indexer.scoring.ranker import Clause, Ranker, Statistics, Term
 FIELD_WEIGHTS = {"title": 1.35, "headings": 1.5}
 FIELD_B = 0.75
 FUNCTION_WORD_WEIGHT = 0.2
-PART_WEIGHT = 0.5  # so that C++ comes before C
+# These put C++ before C, and 3.11 before 3 and 11.
+PART_WEIGHT = 0.5
+WHOLE_FORM_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Auto(Ranker):
     burstiness: float = 0.4
     proximity: float = 0.25
     whole_title: float = 1.0
-    meaning: float = 1.0
+    meaning: float = 0.5
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -62,6 +64,10 @@ class Auto(Ranker):
                 for field, own in weights.items()
                 if own > shared and term.field in (None, field)
             ]
+            if term.num_parts:
+                # With k1 = 0, having the whole form counts the same for every document that does.
+                presence = WHOLE_FORM_WEIGHT * term.num_parts
+                clauses.append(bm25_clause(term, term.field, statistics, 0, 0, presence))
         return clauses
 
     def _b(self, field: str) -> float:

@@ -18,6 +18,7 @@ class Term(NamedTuple):
     variants: tuple[str, ...] | None = None
     boost: float = 1.0
     form: str = ""  # as typed, folded but not stemmed
+    num_parts: int = 0  # of a name or number that is also found by its parts: c++, 3.11
     fallback: bool = False  # a part of a compound word that the index also has whole
 
 

@@ -122,7 +122,7 @@ class _Binder:
                     entire = any_of(pairs)
                 found.append(entire)
                 continue
-            whole, *names = self._score(wholes, name)
+            whole, *names = self._score(wholes, name, named=True)
             fallback = self._matcher.snapshot.doc_freq(whole, None) > 0
             pieces = self._score([part for part in parts if not part.stop], name, fallback)
             either = any_of([whole, *names, *pieces] if loose else [whole, entire])
@@ -173,8 +173,19 @@ class _Binder:
         self._plan.terms.append(term)
         return term if before is None else All((before, term))
 
-    def _score(self, tokens: list[Token], name: str | None, fallback: bool = False) -> list[Term]:
-        terms = [Term(token.term, name, form=token.folded, fallback=fallback) for token in tokens]
+    def _score(
+        self, tokens: list[Token], name: str | None, fallback: bool = False, named: bool = False
+    ) -> list[Term]:
+        terms = [
+            Term(
+                token.term,
+                name,
+                form=token.folded,
+                num_parts=token.width if named and not token.folded.isalpha() else 0,
+                fallback=fallback,
+            )
+            for token in tokens
+        ]
         self._plan.terms += terms
         return terms
 

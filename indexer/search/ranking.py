@@ -69,7 +69,7 @@ class Ranked:
     def first_stage(self, depth: int, within: Rows | None = None) -> Ranking:
         """The best documents by the ranker's clauses alone."""
         request, stages = self.request, self._stages
-        plain = request.filter is request.sort is within is self._given_plan is None
+        plain = request.filter is None and request.sort is None and not (within or self._given_plan)
         if plain and depth and stages.has_short_path:
             # Plain words, words joined by AND and a lone phrase need no parser and no plan.
             text = self._text

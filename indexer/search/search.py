@@ -8,7 +8,7 @@ import numpy as np
 from indexer.analysis import is_stop
 from indexer.index.snapshot import Snapshot
 from indexer.memo import lazy
-from indexer.query import tree
+from indexer.query.tree import describe
 from indexer.scoring import TfIdfFields
 from indexer.search import facets
 from indexer.search.explain import explain_clauses
@@ -29,8 +29,7 @@ class Search(Ranked):
     @property
     def understood(self) -> str:
         """The query as it was read, with every operator spelt out."""
-        text = str(self._tree)
-        return text[1:-1] if isinstance(self._tree, tree.And | tree.Or) else text
+        return describe(self._tree)
 
     @lazy
     def total(self) -> int:
@@ -58,7 +57,8 @@ class Search(Ranked):
     def snippets(self) -> Snippets:
         if self._plain_words is not None and self._text[0] != '"':
             return Snippets(self.snapshot, [t for t in self._sequence() if not is_stop(t)])
-        terms, prefixes = [], []
+        terms: list[str] = []
+        prefixes = []
         for term in self.plan.terms:
             terms += [term.text] if term.variants is None else term.variants
             prefixes += [] if term.variants is None else [term.form]

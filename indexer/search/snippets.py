@@ -88,7 +88,7 @@ class Snippets:
         return bool(self._wanted) and self._wanted.issubset(self._analyzer.terms_in[heading])
 
     def _best(self, text: str, locate: bool) -> tuple[str, int | None]:
-        """The best passage, and unless nothing matches, where its first match is (0 if not asked)."""
+        """The best passage, and where its first match is: None if it has none, 0 if not asked."""
         words, glue = text.split(), " "
         if len(text) > 20 * len(words) and not text.isascii():
             words, glue = _PIECES.findall(text), ""

@@ -21,7 +21,7 @@ class Suggester:
         self._snapshot, self._vocabulary = matcher.snapshot, matcher.vocabulary
 
     def suggest(self, text: str, k: int) -> list[str]:
-        """Completions of the last word that lead to a hit, then titles; half each if there are enough."""
+        """Completions of the last word that lead to a hit, then titles: about half of each."""
         check_length(text)
         parts = [token for token in self._snapshot.analyzer.tokens(text) if not token.whole]
         if not parts or not k:
@@ -36,9 +36,11 @@ class Suggester:
         )
         titles = self._titles(text, [*earlier, last] if last else earlier, k)
         lead = max(k - len(titles), (k + 1) // 2)
+        as_titled = {label_key(title): title for title in reversed(titles)}
         distinct: dict[str, str] = {}
         for suggestion in (*completions[:lead], *titles, *completions[lead:]):
-            distinct.setdefault(label_key(suggestion), suggestion)
+            key = label_key(suggestion)
+            distinct.setdefault(key, as_titled.get(key, suggestion))
         return list(distinct.values())[:k]
 
     @cached_property

@@ -104,7 +104,8 @@ def analyze_chunks(chunks: list[str], analyzer: Analyzer) -> ChunkAnalysis:
     from_simple = np.repeat(simple, sizes)
     table = np.zeros((3, len(from_simple)), np.int64)
     table[0, from_simple], table[2, from_simple] = np.arange(len(forms)), 1
-    table[:, ~from_simple] = np.array(tokens, np.int64).reshape(-1, 3).T + [[len(forms)], [0], [0]]
+    table[:, ~from_simple] = np.array(tokens, np.int64).reshape(-1, 3).T
+    table[0, ~from_simple] += len(forms)
     token_forms, token_offsets, token_is_word = table
 
     forms += others

@@ -1,4 +1,4 @@
-"""Match by meaning: embed passages and queries, and find the nearest. Needs the `semantic` extra."""
+"""Match by meaning: embed passages and queries, and find the nearest (extra `semantic`)."""
 
 from indexer.errors import require_extra
 

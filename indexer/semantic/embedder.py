@@ -69,7 +69,7 @@ class Embedder:
                 hashes += keys
                 vectors += pool.map(self._vector, texts, keys)
                 advance(len(batch))
-        arrays = {
+        arrays: dict[str, Array] = {
             "vectors": np.vstack(vectors, dtype=np.float16),
             "doc_nums": np.array(doc_nums, np.uint32),
             "hashes": np.array(hashes, np.uint64),

@@ -56,9 +56,9 @@ class Encoder:
     """The mean of the model's token vectors, as sentence-transformers models are trained for."""
 
     def __init__(self, tokenizer: str, weights: str) -> None:
-        self._tokenizer = tokenizers.Tokenizer.from_file(tokenizer)
-        self._tokenizer.enable_truncation(MAX_TOKENS)
-        self._tokenizer.no_padding()
+        editable = tokenizers.Tokenizer.from_file(tokenizer)
+        editable.truncation, editable.padding = tokenizers.Truncation(MAX_TOKENS), None
+        self._tokenizer = editable.compile()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = (
             1  # Texts side by side use the cores better than one split up.

@@ -1,0 +1,103 @@
+"""What a hit shows."""
+
+from indexes import texts
+
+import indexer
+
+FILLER = "Nothing much happens here at all. " * 20
+
+
+def marks(hit):
+    return [hit.snippet[start:end] for start, end in hit.highlights]
+
+
+def only_hit(document, query):
+    [hit] = indexer.build([{"doc_id": "0", **document}]).search(query)
+    return hit
+
+
+def test_the_passage_with_the_most_of_the_query_is_chosen():
+    text = f"A whale. {FILLER}Then Whales were RUNNING past the café. {FILLER}"
+    hit = only_hit({"text": text}, "whale runs cafe")
+    assert hit.snippet.startswith("… Then Whales were") and hit.snippet.endswith(" …")
+    assert marks(hit) == ["Whales", "RUNNING", "café"]
+
+
+def test_a_phrase_is_marked_as_one_and_a_prefix_by_its_words():
+    hit = only_hit(
+        {"text": "The state we are in: the State of the Art in coroutines."},
+        '"state of the art" corout*',
+    )
+    assert marks(hit) == ["State of the Art", "coroutines"]
+
+
+def test_a_match_inside_unspaced_text():
+    hit = only_hit(
+        {"text": "今天天气很好。" * 90 + "倒排索引是核心。" + "今天天气很好。" * 90}, "索引"
+    )
+    assert marks(hit) == ["索引"] and len(hit.snippet) < 300
+
+
+def test_the_title_is_not_repeated():
+    assert (
+        only_hit({"title": "Emma", "text": "Emma\nA matchmaker errs."}, "emma").snippet
+        == "A matchmaker errs."
+    )
+    assert only_hit({"title": "Emma", "text": "Emma errs."}, "emma").snippet == "Emma errs."
+
+
+def test_other_prose_is_shown_when_the_match_is_there():
+    assert marks(only_hit({"text": FILLER, "abstract": FILLER + "Graphs."}, "graph")) == ["Graphs"]
+
+
+def test_a_hit_links_to_its_section():
+    text = f"Guide\n{FILLER}Install\nRun the wizard. {FILLER}Remove\nDelete it after you install."
+    sections = [
+        {"heading": h, "anchor": h.lower(), "start": text.index(h)}
+        for h in ("Guide", "Install", "Remove")
+    ]
+    page = {"url": "https://example.org/g", "title": "Guide", "text": text, "sections": sections}
+    for query, anchor in {
+        "wizard": "#install",
+        "delete": "#remove",
+        "install": "#install",
+        "guide": "",
+    }.items():
+        assert only_hit(page, query).url == page["url"] + anchor
+
+
+def test_a_page_that_is_not_to_be_archived_is_found_but_not_shown():
+    index = indexer.build(
+        [{"doc_id": "0", "title": "T", "text": "secret words", "noarchive": True}]
+    )
+    [hit] = index.search("secret")
+    assert (
+        "secret" not in f"{hit.snippet}{hit.fields}{index.document('0')}{list(index.documents())}"
+    )
+
+
+def test_text_stays_text_in_html():
+    hostile = {"title": "<b>whale</b>", "text": "whale <script>x</script>", "url": "javascript:x()"}
+    results = indexer.build([{"doc_id": "<i>", **hostile}]).search("whale <u>")
+    assert results[0].snippet_html == "<mark>whale</mark> &lt;script&gt;x&lt;/script&gt;"
+    page = results._repr_html_() + results[0].explain()._repr_html_()
+    assert not any(tag in page for tag in ("<script>", "<i>", "<u>", "href"))
+
+
+def test_results_as_a_table_and_as_json():
+    results = indexer.build([{"doc_id": "0", "text": "whale", "price": 3, "rank": 9}]).search(
+        "whale"
+    )
+    assert results.to_pandas()[["rank", "doc_id", "price", "fields.rank"]].values.tolist() == [
+        [1, "0", 3, 9]
+    ]
+    assert list(results.to_dict()) == ["query", "corrected", "total", "hits"]
+    assert list(results.to_dict()["hits"][0]) == [
+        "doc_id",
+        "score",
+        "title",
+        "url",
+        "snippet",
+        "fields",
+    ]
+    assert "doc_id" in texts("cat").search("dog").to_pandas()

@@ -1,0 +1,133 @@
+"""Corrections, suggestions and synonyms."""
+
+import random
+
+import pytest
+from indexes import ids, texts
+from rapidfuzz.distance import OSA
+
+import indexer
+
+
+@pytest.fixture(scope="module")
+def index():
+    rows = {
+        "Harry Potter": "A wizard must receive his letter; call loop.create_task in sqlite3.",
+        "Photography for Beginners": "Photos and photons. A photo of a cat in 1984.",
+        "Letters": "The latter letter came by phone.",
+    }
+    return indexer.build(
+        {"doc_id": t, "title": t, "text": text, "shelf": "Fiction"} for t, text in rows.items()
+    )
+
+
+@pytest.mark.parametrize(
+    ("query", "corrected"),
+    [
+        ("wizrad", "wizard"),
+        ("Recieve the leter", "receive the letter"),
+        ("harrypotter", "harry potter"),
+        ("harrypotter AND wizzard", '"harry potter" AND wizard'),
+        ("title:poter", "title:potter"),
+        ("wizrad's", "wizard's"),
+        ("loop.createt_ask", "loop.create_task"),
+        ("sqliet3", "sqlite3"),
+    ],
+)
+def test_corrected(index, query, corrected):
+    results = index.search(query)
+    assert (results.query, results.corrected) == (query, corrected)
+    assert results[0].doc_id == "Harry Potter"
+    assert index.search(query, correct=False).corrected is None
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "latter",
+        "wizards",
+        '"wizrad"',
+        "wizrad*",
+        "cat -wizrad",
+        "1985",
+        "sqlite4",
+        "car",
+        "shelf:fictoin",
+        "zzzzqqqq",
+    ],
+)
+def test_left_alone(index, query):
+    assert index.search(query).corrected is None
+
+
+def test_a_word_that_the_index_all_but_lacks_is_searched_with_its_correction():
+    results = texts("recieve", *["receive"] * 300).search("recieve")
+    assert (results.corrected, results.total) == ("receive recieve", 301)
+
+
+def test_no_near_word_is_missed():
+    chance = random.Random(5)
+    words = {
+        "".join(chance.choices("bcdefgéж", k=chance.randint(3, 8))).replace("é", "h")
+        for _ in range(1500)
+    }
+    speller = texts(" ".join(words), analyzer="plain")._searcher.speller
+    for word in chance.sample(sorted(words), 40):
+        expected = {(other, d) for other in words if 0 < (d := OSA.distance(word, other)) <= 2}
+        assert set(speller._neighbours(word, 2)) == expected
+
+
+def test_suggestions(index):
+    assert set(index.suggest("pho")) >= {
+        "photo",
+        "photography",
+        "phone",
+        "Photography for Beginners",
+    }
+    assert index.suggest("wizard l") == [
+        "wizard letter",
+        "wizard letters",
+        "wizard loop",
+        "wizard loop.create_task",
+    ]
+    assert index.suggest("Harry P") == ["Harry Potter"]
+    assert index.suggest("") == index.suggest("qq") == []
+    assert len(index.suggest("p", k=2)) == 2
+
+
+def test_a_deleted_word_is_neither_suggested_nor_corrected_to():
+    index = texts("confidential", "one", "two", "three")
+    index.delete("0")
+    assert index.suggest("conf") == []
+    assert index.search("confidental").corrected is None
+
+
+def test_synonyms_from_a_file(tmp_path):
+    (tmp_path / "synonyms.txt").write_text(
+        "# ours\r\ncar, automobile\r\n\r\nNYC, new york\r\n", "utf-8-sig"
+    )
+    index = texts(
+        "a car",
+        "a car park",
+        "automobiles",
+        "New York",
+        "nyc",
+        "york is new",
+        synonyms=tmp_path / "synonyms.txt",
+    )
+    assert ids(index.search("cars")) == ["0", "1", "2"]
+    assert ids(index.search("nyc")) == ["4", "3"]
+    assert "4" in ids(index.search("new york"))
+    assert ids(index.search('"a car"')) == ["0", "1"]
+    index.configure(synonyms=[])
+    assert ids(index.search("cars")) == ["0", "1"]
+    with pytest.raises(indexer.OptionError, match="commas"):
+        index.configure(synonyms=[["car automobile"]])
+
+
+def test_synonyms_from_wordnet(wordnet):
+    if wordnet:
+        assert ids(texts("an automobile", "a boat", synonyms="wordnet").search("cars")) == ["0"]
+    else:
+        with pytest.raises(indexer.IndexerError, match=r"nltk\.downloader wordnet"):
+            texts("an automobile", synonyms="wordnet")
