@@ -13,7 +13,7 @@ from bookcrawler.frontier import open_database
 
 def test_four_workers_crawl_twenty_hosts_through_a_kill_and_a_database_crash(crawler, postgres):
     crawler.settings = {"FRONTIER_URL": postgres.new_database(), "CONCURRENT_REQUESTS": 4}
-    paths = [f"/{number}" for number in range(8)]
+    paths = [f"/{number}" for number in range(11)]
     with ExitStack() as stack:
         sites = [stack.enter_context(Site(f"127.0.0.{number}")) for number in range(1, 21)]
         for site in sites:
@@ -29,14 +29,14 @@ def test_four_workers_crawl_twenty_hosts_through_a_kill_and_a_database_crash(cra
         workers[0].kill()
         wait_for(lambda: requests() >= 90)
         postgres.stop()
-        assert requests() < 170, "the crash has to come in the middle of the crawl"
+        assert requests() < 230, "the crash has to come in the middle of the crawl"
         time.sleep(1)
         postgres.start()
         printed = "".join(finish(worker) for worker in workers[1:])
 
     assert set(crawler.documents()) == {site.url + path for site in sites for path in ["/", *paths]}
     assert min(gap for site in sites for gap in site.gaps()) >= 0.5
-    assert requests() <= 180 + 4, "only the killed worker's pages are fetched twice"
+    assert requests() <= 240 + 4, "only the killed worker's pages are fetched twice"
     logs = "".join(path.read_text() for path in crawler.data.glob("logs/*"))
     assert "The frontier in PostgreSQL" in logs
     assert PASSWORD not in logs + printed

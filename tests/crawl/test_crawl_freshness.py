@@ -62,19 +62,19 @@ def test_a_failure_is_retried_hourly_five_times_and_then_weekly(site, crawler):
 
 def test_a_killed_crawl_or_refresh_goes_on_where_it_was(site, crawler):
     paths = [f"/{number}" for number in range(12)]
-    site.pages = {path: page(path, delay=0.03) for path in paths}
     site.home(*paths)
     for refresh in (0, 1):
         site.seen.clear()
+        site.pages["/4"] = [page("Cut off", delay=60), page("/4")]
         victim = crawler.start("crawl", "site", start=site.url, refresh=refresh)
-        wait_for(lambda: len(site.requested()) >= 6)
+        wait_for(lambda: "/4" in site.requested())
         victim.kill()
         victim.wait()
         with max(crawler.data.glob("documents/*.jsonl")).open("ab") as file:
             file.write(b'{"doc_id": "torn')
         crawler.site(site.url, refresh=refresh, FRONTIER_LEASE=600)
         assert set(crawler.documents(site)) == set(site.requested()) == {"/", *paths}
-        assert len(site.requested()) <= len(paths) + 2
+        assert len(site.requested()) == len(paths) + 2, "one page is fetched twice"
     assert not list((crawler.data / "workers").iterdir())
 
 

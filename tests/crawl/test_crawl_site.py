@@ -156,13 +156,13 @@ def test_report_and_why(site, crawler):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"start": "127.0.0.1", "DOWNLOAD_DELAY": "0,5"}, "takes a number such as 0.5"),
-        ({}, "Say where to begin"),
+        ({"DOWNLOAD_DELAY": "0,5"}, "takes a number such as 0.5"),
+        ({"start": ""}, "Say where to begin"),
         ({"maxpages": 3}, "no argument 'maxpages'. It takes: crawl, exclude, include, max_pages"),
-        ({"exclude": "*.pdf", "start": "http://127.0.0.1/"}, "takes a regular expression"),
+        ({"exclude": "*.pdf"}, "takes a regular expression"),
     ],
 )
-def test_a_mistaken_command_gets_one_line_and_leaves_nothing(crawler, arguments, message):
-    [line] = crawler.run("crawl", "site", exits=1, **arguments).splitlines()
+def test_a_mistaken_command_gets_one_line_and_leaves_nothing(site, crawler, arguments, message):
+    [line] = crawler.run("crawl", "site", exits=1, **{"start": site.url} | arguments).splitlines()
     assert message in line
     assert not crawler.data.exists()
