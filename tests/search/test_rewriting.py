@@ -3,6 +3,7 @@
 import json
 import threading
 import time
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
@@ -35,7 +36,8 @@ def endpoint(monkeypatch):
             self.send_response(state.status)
             self.send_header("Location", "/elsewhere")
             self.end_headers()
-            self.wfile.write(json.dumps(state.reply).encode())
+            with suppress(BrokenPipeError):
+                self.wfile.write(json.dumps(state.reply).encode())
 
         def do_GET(self):
             state.requests.append(self.path)
