@@ -73,7 +73,9 @@ def judged_ids(
 
 
 def _unpadded(name: str) -> str:
-    return name.lstrip("0") or "0" if name.isdigit() else name
+    """7, of 007 as SMART writes it or of 7.0 as pandas may."""
+    digits = name.removesuffix(".0")
+    return digits.lstrip("0") or "0" if digits.isdigit() else name
 
 
 def _judged_by_position(topics: Topics, qrels: Qrels) -> bool:

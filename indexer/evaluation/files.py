@@ -11,7 +11,7 @@ from typing import Any
 
 from indexer.errors import SourceError
 from indexer.evaluation.records import table_of
-from indexer.evaluation.table import Row, Source, Table, is_column_name, unguarded
+from indexer.evaluation.table import QUERY_ID, Row, Source, Table, is_column_name, unguarded
 from indexer.ingest import read_rows, read_text
 from indexer.ingest.columns import simplified
 from indexer.ingest.sniffing import CONVERT_TO, format_by_name, suffix_of
@@ -80,7 +80,7 @@ def _split_header(rows: Iterator[Row]) -> tuple[list[str], Iterable[Row]]:
 
 def _is_header(row: Sequence[str], first: bool) -> bool:
     if len(row) == 1:  # "title" or "label" could as well be the first query
-        return first and simplified(row[0]) in ("query", "queries", "querytext", "question")
+        return first and simplified(row[0]) in (*QUERY_ID, "query", "queries", "question")
     named = sum(map(is_column_name, row))
     return named >= (1 if first else 2) and not any(map(str.isdigit, row))
 

@@ -56,7 +56,7 @@ def test_ids_that_match_nothing_are_reported(index):
 
 
 def test_ids_match_whatever_their_leading_zeros_or_by_the_querys_text(index):
-    result = indexer.evaluate(index, QUERIES, {"01": ["0001"], "gold": ["3"]}, "bm25")
+    result = indexer.evaluate(index, QUERIES, {"01": ["0001"], "gold": ["3.0"]}, "bm25")
     assert result.scores("MRR")["bm25"].to_dict() == {"01": 1, "2": 0.5}
 
 
