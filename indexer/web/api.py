@@ -9,7 +9,6 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from indexer.web import bodies, parameters, schemas, uploads
-from indexer.web.live import commit_of
 from indexer.web.parameters import MAX_K
 from indexer.web.rendering import json_response
 from indexer.web.site import COOKIE, Site, site_of
@@ -44,7 +43,7 @@ async def search_by_post(request: Request) -> Response:
 
 async def _answer(request: Request, asked: parameters.Search) -> Response:
     site = site_of(request)
-    if asked.is_light and not site.playground and not commit_of(site.live.index).settings.model:
+    if asked.is_light and site.live.is_quick and not site.playground:
         return _search(site, request, asked)
     return await run_in_threadpool(_search, site, request, asked)
 
@@ -54,6 +53,8 @@ def _search(site: Site, request: Request, asked: parameters.Search) -> Response:
     index = site.index(request)
     results = asked.run(index)
     answer = results.to_dict()
+    for field, counts in results.facets.items():  # JSON's keys are strings.
+        answer["facets"][field] = {str(value): count for value, count in counts.items()}
     if asked.explain:
         for shown, hit in zip(answer["hits"], results, strict=True):
             shown["explanation"] = hit.explain().to_dict()

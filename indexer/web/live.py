@@ -11,18 +11,13 @@ from typing import TypeVar
 
 import indexer
 from indexer.display import printable
-from indexer.index.commit import Commit
-from indexer.index.writer import RECORDS
+from indexer.web import commits
 
 REFRESH_SECONDS = 0.2
 WATCH_SECONDS = 2.0
 
 T = TypeVar("T")
 log = logging.getLogger("indexer")
-
-
-def commit_of(index: indexer.Index) -> Commit:
-    return index._snapshot.commit
 
 
 class LiveIndex:
@@ -40,6 +35,7 @@ class LiveIndex:
         except indexer.NoIndexError:
             self.index = indexer.build([])
         self.index.warm_up()
+        self.is_quick = commits.is_quick(self.index)
 
     @property
     def exists(self) -> bool:
@@ -67,18 +63,12 @@ class LiveIndex:
         """Index what is new in the sources: the index's own, or else the crawl beside it."""
         crawl = self.path.parent / "documents"
         self.refresh()
-        if commit_of(self.index).settings.roots:
+        if commits.has_sources(self.index):
             self.change(lambda index: index.update())
-        elif self._has_records:
+        elif commits.has_records(self.index):
             raise indexer.SourceError("This index was not built from files, so none are watched.")
         elif any(crawl.glob("*.jsonl")):
             indexer.build(crawl, self.path)
-
-    @property
-    def _has_records(self) -> bool:
-        """Whether it was built from dicts or a DataFrame, which a build from files would drop."""
-        segments = (part.segment for part in commit_of(self.index).parts)
-        return any(RECORDS in segment.arrays["origins"] for segment in segments)
 
     def _latest(self) -> indexer.Index:
         if not self.exists:
@@ -88,8 +78,9 @@ class LiveIndex:
         return draft
 
     def _serve(self, index: indexer.Index) -> None:
-        if commit_of(index) is not commit_of(self.index):
+        if commits.identity(index) != commits.identity(self.index):
             index.warm_up()
+            self.is_quick = commits.is_quick(index)
         self.index = index
 
     @contextmanager
@@ -107,8 +98,8 @@ class LiveIndex:
 
 def _repeat(chore: Callable[[], None], seconds: float, stop: threading.Event) -> None:
     complaint, took = "", 0.0
-    # Resting for at least as long as it worked, a chore leaves most of the time to requests.
-    while not stop.wait(max(seconds, min(took, 10 * seconds))):
+    # Resting for three times as long as it worked, a chore leaves most of the time to requests.
+    while not stop.wait(max(seconds, min(3 * took, 10 * seconds))):
         start = time.monotonic()
         try:
             chore()

@@ -8,8 +8,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from indexer.web import wording
 
-_JSON_OPTIONS = orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY
-
 _templates = Environment(
     loader=PackageLoader("indexer.web"),
     autoescape=True,
@@ -22,7 +20,8 @@ _templates.filters |= wording.FILTERS
 
 
 def json_response(value: Any, status: int = 200) -> Response:
-    return Response(orjson.dumps(value, option=_JSON_OPTIONS), status, None, "application/json")
+    body = orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
+    return Response(body, status, None, "application/json")
 
 
 def page(template: str, status: int = 200, /, **values: Any) -> Response:

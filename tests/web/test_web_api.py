@@ -52,6 +52,12 @@ def test_facets(client):
     assert client.post("/api/search", json=body).json()["facets"] == {"category": {"Sea": 2}}
 
 
+def test_a_facet_of_numbers_past_64_bits(connect, tmp_path):
+    client = connect(indexer.build([{"text": "star", "mass": 2.0**100}], tmp_path).path)
+    answer = client.get("/api/search?q=star&facets=mass").json()
+    assert {float(value): n for value, n in answer["facets"]["mass"].items()} == {2.0**100: 1}
+
+
 def test_explain_adds_up_to_the_score(client):
     hit = client.get("/api/search?q=white+whale&ranker=bm25f&explain=1").json()["hits"][0]
     why = client.get("/api/explain?q=white+whale&ranker=bm25f&doc_id=moby").json()

@@ -43,6 +43,13 @@ def test_an_index_that_was_handed_out_does_not_change(folder):
     assert ("moby" in before, "moby" in live.index) == (True, False)
 
 
+def test_snippets_of_a_long_document_are_kept_off_the_event_loop(folder):
+    live = LiveIndex(folder)
+    assert live.is_quick
+    live.change(lambda index: index.add({"text": "word " * 20_001}))
+    assert not live.is_quick
+
+
 def test_a_damaged_or_removed_index_leaves_the_last_commit_served(client, folder, caplog):
     (folder / "index.json").write_text("{")
     eventually(lambda: "Still serving" in caplog.text)
