@@ -7,7 +7,7 @@ from typing import Any
 from indexer.analysis.folding import fold
 from indexer.analysis.stemmers import stemmer
 from indexer.analysis.stopwords import usual_stop_words
-from indexer.analysis.tokenizer import Form, words
+from indexer.analysis.tokenizer import Form, is_plain, words
 from indexer.errors import OptionError
 from indexer.memo import Memo
 
@@ -83,6 +83,8 @@ class Analyzer:
 
     def _terms_in(self, text: str) -> tuple[str, ...]:
         term_of = self.term_of
+        if is_plain(text):
+            return (term_of[text.lower()],)
         return tuple(term_of[form[0]] for parts, wholes in words(text) for form in wholes + parts)
 
     def settings(self) -> dict[str, Any]:

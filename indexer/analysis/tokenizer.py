@@ -65,6 +65,11 @@ def words(text: str) -> Iterator[tuple[list[Form], list[Form]]]:
             yield parts, _whole_forms(text, word.start(), word.end(), parts)
 
 
+def is_plain(text: str) -> bool:
+    """Whether the text is one word of one part, which lower case is enough to fold."""
+    return text.isalnum() and text.isascii()
+
+
 def is_unspaced(word: str) -> bool:
     found = _WORDS.match(word)
     return found is not None and found.lastgroup == "run"

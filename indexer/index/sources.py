@@ -21,6 +21,7 @@ class Seen:
     digest: str  # of its first `size` bytes; of a remote file, the store's name for its version
     offset: int = 0  # where reading stopped
     outranked: bool = False  # it has a version of a document that another file overrides
+    half_dated: bool = False  # one of its documents has versions with `fetched_at` and without
 
 
 Ledger = dict[str, Seen]  # by path
@@ -31,6 +32,7 @@ class Backlog:
     ledger: Ledger  # in name order
     stale: set[int]  # origins whose rows must go
     unread: list[tuple[SourceFile, Seen]]
+    in_order: bool  # all that is unread comes after all that was read
 
 
 def read_ledger(file: ArrayFile | None) -> Ledger:
@@ -64,7 +66,10 @@ def backlog(files: list[SourceFile], before: Ledger) -> Backlog:
         # A file that gave nothing is tried, and reported, each time: it may have become readable.
         if ledger[key].offset < file.size and (file.appendable or not ledger[key].offset):
             unread.append((file, ledger[key]))
-    return Backlog(ledger, {seen.origin for seen in before.values()} - taken, unread)
+    entries = list(ledger.values())
+    after = entries[entries.index(unread[0][1]) + 1 :] if unread else []
+    stale = {seen.origin for seen in before.values()} - taken
+    return Backlog(ledger, stale, unread, in_order=not any(seen.offset for seen in after))
 
 
 def _still_valid(file: SourceFile, seen: Seen) -> Seen | None:

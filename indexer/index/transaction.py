@@ -152,7 +152,11 @@ class Transaction:
         self._writer.flush()
         for seen in work.ledger.values():
             seen.outranked |= seen.origin in self._writer.outranked
-        if work.ledger != before:
+            seen.half_dated |= seen.origin in self._writer.half_dated
+        if not work.in_order and any(seen.half_dated for seen in work.ledger.values()):
+            # Among versions with and without dates, the winner depends on meeting them in order.
+            self.mirror(options, report, rebuild=True, read=read)
+        elif work.ledger != before:
             self._ledger = work.ledger
 
     def replace_records(self, batches: Iterable[Batch]) -> None:

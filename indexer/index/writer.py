@@ -43,6 +43,7 @@ class Writer:
         self._builder = SegmentBuilder(self._analyzer, self._kinds)
         self.file_order: Mapping[int, int] = {}  # each file's place in name order, by origin
         self.outranked: set[int] = set()  # files that have lost a document to another file
+        self.half_dated: set[int] = set()  # those where a version with a date met one without
 
     def add(self, documents: list[Document], lines: list[bytes], origins: list[int]) -> None:
         self._builder.add(documents, lines, origins)
@@ -99,7 +100,9 @@ class Writer:
         if EDITS in origin.values():
             return (new, old) if origin[new] == EDITS else (old, new)
         earlier, later = sorted(origin, key=lambda row: self.file_order.get(origin[row], 0))
-        versions = (draft.part.segment.document(doc_num) for draft, doc_num in (later, earlier))
+        versions = [draft.part.segment.document(doc_num) for draft, doc_num in (later, earlier)]
+        if sum(not version.get("fetched_at") for version in versions) == 1:
+            self.half_dated.update(origin.values())
         winner, loser = (later, earlier) if supersedes(*versions) else (earlier, later)
         if origin[winner] != origin[loser]:
             self.outranked.add(origin[loser])

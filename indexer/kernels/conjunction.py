@@ -1,4 +1,4 @@
-"""Documents that hold every required term, perhaps as a phrase: leapfrog from the rarest.
+"""Documents that hold every required term, perhaps as a phrase: from the rarest list up.
 
 A phrase is the first `length` required rows. Shift each word's position back by its place in
 the phrase: the phrase is there if those positions lie within `slop` of each other.
@@ -9,11 +9,13 @@ import numpy as np
 from indexer.kernels import topk
 from indexer.kernels.clauses import END, REQUIRED, ROW, START, WEIGHT, row_length, row_score
 from indexer.kernels.postings import doc_of, first_position, gallop
-from indexer.kernels.runtime import Buffer, helper, kernel
+from indexer.kernels.runtime import Buffer, allocating_helper, helper, kernel
 
 # What is known of each row while walking, in a table of the same shape as `rows`.
 AT, STOP, BY_RARITY, BY_PLACE, POSITION, LAST_POSITION, TWIN = range(7)
-NO_MORE = -1
+
+FEW = 24  # documents are not worth a bitmap
+POSTINGS_PER_SEARCH = 24  # can be tested against a bitmap in the time of one search
 
 
 @helper
@@ -36,51 +38,82 @@ def _begin(rows: Buffer, cursors: Buffer) -> int:
     return size
 
 
-@helper
-def _next_common(postings: Buffer, shift: int, cursors: Buffer, size: int, doc_num: int) -> int:
-    """Move the required cursors to the first document from `doc_num` on that they all hold."""
-    turn = 0
-    while turn < size:
+@allocating_helper
+def _shortlist(postings: Buffer, shift: int, cursors: Buffer, size: int) -> Buffer:
+    """The documents of the rarest list that are also in each list not much longer.
+
+    Lists of like length interleave, so searching one for the other's documents mispredicts a
+    branch at every step. A bitmap of one, tested for each of the other, has no branches.
+    """
+    row = cursors[BY_RARITY]
+    count = cursors[row + STOP] - cursors[row + AT]
+    doc_nums = np.empty(count + 1, np.int64)
+    for at in range(count):
+        doc_nums[at] = doc_of(postings[cursors[row + AT] + at], shift)
+    for turn in range(ROW, size, ROW):
         row = cursors[turn + BY_RARITY]
-        at = gallop(postings, cursors[row + AT], cursors[row + STOP], doc_num << shift)
-        if at == cursors[row + STOP]:
-            return NO_MORE
-        cursors[row + AT] = at
-        found = doc_of(postings[at], shift)
-        turn = turn + ROW if found == doc_num or turn == 0 else 0
-        doc_num = found
-    return doc_num
+        others = postings[cursors[row + AT] : cursors[row + STOP]]
+        if count < FEW or len(others) > POSTINGS_PER_SEARCH * count:
+            break
+        last = max(doc_nums[count - 1], doc_of(others[len(others) - 1], shift))
+        bitmap = np.zeros((last >> 5) + 1, np.uint32)
+        for doc_num in doc_nums[:count]:
+            bitmap[doc_num >> 5] |= 1 << int(doc_num & 31)
+        count = 0
+        for posting in others:
+            doc_nums[count] = doc_num = doc_of(posting, shift)
+            count += (int(bitmap[doc_num >> 5]) & (1 << (doc_num & 31))) != 0
+    return doc_nums[:count]
 
 
 @helper
-def _open_positions(
-    postings: Buffer, shift: int, marks: Buffer, cursors: Buffer, length: int
-) -> None:
-    """Turn to the phrase's positions in the document under the cursors."""
-    for place in range(0, length * ROW, ROW):
-        at = cursors[cursors[place + BY_PLACE] + AT]
-        first = first_position(postings, marks, shift, at)
-        cursors[place + POSITION] = first
-        cursors[place + LAST_POSITION] = first + (postings[at] & ((1 << shift) - 1))
+def _in_all(postings: Buffer, shift: int, cursors: Buffer, size: int, doc_num: int) -> bool:
+    """Move the required cursors to the document, or as many as it takes to rule it out."""
+    for turn in range(0, size, ROW):
+        row = cursors[turn + BY_RARITY]
+        end = cursors[row + STOP]
+        at = cursors[row + AT] = gallop(postings, cursors[row + AT], end, doc_num << shift)
+        if at == end or doc_of(postings[at], shift) != doc_num:
+            return False
+    return True
 
 
 @helper
-def _next_phrase(positions: Buffer, cursors: Buffer, length: int, slop: int) -> bool:
-    """Move past the first word of the phrase's next occurrence, if it has one."""
-    latest, settled = -length, False
-    while not settled:
-        settled = True
-        for place in range(0, length * ROW, ROW):
-            at, end = cursors[place + POSITION], cursors[place + LAST_POSITION]
-            if cursors[place + TWIN] >= 0:  # A repeated word needs an occurrence of its own.
-                at = max(at, cursors[cursors[place + TWIN] + POSITION] + 1)
-            at = gallop(positions, at, end, latest - slop + place // ROW)
-            if at >= end:
-                return False
-            cursors[place + POSITION] = at
-            if positions[at] - place // ROW > latest:
-                latest = positions[at] - place // ROW
-                settled = settled and place == 0
+def _next_phrase(
+    postings: Buffer,
+    shift: int,
+    positions: Buffer,
+    marks: Buffer,
+    cursors: Buffer,
+    length: int,
+    slop: int,
+    opened: int,
+) -> bool:
+    """Move past the first word of the phrase's next occurrence in the document under the cursors.
+
+    `opened` of its words have had their positions found already: none, or after an occurrence, all.
+    """
+    latest, place = -length, 0
+    while place < length:
+        row = place * ROW
+        if place == opened:
+            posting = cursors[cursors[row + BY_PLACE] + AT]
+            first = cursors[row + POSITION] = first_position(postings, marks, shift, posting)
+            cursors[row + LAST_POSITION] = first + (postings[posting] & ((1 << shift) - 1))
+            opened += 1
+        at, end = cursors[row + POSITION], cursors[row + LAST_POSITION]
+        if cursors[row + TWIN] >= 0:  # A repeated word needs an occurrence of its own.
+            at = max(at, cursors[cursors[row + TWIN] + POSITION] + 1)
+        while at < end and positions[at] < latest - slop + place:
+            at += 1
+        if at >= end:
+            return False
+        cursors[row + POSITION] = at
+        if positions[at] - place > latest:
+            latest = positions[at] - place
+            place = 0 if place else 1  # The earlier words may now be too far behind.
+        else:
+            place += 1
     cursors[POSITION] += 1
     return True
 
@@ -112,9 +145,10 @@ def top_all(
     cursors = np.empty(len(rows), np.int64)
     size = _begin(rows, cursors)
     topk.clear(heap, floor)
-    doc_num = _next_common(postings, shift, cursors, size, 0)
-    while doc_num != NO_MORE:
-        if len(allowed) == 0 or allowed[doc_num]:
+    for doc_num in _shortlist(postings, shift, cursors, size):
+        if (len(allowed) == 0 or allowed[doc_num]) and _in_all(
+            postings, shift, cursors, size, doc_num
+        ):
             score = 0.0
             for row in range(0, len(rows), ROW):
                 if rows[row + WEIGHT]:
@@ -125,11 +159,11 @@ def top_all(
                     if at < end and doc_of(postings[at], shift) == doc_num:
                         term_freq = postings[at] & ((1 << shift) - 1)
                         score += row_score(rows, row, sizes, doc_num, term_freq)
-            if topk.admits(heap, score, doc_num, id_ranks):
-                _open_positions(postings, shift, marks, cursors, length)
-                if length == 0 or _next_phrase(positions, cursors, length, 0):
-                    topk.replace_worst(heap, len(heap), score, float(doc_num), id_ranks)
-        doc_num = _next_common(postings, shift, cursors, size, doc_num + 1)
+            if topk.admits(heap, score, doc_num, id_ranks) and (
+                length == 0
+                or _next_phrase(postings, shift, positions, marks, cursors, length, 0, 0)
+            ):
+                topk.replace_worst(heap, len(heap), score, float(doc_num), id_ranks)
     return topk.sort(heap, id_ranks)
 
 
@@ -147,9 +181,9 @@ def count_phrase(
     """Add `step` to counts[doc_num] for each occurrence of the rows, all required, as a phrase."""
     cursors = np.empty(len(rows), np.int64)
     size = _begin(rows, cursors)
-    doc_num = _next_common(postings, shift, cursors, size, 0)
-    while doc_num != NO_MORE:
-        _open_positions(postings, shift, marks, cursors, size // ROW)
-        while _next_phrase(positions, cursors, size // ROW, slop):
-            counts[doc_num] += step
-        doc_num = _next_common(postings, shift, cursors, size, doc_num + 1)
+    for doc_num in _shortlist(postings, shift, cursors, size):
+        if _in_all(postings, shift, cursors, size, doc_num):
+            length, opened = size // ROW, 0
+            while _next_phrase(postings, shift, positions, marks, cursors, length, slop, opened):
+                counts[doc_num] += step
+                opened = length

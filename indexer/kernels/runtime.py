@@ -26,7 +26,7 @@ PATIENCE_IF_NOT = 1.0
 F = TypeVar("F", bound=Callable[..., Any])
 
 _kernels: list["Kernel"] = []
-_unregistered: list[Callable[..., Any]] = []
+_unregistered: list[tuple[Callable[..., Any], bool]] = []
 _lock = threading.Lock()
 _interpreted_seconds = 0.0
 _compiling: bool | None = None  # None: not decided yet
@@ -65,10 +65,9 @@ class Kernel:
 
         with _lock:
             while _unregistered:
-                # Helpers allocate nothing, so they need no reference counts on their arrays.
-                register_jitable(_nrt=False, forceinline=True, error_model="numpy")(
-                    _unregistered.pop()
-                )
+                function, allocates = _unregistered.pop()
+                # One that allocates nothing needs no reference counts on its arrays.
+                register_jitable(_nrt=allocates, forceinline=True, error_model="numpy")(function)
             if self._compiled is None:
                 compiled = numba.njit(nogil=True, error_model="numpy")(self._function)
                 config: Any = numba.config
@@ -89,7 +88,12 @@ def kernel(steps: Callable[..., float]) -> Callable[[Callable[..., Any]], Kernel
 
 def helper(function: F) -> F:
     """Let kernels call this function, which stays an ordinary one for everyone else."""
-    _unregistered.append(function)
+    _unregistered.append((function, False))
+    return function
+
+
+def allocating_helper(function: F) -> F:
+    _unregistered.append((function, True))
     return function
 
 

@@ -89,9 +89,8 @@ class Ranked:
             return stages.scorer.top(condition, self._clauses, depth) if depth else NO_HITS
         matcher = stages.searcher.matcher
         key = ordering.sort_key(request.sort, matcher.columns, matcher.snapshot.num_rows)
-        return (
-            stages.scorer.top_of_all(self._matches, self._clauses, depth, key) if depth else NO_HITS
-        )
+        matches = self._matches if within is None else self._matches & matcher.mask(within)
+        return stages.scorer.top_of_all(matches, self._clauses, depth, key) if depth else NO_HITS
 
     def finish(self, ranking: Ranking) -> None:
         """Apply the ranker's later stages, which a sort order has no use for."""

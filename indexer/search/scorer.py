@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from indexer.analysis import fold, is_stop
 from indexer.kernels.clauses import pack_row, required_row
 from indexer.kernels.conjunction import top_all
 from indexer.kernels.maxscore import top_any
@@ -47,8 +48,10 @@ class _SegmentScorer:
         self.positions = segment.positions, segment.arrays["marks"]
         live = snapshot.commit.parts[number].live
         self.live = _EVERY_ROW if live.all() else live
-        self.word_rows: Memo[str, bytes | None] = Memo(partial(scorer.word_rows, number, False))
-        self.phrase_rows: Memo[str, bytes | None] = Memo(partial(scorer.word_rows, number, True))
+        self.word_rows = Memo(partial(scorer.word_rows, number, True))
+        # A phrase is a row for each of its places, and then the rows that score.
+        self.place_rows = Memo(partial(scorer.place_row, number))
+        self.optional_rows = Memo(partial(scorer.word_rows, number, False))
 
 
 class Scorer:
@@ -60,55 +63,47 @@ class Scorer:
         self._scratch = scratch  # spare accumulators; a query takes one and puts it back clean
         self._segments = [_SegmentScorer(self, n) for n in range(len(self.snapshot.segments))]
         self._idempotent = ranker.idempotent
-        self._scoring_terms: Memo[str, str | None] = Memo(self._scoring_term)
-        self._word_clauses: Memo[str, tuple[str, list[Clause]] | None] = Memo(self._read_word)
+        self._word_clauses = Memo(self._read_word)
 
     def clauses(self, terms: Sequence[Term]) -> list[Clause]:
         return [c for c in self.ranker.clauses(terms, self.snapshot) if c.weight > 0]
 
     def top_plain(self, words: list[str], mode: int, syntax: bool, k: int) -> Ranking | None:
         """The short path, for an additive ranker. None unless each word is one plain term."""
-        once = syntax and self._idempotent
-        if mode > ALL:
-            # Stop words alone are to score, and a repeated word is to be required twice.
-            scoring = [*filter(None, map(self._scoring_terms.__getitem__, words))]
-            if not scoring or (once and len(set(scoring)) < len(scoring)):
-                return None
-        rows = []
+        once, rows = syntax and self._idempotent, []
         try:
             for segment in self._segments:
+                rows_of = segment.word_rows if mode <= ALL else segment.optional_rows
+                each: Iterable[bytes] = map(rows_of.__getitem__, words)  # type: ignore[arg-type]
+                scoring = b"".join(dict.fromkeys(each) if once else each)
+                if not scoring:
+                    return None  # Stop words alone, so they are to score.
                 if mode > ALL:
-                    rows.append(b"".join(map(segment.phrase_rows.__getitem__, words)))  # type: ignore[arg-type]
-                else:
-                    each = map(segment.word_rows.__getitem__, words)
-                    rows.append(b"".join(dict.fromkeys(each) if once else each))  # type: ignore[arg-type]
+                    scoring = b"".join(map(segment.place_rows.__getitem__, words)) + scoring
+                rows.append(scoring)
         except TypeError:
             return None
-        return self._run(rows, mode, None, k) if rows[0] else None
+        return self._run(rows, mode, None, k)
 
-    def _scoring_term(self, word: str) -> str | None:
-        known = self._word_clauses[word]
-        return known[0] if known and known[1] else None
-
-    def _read_word(self, word: str) -> tuple[str, list[Clause]] | None:
-        tokens = self.snapshot.analyzer.tokens(word) if word.isalnum() else []
-        if len(tokens) != 1 or word in OPERATORS:
+    def _read_word(self, word: str) -> list[Clause] | None:
+        terms = self.snapshot.analyzer.terms_in[word] if word.isalnum() else ()
+        if len(terms) != 1 or word in OPERATORS:
             return None
-        [token] = tokens
-        if token.stop:
-            return token.term, []
-        clauses = self.clauses([Term(token.term, form=token.folded)])
+        if is_stop(terms[0]):
+            return []
+        clauses = self.clauses([Term(terms[0], form=fold(word))])
         usable = clauses and clauses[0].field is None and all(map(self._is_stored, clauses))
-        return (token.term, clauses) if usable else None
+        return clauses if usable else None
 
-    def word_rows(self, number: int, in_phrase: bool, word: str) -> bytes | None:
-        """A word's rows for one segment. The first is for all fields, and is the required one."""
-        if (known := self._word_clauses[word]) is None:
+    def word_rows(self, number: int, required: bool, word: str) -> bytes | None:
+        """A word's rows for one segment. Only the first, for all fields, can be required."""
+        if (clauses := self._word_clauses[word]) is None:
             return None
-        term, clauses = known
-        if in_phrase and not clauses:
-            return required_row(self.snapshot.extents[term, None][number])
-        return b"".join([self.row(c, number, at == 0) for at, c in enumerate(clauses)])
+        return b"".join([self.row(c, number, required and not at) for at, c in enumerate(clauses)])
+
+    def place_row(self, number: int, word: str) -> bytes:
+        [term] = self.snapshot.analyzer.terms_in[word]
+        return required_row(self.snapshot.extents[term, None][number])
 
     def _is_stored(self, clause: Clause) -> bool:
         return not clause.blend and self.snapshot.has_list(clause.term, clause.field)

@@ -57,9 +57,10 @@ def test_add_replace_delete_merge_and_reopen(tmp_path, seed, format):
     assert indexer.check(tmp_path)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(6))
 def test_an_index_follows_its_files(tmp_path, seed):
-    """Files grow, change and vanish; the same few doc_ids are in many of them."""
+    """Files grow, change and vanish; the same few doc_ids are in many of them. By seed, no
+    version has a date, or half do, or all."""
     chance, files, edits = random.Random(seed), {"0.jsonl": []}, {}
     write(tmp_path / "docs/0.jsonl")
 
@@ -68,7 +69,9 @@ def test_an_index_follows_its_files(tmp_path, seed):
         deleted = {"doc_id": doc_id, "deleted": True}
         found = deleted if chance.random() < 0.2 else oracle.random_document(chance, doc_id)
         return found | (
-            {"fetched_at": f"2024-01-{chance.randint(1, 9):02}T00:00:00Z"} if seed % 2 else {}
+            {"fetched_at": f"2024-01-{chance.randint(1, 9):02}T00:00:00Z"}
+            if chance.random() < seed % 3 / 2
+            else {}
         )
 
     for _ in range(40):
@@ -88,7 +91,7 @@ def test_an_index_follows_its_files(tmp_path, seed):
         latest = {}
         for document in (document for name in sorted(files) for document in files[name]):
             before = latest.get(document["doc_id"], {})
-            if document.get("fetched_at", "") >= before.get("fetched_at", ""):
+            if document.get("fetched_at", "undated wins") >= before.get("fetched_at", ""):
                 latest[document["doc_id"]] = document
         live = {doc_id: d for doc_id, d in (latest | edits).items() if "deleted" not in d}
         assert_holds(index, live, chance)
