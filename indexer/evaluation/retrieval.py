@@ -16,7 +16,7 @@ Systems = System | Iterable[System] | Mapping[str, System] | None
 DEPTH = 1000  # TREC's custom
 BASELINES = ("bm25", "tfidf", "bm25f")
 # Topics are natural language, and it is the ranking that is measured.
-AS_WRITTEN = {"syntax": False, "correct": False}
+AS_WRITTEN: dict[str, Any] = {"syntax": False, "correct": False}
 # Below this many documents, loading the compiled kernels takes longer than the whole job.
 WORTH_COMPILING = 1000
 
@@ -62,8 +62,6 @@ def retrieve(
     index: Index, queries: Mapping[str, str], ranker: Ranker, depth: int, **options: Any
 ) -> dict[str, Ranking]:
     check_depth(depth)
-    if options.get("cluster") is None:
-        options.pop("cluster", None)
     answers = index.search_many(queries.values(), depth, ranker=ranker, **AS_WRITTEN | options)
     return dict(zip(queries, map(_ranking, answers), strict=True))
 

@@ -86,6 +86,16 @@ def test_reports_escape_what_they_show(index):
     assert "[2J" in str(result) and "\x1b" not in str(result)
 
 
+def test_a_cluster_gives_the_same_scores_and_no_latency(tmp_path):
+    from distributed import LocalCluster
+
+    index = indexer.build(DOCUMENTS, tmp_path / "index")
+    with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        there = indexer.evaluate(index, QUERIES, QRELS, cluster=cluster.scheduler_address)
+    assert there.per_query.equals(indexer.evaluate(index, QUERIES, QRELS).per_query)
+    assert "p50 ms" not in there.means
+
+
 def test_the_proxy_needs_three_fifths_of_the_distinct_stems_and_says_what_it_is(index):
     queries = ["the white whales whale at sea x y", "white whale sea x y z", "pirates gold"]
     assert evaluation.overlap_qrels(index, queries) == {"1": {"1": 1}, "3": {"2": 1, "3": 1}}

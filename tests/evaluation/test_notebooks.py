@@ -51,6 +51,9 @@ def execute(path, project, data_line):
     notebook = nbformat.read(path, as_version=4)
     [setup] = [cell for cell in notebook.cells if DEMO_LINE in cell.source]
     setup.source = setup.source.replace(DEMO_LINE, data_line)
+    if path.stem == "2-search":  # Type into the live box.
+        typing = "box.value = second\nassert f'for <b>{second}</b>' in hits.value"
+        notebook.cells.append(nbformat.v4.new_code_cell(typing))
     folder = {"metadata": {"path": project / "notebooks"}}
     NotebookClient(notebook, timeout=120, resources=folder).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
