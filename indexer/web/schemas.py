@@ -1,9 +1,11 @@
 """Describe the API's requests and answers for OpenAPI."""
 
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
+import indexer
 from indexer.web.latency import Latency
 
 
@@ -57,19 +59,8 @@ class Change(BaseModel):
     status: Literal["added", "skipped", "deleted"]
 
 
-class Stats(BaseModel):
-    documents: int
-    terms: int
-    tokens: int
-    mean_length: float
-    fields: dict[str, str]
-    segments: int
-    size_bytes: int
-    analyzer: str
-    ranker: str
-    model: str | None
-    generation: int
-    updated_at: str | None
+@dataclass(frozen=True)
+class Stats(indexer.Stats):
     latency_ms: Latency
 
 

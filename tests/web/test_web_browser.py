@@ -108,7 +108,7 @@ def test_explain_and_compare(page):
     expect(page.locator(".ranker-name")).to_have_text(["bm25f k1 2, b 0.75", "tfidf"])
     why = page.locator(".why").first
     why.locator("summary").click()
-    expect(why.locator(".part")).to_have_text(["white in title", "whale in text", "whale in title"])
+    expect(why.locator(".part")).to_have_text(["white · title", "whale · text", "whale · title"])
     score = float(re.search(r"score (\S+)", why.inner_text())[1])
     parts = map(float, why.locator(".number").all_inner_texts())
     assert sum(parts) == pytest.approx(score, abs=0.002)
