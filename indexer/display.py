@@ -8,6 +8,10 @@ from collections.abc import Callable, Iterable
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
+# These classes keep a notebook from reading the text between two dollar signs as a formula.
+NO_MATH = 'class="tex2jax_ignore mathjax_ignore"'
+
+
 def printable(text: str) -> str:
     """The same length, with a space for each character that could steer a terminal."""
     return _CONTROLS.sub(" ", text)

@@ -1,5 +1,6 @@
 """Turn the words of a text into terms."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +20,10 @@ def stop_term(word: str) -> str:
 
 def is_stop(term: str) -> bool:
     return term[0] == "("
+
+
+def stop_terms_in(sorted_terms: list[str]) -> slice:
+    return slice(bisect_left(sorted_terms, "("), bisect_left(sorted_terms, ")"))
 
 
 @dataclass(slots=True)
@@ -59,7 +64,11 @@ class Analyzer:
         """The term of each folded form. Only plain words are stemmed: `os.stats` stays as it is."""
         stop_words = self.stop_words
         return [
-            stop_term(form) if form in stop_words else stem if stem and _plain(form) else form
+            stop_term(form)
+            if form in stop_words
+            else stem
+            if stem and (form.isalpha() or _has_marks_only(form))
+            else form
             for form, stem in zip(forms, self._stem(forms), strict=True)
         ]
 
@@ -95,6 +104,6 @@ class Analyzer:
         return f"Analyzer({self.name!r}, {len(self.stop_words)} stop words)"
 
 
-def _plain(form: str) -> bool:
-    # Vowel signs in Indic scripts are not alphabetic to Python, so look for what is not a letter.
-    return form.isalpha() or not any(char.isascii() and not char.isalpha() for char in form)
+def _has_marks_only(form: str) -> bool:
+    """The vowel signs of Indic scripts are not letters to Python, but their words are stemmed."""
+    return not (form.isascii() or any(char.isascii() and not char.isalpha() for char in form))

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from indexer.display import printable
+from indexer.display import NO_MATH, printable
 
 Section = tuple[str, pd.DataFrame]  # a caption and a table
 
@@ -74,4 +74,4 @@ class Report:
         )
         notes = "".join(f"<p><b>Note:</b> {html.escape(note)}</p>" for note in self.notes)
         # The classes keep MathJax from reading the text between two dollar signs as a formula.
-        return f'<div class="tex2jax_ignore mathjax_ignore">{tables}{notes}</div>'
+        return f"<div {NO_MATH}>{tables}{notes}</div>"

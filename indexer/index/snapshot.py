@@ -19,8 +19,9 @@ from indexer.memo import Memo
 from indexer.schema import MAIN_FIELD
 from indexer.scoring.ranker import Term
 from indexer.segment.reader import Extent
-from indexer.segment.table import Document, id_hashes
+from indexer.segment.table import Document
 from indexer.storage.arrays import Array
+from indexer.storage.strings import hashes
 
 
 def concatenate(arrays: Iterable[Array], dtype: Any = np.int64) -> Array:
@@ -144,7 +145,7 @@ class Snapshot:
         return self.segments[number].ids[doc_num - self.bases[number]]
 
     def find(self, doc_id: str) -> int | None:
-        [id_hash] = id_hashes([doc_id.encode(errors="replace")]).tolist()
+        [id_hash] = hashes([doc_id.encode(errors="replace")]).tolist()
         for base, segment in zip(self.bases, self.segments, strict=True):
             for doc_num in segment.rows_of(doc_id, id_hash):
                 if self.live[base + doc_num]:

@@ -6,6 +6,7 @@ from itertools import chain
 
 import numpy as np
 
+from indexer.analysis import stop_terms_in
 from indexer.index.snapshot import Snapshot
 from indexer.schema import MAIN_FIELD
 from indexer.scoring.tfidf import IDFS
@@ -73,8 +74,7 @@ class Vocabulary:
     def vector_norms(self, field: str | None, idf: str) -> Array:
         """The Euclidean length of each document's tf * idf vector, stop words left out."""
         idfs = IDFS[idf](self._snapshot.num_docs, self.frequencies(field)[0])
-        stop_terms = prefix_range(self.terms, "(")
-        idfs[stop_terms.start : stop_terms.stop] = 0
+        idfs[stop_terms_in(self.terms)] = 0
         squares = np.zeros(self._snapshot.num_rows)
         for terms, doc_nums, term_freqs in self._postings(field):
             squares += np.bincount(doc_nums, (term_freqs * idfs[terms]) ** 2, len(squares))

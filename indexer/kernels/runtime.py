@@ -1,6 +1,6 @@
 """Decide when a kernel is worth compiling.
 
-Loading Numba and its cache takes about half a second, and a first compilation several. So a
+Loading Numba and its cache takes a few tenths of a second, and a first compilation several. So a
 process interprets the same source until the work done so far, with the work at hand, would
 cost more than that. From then on every kernel runs compiled.
 """
@@ -60,25 +60,13 @@ class Kernel:
         return any(_cache_folder().glob(f"*/*.{self._function.__name__}-*.nbi"))
 
     def _compile(self) -> Callable[..., Any]:
-        import numba
-        from numba.extending import register_jitable
+        from indexer.kernels import compiler
 
         with _lock:
             while _unregistered:
-                function, allocates = _unregistered.pop()
-                # One that allocates nothing needs no reference counts on its arrays.
-                register_jitable(_nrt=allocates, forceinline=True, error_model="numpy")(function)
+                compiler.register(*_unregistered.pop())
             if self._compiled is None:
-                compiled = numba.njit(nogil=True, error_model="numpy")(self._function)
-                config: Any = numba.config
-                theirs, config.CACHE_DIR = config.CACHE_DIR, str(_cache_folder())
-                try:
-                    compiled.enable_caching()
-                except RuntimeError:
-                    pass  # No folder can be written, so each process compiles for itself.
-                finally:
-                    config.CACHE_DIR = theirs
-                self._compiled = compiled
+                self._compiled = compiler.jit(self._function, _cache_folder())
         return self._compiled
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from indexer.display import printable
+from indexer.display import NO_MATH, printable
 
 if TYPE_CHECKING:
     import pandas
@@ -52,4 +52,4 @@ class Explanation:
         return "\n".join(self._lines(""))
 
     def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(str(self))}</pre>"
+        return f"<pre {NO_MATH}>{html.escape(str(self))}</pre>"

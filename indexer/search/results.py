@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, overload
 from urllib.parse import quote
 
-from indexer.display import is_link, marked
+from indexer.display import NO_MATH, is_link, marked
 from indexer.search.explanation import Explanation
 from indexer.search.search import Search
 from indexer.segment.table import Document
@@ -122,9 +122,8 @@ class Hit:
     def _repr_html_(self) -> str:
         title, url = self.title_html or html.escape(self.doc_id), html.escape(self.url)
         heading = f'<a href="{url}" rel="noreferrer">{title}</a>' if is_link(self.url) else title
-        # The classes keep MathJax from reading the text between two dollar signs as a formula.
         return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><b>{heading}</b> '
+            f"<div {NO_MATH}><b>{heading}</b> "
             f"<small>{self.score:.3f}</small><br>{self.snippet_html}<br><small>{url}</small></div>"
         )
 
@@ -187,6 +186,6 @@ class Results(Search, Sequence[Hit]):
         items = "".join(f"<li>{hit._repr_html_()}</li>" for hit in self)
         searched = html.escape(self.corrected or self.rewritten or self.query)
         return (
-            f"<p>{self.total:,} results for <b>{searched}</b></p>"
+            f"<p {NO_MATH}>{self.total:,} results for <b>{searched}</b></p>"
             f'<ol start="{self.request.offset + 1}">{items}</ol>'
         )

@@ -96,17 +96,27 @@ class Speller:
         word = token.folded
         if token.stop or word in FUNCTION_WORDS or not _could_be_misspelt(word):
             return None
-        doc_freq = self._doc_freq(word)
-        if doc_freq > RARE or doc_freq * COMMON_RATIO > self._snapshot.num_docs:
+        if not (self._is_rare(word) or self._only_its_stem_occurs(word)):
             return None
         return None if self._is_word(token) else self._corrections[word]
+
+    def _is_rare(self, word: str) -> bool:
+        doc_freq = self._doc_freq(word)
+        return doc_freq <= RARE and doc_freq * COMMON_RATIO <= self._snapshot.num_docs
+
+    def _only_its_stem_occurs(self, word: str) -> bool:
+        inflected = len(word) >= TWO_EDITS_FROM and self._snapshot.analyzer.term_of[word] != word
+        return inflected and not any(s.has_inflection(word) for s in self._snapshot.segments)
 
     def _respell(self, text: str) -> str | None:
         respelt, all_occur = text, True
         for token, better in reversed(list(self._mistakes(text))):
             end = token.end - 2 if token.text[-2:] in ("'s", "’s") else token.end
             respelt = respelt[: token.start] + better + respelt[end:]
-            all_occur &= self._doc_freq(token.folded) > 0
+            term_of = self._snapshot.analyzer.term_of
+            all_occur &= (
+                self._doc_freq(token.folded) > 0 and term_of[token.folded] != term_of[better]
+            )
         if respelt == text:
             return None
         # A rare word may be right after all, so it is searched for beside its correction.
@@ -117,25 +127,31 @@ class Speller:
         if doc_freq and len(word) < TWO_EDITS_FROM:
             return None
         reach = 2 if not doc_freq and len(word) >= TWO_EDITS_FROM and word.isalpha() else 1
-        ranked = []
+        ranked = [] if doc_freq else list(self._splits(word))
         for candidate, edits in self._neighbours(word, reach):
             slips = _slips(word, candidate)
-            # Short words and names have near neighbours that are other words and other names.
-            needs_swap = len(word) <= SHORTEST or not word.isalpha()
-            if (
-                (needs_swap and not slips & {"swap", "doubling"})
-                or (doc_freq and not slips & {"doubling", "swap", "vowels"})
-                or _DIGITS.findall(word) != _DIGITS.findall(candidate)
-            ):
-                continue
-            cost = edits * EDIT_COST - sum(DISCOUNTS[slip] for slip in slips)
-            ranked.append((math.log(counts[candidate]) - cost, candidate))
-        if not doc_freq:
-            ranked += self._splits(word)
-        for _, candidate in sorted(ranked, reverse=True):
-            if " " in candidate or self._doc_freq(candidate) > doc_freq * COMMON_RATIO:
-                return candidate
-        return None
+            if self._is_credible(word, candidate, slips):
+                cost = edits * EDIT_COST - sum(DISCOUNTS[slip] for slip in slips)
+                ranked.append((math.log(counts[candidate]) - cost, candidate))
+        live = (
+            best for _, best in sorted(ranked, reverse=True) if " " in best or self._doc_freq(best)
+        )
+        return next(live, None)
+
+    def _is_credible(self, word: str, candidate: str, slips: set[str]) -> bool:
+        if _DIGITS.findall(word) != _DIGITS.findall(candidate):
+            return False
+        # Short words and names have near neighbours that are other words and other names.
+        if (len(word) <= SHORTEST or not word.isalpha()) and not slips & {"swap", "doubling"}:
+            return False
+        if not (doc_freq := self._doc_freq(word)):
+            return True
+        term_of = self._snapshot.analyzer.term_of
+        if self._only_its_stem_occurs(word) and term_of[word] == term_of[candidate]:
+            # A slip inside "occured"; one at the end would be another form of the word.
+            return bool(slips - {"first letter"}) and word[-1] == candidate[-1]
+        commoner = self._doc_freq(candidate) > doc_freq * COMMON_RATIO
+        return self._is_rare(word) and commoner and bool(slips & {"doubling", "swap", "vowels"})
 
     def _splits(self, word: str) -> Iterator[tuple[float, str]]:
         """Two words run together, if some document has them side by side."""

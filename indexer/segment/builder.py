@@ -9,7 +9,7 @@ import numpy as np
 
 from indexer.analysis import Analyzer
 from indexer.schema import Kind
-from indexer.segment.chunks import ChunkStream, analyze_chunks
+from indexer.segment.chunks import ChunkAnalysis, ChunkStream, analyze_chunks
 from indexer.segment.inverter import Inverted, Spans, invert, pack
 from indexer.segment.stored import StoredWriter, cut_blocks
 from indexer.segment.table import Document, DocumentTable, Texts
@@ -17,6 +17,7 @@ from indexer.storage.arrays import Array
 from indexer.storage.strings import join
 
 BATCH_BYTES = 2 << 20
+BATCHES_AHEAD = 12
 
 # A segment is closed at the first of these, which keeps a build under 1 GB of memory.
 MAX_BYTES = 200_000_000
@@ -26,7 +27,7 @@ MAX_DISTINCT_CHUNK_BYTES = 12_000_000
 
 
 class SegmentBuilder:
-    """While this thread reads a batch, a second scans and compresses the one before.
+    """While this thread reads a batch, two others scan and compress those before it.
 
     `inverted` gives the postings where they are known already.
     """
@@ -41,7 +42,7 @@ class SegmentBuilder:
         self._chunks = ChunkStream()
         self._fields: dict[str, int] = {}
         self._spans: list[Array] = [np.zeros((2, 0), np.int64)]
-        self._worker = ThreadPoolExecutor(1)
+        self._scanner, self._compressor = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._jobs: deque[Future[None]] = deque()
         self._documents: list[Document] = []
         self._lines: list[bytes] = []
@@ -74,10 +75,10 @@ class SegmentBuilder:
         texts = self._table.add(self._documents, self._origins)
         if self._inverted is None:
             self._scan(texts)
-        self._jobs.append(self._worker.submit(self._stored.add, *cut_blocks(self._lines)))
+        self._jobs.append(self._compressor.submit(self._stored.add, *cut_blocks(self._lines)))
         self._documents, self._lines, self._origins = [], [], []
         self._bytes_taken = self._bytes
-        while len(self._jobs) > 8:
+        while len(self._jobs) > 2 * BATCHES_AHEAD:
             self._jobs.popleft().result()
 
     def _scan(self, texts: Texts) -> None:
@@ -87,23 +88,37 @@ class SegmentBuilder:
             self._spans.append(np.stack([doc_nums, np.full(len(values), number)]))
             encoded += map(str.encode, values)
         text, starts = join(encoded)
-        self._jobs.append(self._worker.submit(self._chunks.add, text, starts[1:]))
+        self._jobs.append(self._scanner.submit(self._chunks.add, text, starts[1:]))
 
     def finish(self) -> tuple[dict[str, Array], dict[str, Any]]:
         """The segment's arrays and metadata."""
         if self._documents:
             self._take_batch()
-        arrays, meta = self._table.pack()
-        self._worker.shutdown()
-        for job in self._jobs:
-            job.result()
-        lists, lists_meta = pack(self._inverted or self._invert(), len(self._table))
-        meta |= lists_meta | {"source_bytes": self._bytes, "full": self.full}
-        return arrays | lists | self._stored.arrays(), meta
+        with self._scanner, self._compressor:
+            while self._jobs:
+                self._jobs.popleft().result()
+            analysis = (
+                None if self._inverted else analyze_chunks(self._chunks.distinct(), self._analyzer)
+            )
+            # Inverting is mostly kernels, which leave the interpreter free to pack the rest.
+            lists = self._scanner.submit(self._pack_lists, analysis)
+            arrays, meta = self._table.pack()
+            arrays |= self._stored.arrays()
+            list_arrays, list_meta = lists.result()
+        return arrays | list_arrays, meta | list_meta | {
+            "source_bytes": self._bytes,
+            "full": self.full,
+        }
 
-    def _invert(self) -> Inverted:
-        stream, bounds, chunks = self._chunks.finish()
+    def _pack_lists(
+        self, analysis: ChunkAnalysis | None
+    ) -> tuple[dict[str, Array], dict[str, Any]]:
+        inverted = self._invert(analysis) if analysis else self._inverted
+        assert inverted
+        return pack(inverted, len(self._table))
+
+    def _invert(self, analysis: ChunkAnalysis) -> Inverted:
+        stream, bounds = self._chunks.take_stream()
         doc_nums, fields = np.concatenate(self._spans, axis=1)
         spans = Spans(doc_nums, fields, bounds[:-1], bounds[1:])
-        analysis = analyze_chunks(chunks, self._analyzer)
         return invert(stream, spans, list(self._fields), analysis, len(self._table))

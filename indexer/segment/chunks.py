@@ -1,13 +1,15 @@
 """Hold text as a stream of chunk numbers, so that each distinct chunk is analysed only once."""
 
 from dataclasses import dataclass
-from itertools import count
+from itertools import compress
+from operator import ne
 
 import numpy as np
 
-from indexer.analysis import Analyzer, is_stop, tokenizer
+from indexer.analysis import Analyzer, stop_terms_in, tokenizer
 from indexer.kernels.scan import scan
 from indexer.storage.arrays import Array, starts_of
+from indexer.storage.strings import sort_order
 
 _LOWER = np.frombuffer(bytes(range(256)).lower(), np.uint8).copy()
 _LOWER[[byte for byte in range(128) if chr(byte) not in tokenizer.WORD_CHARACTERS]] = 0
@@ -50,10 +52,16 @@ class ChunkStream:
         self.pool_size = self._num_chunks = 0
         self._scan(known, np.array([len(known)]), out, np.empty(1, np.int64))
 
-    def finish(self) -> tuple[Array, Array, list[str]]:
-        """The stream, where each value begins in it (and the last ends), and the chunks."""
-        chunks = self._pool[: self.pool_size].tobytes().decode().split("\n")[:-1]
-        return self._stream[: self.size], np.concatenate(self._ends), chunks
+    def distinct(self) -> list[str]:
+        """The chunks, by number."""
+        return self._pool[: self.pool_size].tobytes().decode().split("\n")[:-1]
+
+    def take_stream(self) -> tuple[Array, Array]:
+        """The stream, and where each value begins in it and the last ends. Nothing can be added
+        afterwards: the memory is let go."""
+        stream = self._stream[: self.size]
+        del self._stream, self._table, self._pool
+        return stream, np.concatenate(self._ends)
 
 
 def _with_room(array: Array, used: int, room: int) -> Array:
@@ -70,6 +78,7 @@ class ChunkAnalysis:
 
     terms: list[str]  # sorted
     forms: list[str]  # folded and unstemmed; may repeat
+    inflections: list[str]  # the forms that are not their own terms
     token_starts: Array
     token_forms: Array
     token_terms: Array
@@ -109,15 +118,16 @@ def analyze_chunks(chunks: list[str], analyzer: Analyzer) -> ChunkAnalysis:
     token_forms, token_offsets, token_is_word = table
 
     forms += others
-    form_terms = analyzer.terms_of(forms)
-    terms = sorted(dict.fromkeys(form_terms))
-    term_nums = map(dict(zip(terms, count())).__getitem__, form_terms)
-    token_terms = np.fromiter(term_nums, np.uint32, len(forms))[token_forms]
-    counted = ~np.fromiter(map(is_stop, terms), bool, len(terms))
+    stems = analyzer.terms_of(forms)
+    terms, form_terms = _number_in_order(stems)
+    token_terms = form_terms[token_forms]
+    counted = np.ones(len(terms), bool)
+    counted[stop_terms_in(terms)] = False
     token_starts = starts_of(sizes)
     return ChunkAnalysis(
         terms,
         forms,
+        list(compress(forms, map(ne, forms, stems))),
         token_starts.astype(np.uint32),
         token_forms,
         token_terms,
@@ -126,3 +136,14 @@ def analyze_chunks(chunks: list[str], analyzer: Analyzer) -> ChunkAnalysis:
         widths.astype(np.uint32),
         np.diff(starts_of(counted[token_terms])[token_starts]).astype(np.uint32),
     )
+
+
+def _number_in_order(strings: list[str]) -> tuple[list[str], Array]:
+    """The distinct strings, sorted, and the place among them of each one given."""
+    order = sort_order(list(map(str.encode, strings)))
+    ordered = np.array(strings, object)[order]
+    first = np.ones(len(strings), bool)
+    first[1:] = ordered[1:] != ordered[:-1]
+    places = np.empty(len(strings), np.uint32)
+    places[order] = np.cumsum(first) - 1
+    return ordered[first].tolist(), places

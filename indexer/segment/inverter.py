@@ -15,7 +15,7 @@ from indexer.kernels.postings import MARK_EVERY
 from indexer.schema import MAIN_FIELD
 from indexer.segment.chunks import ChunkAnalysis
 from indexer.storage.arrays import Array, narrow, starts_of
-from indexer.storage.strings import pack_json, pack_strings
+from indexer.storage.strings import hashes, pack_json, pack_strings
 
 VALUE_GAP = 128
 
@@ -45,6 +45,7 @@ class Inverted:
     occurrences: Array  # doc_num << 32 | position
     lengths: dict[str, Array]  # by field
     words: tuple[list[str], Any]  # unstemmed words, which may repeat, and their counts
+    inflections: list[str]  # the words that are not their own terms
 
 
 def invert(
@@ -94,6 +95,7 @@ def invert(
             for field, chosen in of_field.items()
         },
         (analysis.forms, _sum_by(analysis.token_forms, word_counts, len(analysis.forms))),
+        analysis.inflections,
     )
 
 
@@ -124,6 +126,7 @@ def pack(inverted: Inverted, num_docs: int) -> tuple[dict[str, Array], dict[str,
         "positions": positions,
         "marks": marks[: -(-count // MARK_EVERY) + 1],
         "words": pack_json(inverted.words),
+        "inflections": np.sort(hashes(list(map(str.encode, inverted.inflections)))),
         **{f"lengths/{field}": narrow(lengths) for field, lengths in inverted.lengths.items()},
     }
     first_lists, first = {}, len(inverted.terms)

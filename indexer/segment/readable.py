@@ -69,6 +69,7 @@ def from_json(data: Mapping[str, Any], analyzer: Analyzer, kinds: Mapping[str, K
         np.array(occurrences, np.int64),
         {field: np.array(lengths, np.int64) for field, lengths in data["lengths"].items()},
         (list(data["words"]), list(data["words"].values())),
+        [word for word in data["words"] if analyzer.term_of[word] != word],
     )
     builder = SegmentBuilder(analyzer, kinds, inverted)
     builder.add(documents, list(map(orjson.dumps, documents)), data["origins"])

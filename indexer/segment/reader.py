@@ -1,5 +1,6 @@
 """Read one segment in place."""
 
+import zlib
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
@@ -59,6 +60,12 @@ class Segment:
         """Unstemmed words, which may repeat, and how often each occurs."""
         words, counts = unpack_json(self.file["words"])
         return zip(words, counts, strict=True)
+
+    def has_inflection(self, word: str) -> bool:
+        """Whether a word that is not its own term occurs as it is. `words` takes far longer."""
+        known, wanted = self.arrays["inflections"].data, zlib.crc32(word.encode())
+        at = bisect_left(known, wanted)
+        return at < len(known) and known[at] == wanted
 
     def lengths(self, field: str) -> Array:
         key = f"lengths/{field}"

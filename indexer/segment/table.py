@@ -1,6 +1,5 @@
 """Everything a segment keeps of its documents, apart from postings and stored text."""
 
-import zlib
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
@@ -12,14 +11,10 @@ from indexer.errors import SourceError
 from indexer.schema import MAIN_FIELD, MAX_FIELDS, Kind
 from indexer.segment.columns import ColumnWriter, leaves
 from indexer.storage.arrays import Array, narrow
-from indexer.storage.strings import pack_strings
+from indexer.storage.strings import hashes, pack_strings, sort_order
 
 Document = dict[str, Any]
 Texts = dict[str, tuple[Any, list[str]]]  # by field: the doc_num and text of each searched value
-
-
-def id_hashes(encoded_ids: list[bytes]) -> Array:
-    return np.fromiter(map(zlib.crc32, encoded_ids), np.uint32, len(encoded_ids))
 
 
 class DocumentTable:
@@ -81,7 +76,7 @@ class DocumentTable:
 
     def pack(self) -> tuple[dict[str, Array], dict[str, Any]]:
         id_ranks = np.empty(len(self), np.uint32)
-        id_ranks[sorted(range(len(self)), key=self._ids.__getitem__)] = np.arange(len(self))
+        id_ranks[sort_order(self._ids)] = np.arange(len(self))
         titles, leads = np.concatenate(self._title_keys, axis=1)
         arrays = {
             "title_keys": titles,
@@ -89,7 +84,7 @@ class DocumentTable:
             "lead_keys": leads[leads != titles],
             **pack_strings("ids", self._ids),
             "id_ranks": id_ranks,
-            "id_hashes": id_hashes(self._ids),
+            "id_hashes": hashes(self._ids),
             "origins": narrow(np.array(self._origins, np.int64)),
             "tombstones": np.array(self._tombstones, np.uint32),
         }

@@ -1,5 +1,6 @@
 """Lists of strings, and JSON values, as flat arrays."""
 
+import zlib
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import pairwise
@@ -16,6 +17,16 @@ def join(encoded: Sequence[bytes]) -> tuple[Array, Array]:
     """Byte strings end to end, and where each begins."""
     sizes = np.fromiter(map(len, encoded), np.int64, len(encoded))
     return np.frombuffer(b"".join(encoded), np.uint8), starts_of(sizes)
+
+
+def hashes(encoded: Sequence[bytes]) -> Array:
+    return np.fromiter(map(zlib.crc32, encoded), np.uint32, len(encoded))
+
+
+def sort_order(encoded: Sequence[bytes]) -> list[int]:
+    """NumPy sorts by the first eight bytes, which leaves Python's sort little to do."""
+    nearly = np.array(encoded, "S8").view(">u8").astype(np.uint64).argsort()
+    return sorted(nearly.tolist(), key=encoded.__getitem__)
 
 
 def pack_strings(key: str, encoded: Sequence[bytes]) -> dict[str, Array]:

@@ -14,6 +14,7 @@ from crawling import Answer, plain
 from pure_portal import ORGANISATION, build_portal
 from scrapy.http import HtmlResponse
 
+import indexer
 from bookcrawler.spiders.books import RATINGS, without_teaser
 from bookcrawler.spiders.pure import PureSpider
 
@@ -48,6 +49,8 @@ def test_the_saved_bookshop_agrees_with_another_crawlers_records(site, crawler):
         assert book["rating"] == RATINGS[record["stars"].split()[1]]
         assert f"In stock ({book['availability']} available)" == record["availability"]
         assert book["description"] == record["description"].strip()
+    index = indexer.build(crawler.data / "documents")
+    assert sum(index.search(b["title"])[0].doc_id == b["doc_id"] for b in books.values()) >= 56
 
 
 def test_no_real_description_keeps_its_teaser():

@@ -31,6 +31,7 @@ def index():
         ("title:poter", "title:potter"),
         ("wizrad's", "wizard's"),
         ("loop.createt_ask", "loop.create_task"),
+        ("reeceive", "receive"),
         ("sqliet3", "sqlite3"),
     ],
 )
@@ -63,6 +64,12 @@ def test_left_alone(index, query):
 def test_a_word_that_the_index_all_but_lacks_is_searched_with_its_correction():
     results = texts("recieve", *["receive"] * 300).search("recieve")
     assert (results.corrected, results.total) == ("receive recieve", 301)
+
+
+def test_a_misspelling_with_the_right_stem_is_named_too():
+    index = texts("it occurred, considerable")
+    assert index.search("occured").corrected == "occurred"
+    assert index.search("occurring considerably").corrected is None
 
 
 def test_no_near_word_is_missed():

@@ -1,0 +1,43 @@
+"""Compile a kernel with Numba, or load it from the cache. Importing this takes a while."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
+from numba.extending import register_jitable
+
+# Before it loads machine code, Numba sets up all that it would need to compile some, SciPy's BLAS
+# included. That is two thirds of the wait, and our kernels need only its allocator. Skipping it
+# leans on Numba's internals, so it is done under the versions that it has been tested with.
+QUICK_LOAD_VERSIONS = {(0, 68)}
+
+
+class _QuickCache(FunctionCache):
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
+def register(helper: Callable[..., Any], allocates: bool) -> None:
+    # A helper that allocates nothing needs no reference counts on its arrays.
+    register_jitable(_nrt=allocates, forceinline=True, error_model="numpy")(helper)
+
+
+def jit(function: Callable[..., Any], cache_folder: Path) -> Callable[..., Any]:
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    config: Any = numba.config
+    theirs, config.CACHE_DIR = config.CACHE_DIR, str(cache_folder)
+    try:
+        if tuple(numba.version_info.short) in QUICK_LOAD_VERSIONS:
+            compiled._cache = _QuickCache(function)
+        else:
+            compiled.enable_caching()
+    except RuntimeError:
+        pass  # No folder can be written, so each process compiles for itself.
+    finally:
+        config.CACHE_DIR = theirs
+    return compiled  # type: ignore[no-any-return]
