@@ -74,4 +74,5 @@ $(BIN)/pip:
 	@echo "Installing $* packages into .venv; the first time takes a minute or so." >&2
 	@$(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock \
 		--editable '.$(if $(filter core,$*),,[$*])' >&2
+	@$(BIN)/python -m compileall -q bookcrawler indexer  # pip leaves this out of an editable install
 	@touch $@ .venv/.has-core

@@ -37,7 +37,7 @@ _WORDS = regex.compile(
 _CHARACTERS = regex.compile(rf"{_UNSPACED}[{_SILENT}ﾞﾟ]*", regex.VERSION1)
 _SHORT_RANGE = re.compile(r"[0-9]{1,3}-[0-9]{1,3}")
 _INITIALS = re.compile(r"[^\W\d_](?:\.[^\W\d_])+")
-_DROPPED = str.maketrans("♯", "#", "-',")
+_DROPPED = re.compile("[-',]")
 
 # (folded spelling, first part, number of parts, start, end); offsets are into the text.
 Form = tuple[str, int, int, int, int]
@@ -104,6 +104,6 @@ def _whole_forms(text: str, start: int, end: int, parts: list[Form]) -> list[For
 def whole_form(word: str) -> str:
     """Hyphens are optional, except where dropping one would turn 3-11 into 311."""
     folded = fold(word).removesuffix("'s")
-    if _INITIALS.fullmatch(folded):
+    if "." in folded and _INITIALS.fullmatch(folded):
         return folded.replace(".", "")
-    return folded if _SHORT_RANGE.fullmatch(folded) else folded.translate(_DROPPED)
+    return folded if _SHORT_RANGE.fullmatch(folded) else _DROPPED.sub("", folded).replace("♯", "#")

@@ -15,7 +15,7 @@ Document = dict[str, Any]
 Report = Callable[[str], None]
 AnyPath = Path | RemotePath
 
-BATCH_BYTES = 2 * 2**20
+BATCH_BYTES = 2**18
 JSONL_SUFFIXES = (".jsonl", ".ndjson", ".jl", ".jsonlines")
 
 

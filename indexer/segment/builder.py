@@ -9,15 +9,18 @@ import numpy as np
 
 from indexer.analysis import Analyzer
 from indexer.schema import Kind
-from indexer.segment.chunks import ChunkAnalysis, ChunkStream, analyze_chunks
+from indexer.segment.chunks import ChunkStream, analyze_chunks
 from indexer.segment.inverter import Inverted, Spans, invert, pack
 from indexer.segment.stored import StoredWriter, cut_blocks
-from indexer.segment.table import Document, DocumentTable, Texts
+from indexer.segment.table import Document, DocumentTable
 from indexer.storage.arrays import Array
-from indexer.storage.strings import join
+from indexer.storage.strings import encode_all
 
-BATCH_BYTES = 2 << 20
-BATCHES_AHEAD = 12
+# Documents are gone over several times, so a batch is to fit the processor's cache. Each job waits
+# its turn for the interpreter, so it is of many batches.
+BATCH_BYTES = 100_000
+JOB_BYTES = 3_000_000
+JOBS_AHEAD = 24
 
 # A segment is closed at the first of these, which keeps a build under 1 GB of memory.
 MAX_BYTES = 200_000_000
@@ -47,7 +50,9 @@ class SegmentBuilder:
         self._documents: list[Document] = []
         self._lines: list[bytes] = []
         self._origins: list[int] = []
-        self._bytes = self._bytes_taken = 0
+        self._texts: list[tuple[bytes, Array]] = []
+        self._blocks: list[tuple[list[bytes], Array]] = []
+        self._bytes = self._bytes_taken = self._bytes_handed_on = 0
 
     @property
     def empty(self) -> bool:
@@ -70,54 +75,47 @@ class SegmentBuilder:
         self._bytes += sum(map(len, lines))
         if self._bytes - self._bytes_taken >= BATCH_BYTES:
             self._take_batch()
+        if self._bytes_taken - self._bytes_handed_on >= JOB_BYTES:
+            self._hand_on()
 
     def _take_batch(self) -> None:
         texts = self._table.add(self._documents, self._origins)
-        if self._inverted is None:
-            self._scan(texts)
-        self._jobs.append(self._compressor.submit(self._stored.add, *cut_blocks(self._lines)))
-        self._documents, self._lines, self._origins = [], [], []
-        self._bytes_taken = self._bytes
-        while len(self._jobs) > 2 * BATCHES_AHEAD:
-            self._jobs.popleft().result()
-
-    def _scan(self, texts: Texts) -> None:
-        encoded: list[bytes] = []
-        for field, (doc_nums, values) in texts.items():
+        for field, (doc_nums, values) in texts.items() if self._inverted is None else ():
             number = self._fields.setdefault(field, len(self._fields))
             self._spans.append(np.stack([doc_nums, np.full(len(values), number)]))
-            encoded += map(str.encode, values)
-        text, starts = join(encoded)
-        self._jobs.append(self._scanner.submit(self._chunks.add, text, starts[1:]))
+            self._texts.append(encode_all(values))
+        self._blocks.append(cut_blocks(self._lines))
+        self._documents, self._lines, self._origins = [], [], []
+        self._bytes_taken = self._bytes
+
+    def _hand_on(self) -> None:
+        if self._texts:
+            texts, sizes = zip(*self._texts, strict=True)
+            text, ends = np.frombuffer(b"".join(texts), np.uint8), np.concatenate(sizes).cumsum()
+            self._jobs.append(self._scanner.submit(self._chunks.add, text, ends))
+        if self._blocks:
+            blocks = [block for some, _ in self._blocks for block in some]
+            counts = np.concatenate([counts for _, counts in self._blocks])
+            self._jobs.append(self._compressor.submit(self._stored.add, blocks, counts))
+        self._texts, self._blocks, self._bytes_handed_on = [], [], self._bytes_taken
+        while len(self._jobs) > JOBS_AHEAD:
+            self._jobs.popleft().result()
 
     def finish(self) -> tuple[dict[str, Array], dict[str, Any]]:
         """The segment's arrays and metadata."""
         if self._documents:
             self._take_batch()
+        self._hand_on()
         with self._scanner, self._compressor:
+            arrays, meta = self._table.pack()
             while self._jobs:
                 self._jobs.popleft().result()
-            analysis = (
-                None if self._inverted else analyze_chunks(self._chunks.distinct(), self._analyzer)
-            )
-            # Inverting is mostly kernels, which leave the interpreter free to pack the rest.
-            lists = self._scanner.submit(self._pack_lists, analysis)
-            arrays, meta = self._table.pack()
-            arrays |= self._stored.arrays()
-            list_arrays, list_meta = lists.result()
-        return arrays | list_arrays, meta | list_meta | {
-            "source_bytes": self._bytes,
-            "full": self.full,
-        }
+        arrays |= self._stored.arrays()
+        lists, list_meta = pack(self._inverted or self._invert(), len(self._table))
+        return arrays | lists, meta | list_meta | {"source_bytes": self._bytes, "full": self.full}
 
-    def _pack_lists(
-        self, analysis: ChunkAnalysis | None
-    ) -> tuple[dict[str, Array], dict[str, Any]]:
-        inverted = self._invert(analysis) if analysis else self._inverted
-        assert inverted
-        return pack(inverted, len(self._table))
-
-    def _invert(self, analysis: ChunkAnalysis) -> Inverted:
+    def _invert(self) -> Inverted:
+        analysis = analyze_chunks(self._chunks.distinct(), self._analyzer)
         stream, bounds = self._chunks.take_stream()
         doc_nums, fields = np.concatenate(self._spans, axis=1)
         spans = Spans(doc_nums, fields, bounds[:-1], bounds[1:])

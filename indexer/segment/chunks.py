@@ -94,7 +94,7 @@ class ChunkAnalysis:
 def analyze_chunks(chunks: list[str], analyzer: Analyzer) -> ChunkAnalysis:
     # A chunk of ASCII letters and digits is its own folded form. The others need the tokenizer.
     simple = np.fromiter(map(tokenizer.is_plain, chunks), bool, len(chunks))
-    forms = [chunk for chunk, is_simple in zip(chunks, simple.tolist(), strict=True) if is_simple]
+    forms = list(compress(chunks, simple.tolist()))
     others: dict[str, int] = {}
     tokens: list[int] = []  # form, offset and whether it is a word, for each token of the others
     shapes: list[int] = []  # number of tokens and width, for each of the others

@@ -5,6 +5,7 @@ it, but for the main one: what `text` holds is what the others do not. Positions
 whole document, with a gap after each value that no phrase can span.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -105,7 +106,25 @@ def _sum_by(keys: Array, values: Array, size: int) -> Array:
 
 def pack(inverted: Inverted, num_docs: int) -> tuple[dict[str, Array], dict[str, Any]]:
     """A segment's arrays and metadata for these lists."""
-    occurrences, bounds = inverted.occurrences, starts_of(inverted.list_sizes)
+    with ThreadPoolExecutor(1) as pool:  # The kernel leaves the interpreter free for the words.
+        packing = pool.submit(_pack_postings, inverted.occurrences, inverted.list_sizes, num_docs)
+        arrays = {
+            **pack_strings("terms", inverted.terms),
+            "words": pack_json(inverted.words),
+            "inflections": np.sort(hashes(list(map(str.encode, inverted.inflections)))),
+            **{f"lengths/{field}": narrow(lengths) for field, lengths in inverted.lengths.items()},
+        }
+        postings, shift = packing.result()
+    first_lists, first = {}, len(inverted.terms)
+    for field, term_nums in inverted.field_terms.items():
+        arrays[f"terms/{field}"] = term_nums.astype(np.uint32)
+        first_lists[field], first = first, first + len(term_nums)
+    meta = {"shift": shift, "searched": list(inverted.lengths), "first_lists": first_lists}
+    return arrays | postings, meta
+
+
+def _pack_postings(occurrences: Array, sizes: Array, num_docs: int) -> tuple[dict[str, Array], int]:
+    bounds = starts_of(sizes)
     size = len(occurrences)
     long_documents = occurrences.astype("<i8", copy=False).view("<u4")[::2].max(initial=0) >> 16
     positions = np.empty(size, np.uint32 if long_documents else np.uint16)
@@ -119,18 +138,6 @@ def pack(inverted: Inverted, num_docs: int) -> tuple[dict[str, Array], dict[str,
         )
         if most < 1 << shift:
             break
-    arrays = {
-        **pack_strings("terms", list(map(str.encode, inverted.terms))),
-        "list_starts": list_starts,
-        "postings": postings[:count],
-        "positions": positions,
-        "marks": marks[: -(-count // MARK_EVERY) + 1],
-        "words": pack_json(inverted.words),
-        "inflections": np.sort(hashes(list(map(str.encode, inverted.inflections)))),
-        **{f"lengths/{field}": narrow(lengths) for field, lengths in inverted.lengths.items()},
-    }
-    first_lists, first = {}, len(inverted.terms)
-    for field, term_nums in inverted.field_terms.items():
-        arrays[f"terms/{field}"] = term_nums.astype(np.uint32)
-        first_lists[field], first = first, first + len(term_nums)
-    return arrays, {"shift": shift, "searched": list(inverted.lengths), "first_lists": first_lists}
+    marks = marks[: -(-count // MARK_EVERY) + 1]
+    arrays = {"list_starts": list_starts, "postings": postings[:count], "positions": positions}
+    return arrays | {"marks": marks}, shift

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from itertools import repeat
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -20,7 +22,7 @@ Texts = dict[str, tuple[Any, list[str]]]  # by field: the doc_num and text of ea
 class DocumentTable:
     def __init__(self, kinds: Mapping[str, Kind]) -> None:
         self._kinds = kinds
-        self._ids: list[bytes] = []
+        self._ids: list[str] = []
         self._origins: list[int] = []
         self._title_keys: list[Array] = [np.zeros((2, 0), np.uint32)]
         self._tombstones: list[int] = []
@@ -32,7 +34,7 @@ class DocumentTable:
     def add(self, documents: list[Document], origins: list[int]) -> Texts:
         """Take documents in, and return what is to be searched in them, the main field first."""
         first = len(self._ids)
-        self._ids += [document["doc_id"].encode() for document in documents]
+        self._ids += map(itemgetter("doc_id"), documents)
         self._origins += origins
         names: set[str] = set().union(*documents)
         if "deleted" in names:
@@ -49,7 +51,7 @@ class DocumentTable:
             kind = self._kinds.get(name)
             if kind == "stored":
                 continue
-            values = [document.get(name) for document in documents]
+            values = list(map(dict.get, documents, repeat(name)))
             if kind == "prose" and "." not in name and set(map(type, values)) == {str}:
                 texts[name] = np.arange(first, len(self._ids)), values  # type: ignore[assignment]
             else:
@@ -75,8 +77,9 @@ class DocumentTable:
         return self._columns.setdefault(field, ColumnWriter(self._kinds.get(field)))
 
     def pack(self) -> tuple[dict[str, Array], dict[str, Any]]:
+        encoded = list(map(str.encode, self._ids))
         id_ranks = np.empty(len(self), np.uint32)
-        id_ranks[sort_order(self._ids)] = np.arange(len(self))
+        id_ranks[sort_order(encoded)] = np.arange(len(self))
         titles, leads = np.concatenate(self._title_keys, axis=1)
         arrays = {
             "title_keys": titles,
@@ -84,7 +87,7 @@ class DocumentTable:
             "lead_keys": leads[leads != titles],
             **pack_strings("ids", self._ids),
             "id_ranks": id_ranks,
-            "id_hashes": hashes(self._ids),
+            "id_hashes": hashes(encoded),
             "origins": narrow(np.array(self._origins, np.int64)),
             "tombstones": np.array(self._tombstones, np.uint32),
         }

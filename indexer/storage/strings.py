@@ -2,7 +2,7 @@
 
 import zlib
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence, Sized
 from itertools import pairwise
 from typing import Any
 
@@ -13,10 +13,11 @@ import zstandard
 from indexer.storage.arrays import Array, ArrayFile, narrow, starts_of
 
 
-def join(encoded: Sequence[bytes]) -> tuple[Array, Array]:
-    """Byte strings end to end, and where each begins."""
-    sizes = np.fromiter(map(len, encoded), np.int64, len(encoded))
-    return np.frombuffer(b"".join(encoded), np.uint8), starts_of(sizes)
+def encode_all(strings: list[str]) -> tuple[bytes, Array]:
+    """In UTF-8, end to end, and the size of each."""
+    text = "".join(strings)
+    encoded: Iterable[Sized] = strings if text.isascii() else map(str.encode, strings)
+    return text.encode(), np.fromiter(map(len, encoded), np.int64, len(strings))
 
 
 def hashes(encoded: Sequence[bytes]) -> Array:
@@ -29,12 +30,12 @@ def sort_order(encoded: Sequence[bytes]) -> list[int]:
     return sorted(nearly.tolist(), key=encoded.__getitem__)
 
 
-def pack_strings(key: str, encoded: Sequence[bytes]) -> dict[str, Array]:
-    text, starts = join(encoded)
-    sizes = np.diff(starts)
+def pack_strings(key: str, strings: list[str]) -> dict[str, Array]:
+    data, sizes = encode_all(strings)
+    text = np.frombuffer(data, np.uint8)
     if len(sizes) and sizes.min() == sizes.max():  # as SHA-1 ids are
         return {key: text.reshape(len(sizes), -1)}
-    return {key: text, f"{key}.starts": narrow(starts)}
+    return {key: text, f"{key}.starts": narrow(starts_of(sizes))}
 
 
 class Strings:
