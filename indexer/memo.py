@@ -6,6 +6,8 @@ from typing import Any, Generic, TypeVar
 K = TypeVar("K")
 V = TypeVar("V")
 
+LONGEST_KEY = 100  # A longer text is unlikely to come again, and would break the bound on memory.
+
 
 class Memo(dict[K, V]):
     """Like `functools.lru_cache`, but a hit costs one dictionary lookup and no call."""
@@ -18,6 +20,8 @@ class Memo(dict[K, V]):
 
     def __missing__(self, key: K) -> V:
         value = self._compute(key)
+        if isinstance(key, str) and len(key) > LONGEST_KEY:
+            return value
         if len(self) >= self._limit:
             self.clear()
         self[key] = value

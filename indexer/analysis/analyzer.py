@@ -58,6 +58,9 @@ class Analyzer:
         listed = usual_stop_words(name) if stop_words is True else stop_words or ()
         self.stop_words = frozenset(fold(word).replace("'", "") for word in listed)
         self.term_of: Memo[str, str] = Memo(lambda form: self.terms_of([form])[0])
+        self.words_in = Memo(
+            self.words, 20_000
+        )  # Callers share its lists, and must not change them.
         self.terms_in: Memo[str, tuple[str, ...]] = Memo(self._terms_in, 200_000)
 
     def terms_of(self, forms: list[str]) -> list[str]:

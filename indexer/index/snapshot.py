@@ -11,12 +11,14 @@ from itertools import accumulate
 from typing import Any
 
 import numpy as np
+from orjson import loads
 
 from indexer.analysis import Analyzer
 from indexer.errors import UnknownDocumentError
 from indexer.index.commit import Commit
 from indexer.memo import Memo
 from indexer.schema import MAIN_FIELD
+from indexer.scoring.bm25 import idf
 from indexer.scoring.ranker import Term
 from indexer.segment.reader import Extent
 from indexer.segment.table import Document
@@ -48,6 +50,9 @@ class Snapshot:
         )
         self.lengths: Memo[str | None, Array] = Memo(self._lengths)
         self._mean_lengths: Memo[str | None, float] = Memo(self._mean_length)
+        self.idfs: Memo[str, float] = Memo(
+            lambda t: idf(self.num_docs, self.doc_freq(Term(t), None))
+        )
         self._mean_term_freqs: Memo[str, float] = Memo(self._mean_term_freq)
         self._doc_freqs: Memo[tuple[str, str | None], int] = Memo(
             lambda key: len(self.postings(Term(key[0]), key[1])[0])
@@ -120,7 +125,10 @@ class Snapshot:
             segment.unpack(self._extents_of(term, field, number), base)
             for number, (base, segment) in enumerate(zip(self.bases, self.segments, strict=True))
         ]
-        doc_nums, term_freqs = (concatenate(pair[at] for pair in lists) for at in (0, 1))
+        if len(lists) == 1:
+            [(doc_nums, term_freqs)] = lists
+        else:
+            doc_nums, term_freqs = (concatenate(pair[at] for pair in lists) for at in (0, 1))
         if term.variants is not None:
             doc_nums, places = np.unique(doc_nums, return_inverse=True)
             term_freqs = np.bincount(places, term_freqs).astype(np.int64)
@@ -138,7 +146,8 @@ class Snapshot:
 
     def document(self, doc_num: int) -> Document:
         number = bisect_right(self.bases, doc_num) - 1
-        return self.segments[number].document(doc_num - self.bases[number])
+        document: Document = loads(self.segments[number].stored.line(doc_num - self.bases[number]))
+        return document
 
     def doc_id(self, doc_num: int) -> str:
         number = bisect_right(self.bases, doc_num) - 1

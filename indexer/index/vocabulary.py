@@ -11,7 +11,6 @@ from indexer.index.snapshot import Snapshot
 from indexer.schema import MAIN_FIELD
 from indexer.scoring.tfidf import IDFS
 from indexer.storage.arrays import Array
-from indexer.storage.strings import prefix_range
 
 
 class Vocabulary:
@@ -80,20 +79,16 @@ class Vocabulary:
             squares += np.bincount(doc_nums, (term_freqs * idfs[terms]) ** 2, len(squares))
         return np.sqrt(squares)
 
-    @cached_property
-    def words(self) -> dict[str, int]:
-        """Unstemmed words and how often each occurs, in rows that are live or not."""
-        counts: dict[str, int] = {}
-        for segment in self._snapshot.segments:
-            for word, count in segment.words():
-                if count:
-                    counts[word] = counts.get(word, 0) + count
-        return counts
+    def count(self, word: str) -> int:
+        """How often an unstemmed word occurs, in rows that are live or not."""
+        return sum([segment.lexicon.counts.get(word, 0) for segment in self._snapshot.segments])
 
-    @cached_property
-    def sorted_words(self) -> list[str]:
-        return sorted(self.words)
+    def words_under(self, prefix: str, most: int | None = None) -> list[str]:
+        """The unstemmed words with this prefix: all, or the commonest of each segment."""
+        each = (segment.lexicon.starting_with(prefix, most) for segment in self._snapshot.segments)
+        return list(dict.fromkeys(chain.from_iterable(each)))
 
-    def words_under(self, prefix: str) -> list[str]:
-        found = prefix_range(self.sorted_words, prefix)
-        return self.sorted_words[found.start : found.stop]
+    def neighbours(self, word: str, edits: int) -> dict[str, int]:
+        """The unstemmed words within so many edits of this one, and how many each takes."""
+        each = (segment.lexicon.neighbours(word, edits) for segment in self._snapshot.segments)
+        return dict(chain.from_iterable(each))

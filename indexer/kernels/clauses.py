@@ -14,6 +14,7 @@ from indexer.kernels.runtime import Buffer, helper
 
 START, END, WEIGHT, SATURATION, BASE, SLOPE, SIZES, REQUIRED = range(8)
 ROW = 8
+Formula = tuple[float, float, float, float, int]
 pack_row = struct.Struct(f"{ROW}d").pack
 
 # Parts of a score are rounded up to this grid, on which floating-point addition is exact for
@@ -38,10 +39,18 @@ def term_score(weight: Any, term_freq: Any, saturation: float, norm: Any) -> Any
 
 
 @helper
-def row_score(rows: Buffer, row: int, sizes: Buffer, doc_num: int, term_freq: float) -> float:
-    """`row` is an offset into `rows`; sizes[rows[row + SIZES] + doc_num] is the document's size."""
-    norm = rows[row + BASE] + rows[row + SLOPE] * sizes[int(rows[row + SIZES]) + doc_num]
-    return term_score(rows[row + WEIGHT], term_freq, rows[row + SATURATION], norm)  # type: ignore[no-any-return]
+def formula_of(rows: Buffer, row: int) -> Formula:
+    """`row` is an offset into `rows`. Read once, these stay in registers through a loop."""
+    weight, saturation = rows[row + WEIGHT], rows[row + SATURATION]
+    return weight, saturation, rows[row + BASE], rows[row + SLOPE], int(rows[row + SIZES])
+
+
+@helper
+def posting_score(formula: Formula, sizes: Buffer, doc_num: int, term_freq: float) -> float:
+    weight, saturation, base, slope, offset = formula
+    norm = base + slope * sizes[max(offset, 0) + doc_num]  # max tells Numba that it will not wrap
+    score: float = term_score(weight, term_freq, saturation, norm)
+    return score
 
 
 @helper

@@ -7,7 +7,16 @@ the phrase: the phrase is there if those positions lie within `slop` of each oth
 import numpy as np
 
 from indexer.kernels import topk
-from indexer.kernels.clauses import END, REQUIRED, ROW, START, WEIGHT, row_length, row_score
+from indexer.kernels.clauses import (
+    END,
+    REQUIRED,
+    ROW,
+    START,
+    WEIGHT,
+    formula_of,
+    posting_score,
+    row_length,
+)
 from indexer.kernels.postings import doc_of, first_position, gallop
 from indexer.kernels.runtime import Buffer, allocating_helper, helper, kernel
 
@@ -15,7 +24,7 @@ from indexer.kernels.runtime import Buffer, allocating_helper, helper, kernel
 AT, STOP, BY_RARITY, BY_PLACE, POSITION, LAST_POSITION, TWIN = range(7)
 
 FEW = 24  # documents are not worth a bitmap
-POSTINGS_PER_SEARCH = 24  # can be tested against a bitmap in the time of one search
+POSTINGS_PER_SEARCH = 40  # can be tested against a bitmap in the time of one search
 
 
 @helper
@@ -118,6 +127,21 @@ def _next_phrase(
     return True
 
 
+@helper
+def _score(
+    rows: Buffer, postings: Buffer, shift: int, sizes: Buffer, cursors: Buffer, doc_num: int
+) -> float:
+    score = 0.0
+    for row in range(0, len(rows), ROW):
+        if rows[row + WEIGHT]:
+            end = cursors[row + STOP]
+            at = cursors[row + AT] = gallop(postings, cursors[row + AT], end, doc_num << shift)
+            if at < end and doc_of(postings[at], shift) == doc_num:
+                term_freq = postings[at] & ((1 << shift) - 1)
+                score += posting_score(formula_of(rows, row), sizes, doc_num, term_freq)
+    return score
+
+
 def _steps(rows: Buffer, *_: Buffer) -> float:
     lengths = (rows[END::ROW] - rows[START::ROW])[rows[REQUIRED::ROW] > 0]
     return float(lengths.min() * len(rows))
@@ -146,23 +170,16 @@ def top_all(
     size = _begin(rows, cursors)
     topk.clear(heap, floor)
     for doc_num in _shortlist(postings, shift, cursors, size):
-        if (len(allowed) == 0 or allowed[doc_num]) and _in_all(
+        if (len(allowed) and not allowed[doc_num]) or not _in_all(
             postings, shift, cursors, size, doc_num
         ):
-            score = 0.0
-            for row in range(0, len(rows), ROW):
-                if rows[row + WEIGHT]:
-                    end = cursors[row + STOP]
-                    at = cursors[row + AT] = gallop(
-                        postings, cursors[row + AT], end, doc_num << shift
-                    )
-                    if at < end and doc_of(postings[at], shift) == doc_num:
-                        term_freq = postings[at] & ((1 << shift) - 1)
-                        score += row_score(rows, row, sizes, doc_num, term_freq)
-            if topk.admits(heap, score, doc_num, id_ranks) and (
-                length == 0
-                or _next_phrase(postings, shift, positions, marks, cursors, length, 0, 0)
-            ):
+            continue
+        # The score can rule a document out only once the heap is full.
+        if heap[1] >= 0 and _score(rows, postings, shift, sizes, cursors, doc_num) < heap[0]:
+            continue
+        if length == 0 or _next_phrase(postings, shift, positions, marks, cursors, length, 0, 0):
+            score = _score(rows, postings, shift, sizes, cursors, doc_num)
+            if topk.admits(heap, score, doc_num, id_ranks):
                 topk.replace_worst(heap, len(heap), score, float(doc_num), id_ranks)
     return topk.sort(heap, id_ranks)
 

@@ -8,16 +8,17 @@ from indexer.kernels.clauses import (
     ROW,
     START,
     WEIGHT,
+    formula_of,
     num_postings,
+    posting_score,
     row_bound,
     row_length,
-    row_score,
 )
 from indexer.kernels.postings import bisect, doc_of
 from indexer.kernels.runtime import Buffer, helper, kernel
 
 # Looking one document up in a list costs about as much as reading this many of its postings.
-POSTINGS_PER_LOOKUP = 12
+POSTINGS_PER_LOOKUP = 40
 
 
 @helper
@@ -83,7 +84,9 @@ def top_any(
     for step in range(num_rows):
         row, later = int(order[step]), float(remaining[step + 1])
         start, end = int(rows[row + START]), int(rows[row + END])
-        if end - start > count > 0:  # so this costs less than the list itself
+        formula = formula_of(rows, row)
+        # This costs less than the list itself, and is of use only once scores can exceed the rest.
+        if end - start > count > 0 and remaining[0] >= 2 * later:
             _collect(candidates, count, scores, id_ranks, threshold, heap)
             threshold = heap[0]
             if remaining[step] < threshold:
@@ -96,25 +99,25 @@ def top_any(
                 if filtered and not allowed[doc_num]:
                     continue
                 before = scores[doc_num]
-                score = before + row_score(rows, row, sizes, doc_num, posting & freq_mask)
-                if score + later >= threshold:
-                    candidates[count] = doc_num
-                    count += before == 0.0
-                    scores[doc_num] = score
-                    if score > threshold:
-                        topk.replace_worst(heap, len(heap), score, -1.0, id_ranks)
-                        threshold = heap[0]
+                score = before + posting_score(formula, sizes, doc_num, posting & freq_mask)
+                hopeful = score + later >= threshold  # too often either way to branch on
+                scores[doc_num] = score if hopeful else before
+                candidates[count] = doc_num
+                count += hopeful & (before == 0.0)
+                if score > threshold:
+                    topk.replace_worst(heap, len(heap), score, -1.0, id_ranks)
+                    threshold = heap[0]
         elif count * POSTINGS_PER_LOOKUP < end - start:
             for candidate in candidates[:count]:
                 at = bisect(postings, start, end, candidate << shift)
                 if at < end and doc_of(postings[at], shift) == candidate:
                     term_freq = postings[at] & freq_mask
-                    scores[candidate] += row_score(rows, row, sizes, candidate, term_freq)
+                    scores[candidate] += posting_score(formula, sizes, candidate, term_freq)
         else:
             for posting in postings[start:end]:
                 doc_num = doc_of(posting, shift)
                 if scores[doc_num] > 0.0:
-                    scores[doc_num] += row_score(rows, row, sizes, doc_num, posting & freq_mask)
+                    scores[doc_num] += posting_score(formula, sizes, doc_num, posting & freq_mask)
 
     _collect(candidates, count, scores, id_ranks, threshold, heap)
     for candidate in candidates[:count]:

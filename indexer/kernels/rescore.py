@@ -1,7 +1,16 @@
 """Raise the best documents' scores for words that stand close together, and for whole titles."""
 
 from indexer.kernels import topk
-from indexer.kernels.clauses import END, REQUIRED, ROW, START, WEIGHT, on_grid, row_score
+from indexer.kernels.clauses import (
+    END,
+    REQUIRED,
+    ROW,
+    START,
+    WEIGHT,
+    formula_of,
+    on_grid,
+    posting_score,
+)
 from indexer.kernels.postings import bisect, doc_of, first_position
 from indexer.kernels.runtime import Buffer, helper, kernel
 
@@ -85,7 +94,7 @@ def rescore(
                 closeness = _closeness(positions, first, first_end, second, second_end, gap)
                 if closeness:
                     lighter = row if rows[row + WEIGHT] < rows[earlier + WEIGHT] else earlier
-                    score = row_score(rows, lighter, sizes, doc_num, closeness)
+                    score = posting_score(formula_of(rows, lighter), sizes, doc_num, closeness)
                     hits[hit] += score
                     if len(notes):
                         notes[row + EARLIER] = float(earlier)

@@ -25,7 +25,7 @@ _WORD = re.compile(r"[^\s()]+")
 Fields = Callable[[], Mapping[str, Kind]]  # called only if the query seems to name one
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Lexeme:
     """`kind` is "leaf", "(", ")", "+", "-" or an operator."""
 

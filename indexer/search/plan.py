@@ -109,7 +109,7 @@ class _Binder:
         """Among bare words any part of a compound will do; elsewhere it must be there entire."""
         found: list[Condition] = []
         self._plan.words += [text] if text else []
-        for parts, wholes in self._analyzer.words(text):
+        for parts, wholes in self._analyzer.words_in[text]:
             self._plan.sequence += [part.term for part in parts]
             if not wholes:
                 found += self._plain_word(parts[0], name)
@@ -137,7 +137,7 @@ class _Binder:
             yield any_of([*self._score([token], name), *synonyms])
 
     def _phrase(self, text: str, slop: int, name: str | None) -> Condition | None:
-        words = self._analyzer.words(text)
+        words = self._analyzer.words_in[text]
         parts = [token for tokens, _ in words for token in tokens]
         wholes = [token for _, tokens in words for token in tokens]
         if not parts:
@@ -159,7 +159,7 @@ class _Binder:
         return Near(terms, slop, name) if len(terms) > 1 else Term(terms[0], name)
 
     def _prefix(self, text: str, name: str | None) -> Condition | None:
-        words = self._analyzer.words(text)
+        words = self._analyzer.words_in[text]
         if not words or is_unspaced(words[-1][0][0].text):
             return self._word(text, name, loose=False)
         parts, wholes = words[-1]

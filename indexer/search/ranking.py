@@ -33,6 +33,7 @@ class Ranked:
     notice: str | None = None  # why it was not rewritten
     _given_plan: Plan | None = None
     _plain_words: list[str] | None = None  # if the short path was taken
+    _plain_mode = ANY
     _window: Ranking = NO_HITS  # the hits that were rescored
     _meaning_weight = 0.0  # what the document nearest in meaning gained
     ranking: Ranking  # from the first hit of the first page
@@ -81,7 +82,7 @@ class Ranked:
             else:
                 words, mode = text.split(), ANY
             if (ranking := stages.scorer.top_plain(words, mode, request.syntax, depth)) is not None:
-                self._plain_words = words
+                self._plain_words, self._plain_mode = words, mode
                 return ranking
         # A malformed query, filter or sort order is an error even if no hit is wanted.
         condition = self._condition if within is None else all_of([self._condition, within])

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Iterator, Sequence
+from itertools import count, repeat
 from typing import TYPE_CHECKING, Any, overload
 from urllib.parse import quote
 
@@ -53,9 +54,11 @@ class Hit:
     @property
     def fields(self) -> Document:
         """The stored document."""
-        if self._document is None:
-            self._document = shown(self._search.snapshot.document(self._doc_num))
-        return self._document
+        document = self._document
+        if document is None:
+            document = self._search.snapshot.document(self._doc_num)
+            self._document = document = shown(document) if "noarchive" in document else document
+        return document
 
     @property
     def title(self) -> str:
@@ -65,17 +68,21 @@ class Hit:
     def url(self) -> str:
         """Of a long document, with the section or PDF page that the snippet is from."""
         url: str = self.fields.get("url") or ""
-        anchor = url and "sections" in self.fields and "#" not in url and self._found()[1]
+        anchor = url and "#" not in url and self.anchor
         return f"{url}#{quote(anchor, safe='=/:@!$&()*+,;%')}" if anchor else url
 
     @property
     def snippet(self) -> str:
         """Plain text."""
-        return self._found()[0]
+        return (self._passage or self._find_passage())[0]
 
-    def _found(self) -> tuple[str, str | None]:
-        if self._passage is None:
-            self._passage = self._search.snippets.passage(self.fields)
+    @property
+    def anchor(self) -> str | None:
+        """Of the section or PDF page that the snippet is from, if the document has any."""
+        return (self._passage or self._find_passage())[1] if "sections" in self.fields else None
+
+    def _find_passage(self) -> tuple[str, str | None]:
+        self._passage = self._search.snippets.passage(self.fields)
         return self._passage
 
     @property
@@ -137,9 +144,8 @@ class Results(Search, Sequence[Hit]):
     def hits(self) -> list[Hit]:
         if self._hits is None:
             offset = self.request.offset
-            ranking = self.ranking[2 * offset :].tolist()
-            ranked = enumerate(zip(ranking[::2], ranking[1::2], strict=True), offset + 1)
-            self._hits = [Hit(self, rank, score, doc_num) for rank, (score, doc_num) in ranked]
+            pairs = iter(self.ranking.tolist()[2 * offset :])
+            self._hits = list(map(Hit, repeat(self), count(offset + 1), pairs, pairs))
         return self._hits
 
     def __len__(self) -> int:

@@ -9,6 +9,7 @@ from indexer.analysis import fold, is_stop
 from indexer.kernels.clauses import pack_row, required_row
 from indexer.kernels.conjunction import top_all
 from indexer.kernels.maxscore import top_any
+from indexer.kernels.union import count_any
 from indexer.memo import Memo
 from indexer.query.lexer import OPERATORS
 from indexer.scoring.ranker import Clause, Ranker, Term
@@ -32,6 +33,8 @@ from indexer.storage.arrays import Array
 # How the rows combine: any of them, all the required ones, or (from 1 up) the first so many
 # required ones as a phrase.
 ANY, ALL = -1, 0
+
+PUNCTUATION = ",.;?!"  # after a word, none of it is syntax
 
 _EVERY_ROW = np.zeros(0, bool)
 
@@ -63,9 +66,15 @@ class Scorer:
         self._scratch = scratch  # spare accumulators; a query takes one and puts it back clean
         self._segments = [_SegmentScorer(self, n) for n in range(len(self.snapshot.segments))]
         self._idempotent = ranker.idempotent
+        self._term_clauses: Memo[Term, list[Clause]] = Memo(lambda t: self._clauses([t]), 20_000)
         self._word_clauses = Memo(self._read_word)
 
     def clauses(self, terms: Sequence[Term]) -> list[Clause]:
+        if self.ranker.additive:
+            return [clause for term in terms for clause in self._term_clauses[term]]
+        return self._clauses(terms)
+
+    def _clauses(self, terms: Sequence[Term]) -> list[Clause]:
         return [c for c in self.ranker.clauses(terms, self.snapshot) if c.weight > 0]
 
     def top_plain(self, words: list[str], mode: int, syntax: bool, k: int) -> Ranking | None:
@@ -85,13 +94,21 @@ class Scorer:
             return None
         return self._run(rows, mode, None, k)
 
+    def count_plain(self, words: list[str]) -> int:
+        """How many documents have any of the words, which `top_plain` has taken."""
+        count = 0
+        for segment in self._segments:
+            rows = np.frombuffer(b"".join(map(segment.word_rows.__getitem__, words)))  # type: ignore[arg-type]
+            count += count_any.run(rows, *segment.lists, len(segment.id_ranks), segment.live)
+        return int(count)
+
     def _read_word(self, word: str) -> list[Clause] | None:
-        terms = self.snapshot.analyzer.terms_in[word] if word.isalnum() else ()
+        terms = self.snapshot.analyzer.terms_in[word] if word.rstrip(PUNCTUATION).isalnum() else ()
         if len(terms) != 1 or word in OPERATORS:
             return None
         if is_stop(terms[0]):
             return []
-        clauses = self.clauses([Term(terms[0], form=fold(word))])
+        clauses = self._clauses([Term(terms[0], form=fold(word.rstrip(PUNCTUATION)))])
         usable = clauses and clauses[0].field is None and all(map(self._is_stored, clauses))
         return clauses if usable else None
 

@@ -14,6 +14,7 @@ from indexer.search import facets
 from indexer.search.explain import explain_clauses
 from indexer.search.explanation import Explanation
 from indexer.search.ranking import Ranked
+from indexer.search.scorer import ALL, ANY
 from indexer.search.snippets import Snippets
 
 
@@ -36,6 +37,8 @@ class Search(Ranked):
         """The exact number of matches."""
         if self.request.offset + self.request.k > len(self.ranking) // 2:
             return len(self.ranking) // 2
+        if self._plain_words is not None and self._plain_mode == ANY:
+            return self._stages.scorer.count_plain(self._plain_words)
         return int(np.count_nonzero(self._matches))
 
     @lazy
@@ -55,7 +58,7 @@ class Search(Ranked):
 
     @lazy
     def snippets(self) -> Snippets:
-        if self._plain_words is not None and self._text[0] != '"':
+        if self._plain_words is not None and self._plain_mode <= ALL:
             return Snippets(self.snapshot, [t for t in self._sequence() if not is_stop(t)])
         terms: list[str] = []
         prefixes = []

@@ -1,26 +1,26 @@
 """Pick the passage of a document that best shows why it matched."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress, count
+from itertools import accumulate, chain, compress, count
+from math import fsum
 from operator import not_
 from typing import Any
 
-from indexer.analysis import is_stop
+from indexer.analysis import Token, is_stop
 from indexer.index.snapshot import Snapshot
-from indexer.memo import lazy
 from indexer.schema import MAIN_FIELD
-from indexer.scoring.bm25 import idf
-from indexer.scoring.ranker import Term
 from indexer.search.conditions import Near
 from indexer.segment.columns import PROSE_FROM
 from indexer.segment.table import Document
 
-WORDS = 36  # in a snippet
+WORDS = 40  # in a snippet
 LEAD = 6  # of them before the first match
-SHORT = 240  # characters; a text up to this long is its own snippet
+SHORT = 300  # characters; a text up to this long is its own snippet
 
 _PIECES = re.compile(r"\S{1,6}\s*")  # stand in for words in text without spaces
+_AFTER_TITLE = re.compile(r"[.:]?\s[\s.:—–-]*|[.:]?$")
 _SENTENCE_END = (".", "!", "?", ":", "。")
 
 
@@ -37,11 +37,6 @@ class Snippets:
         self._snapshot, self._analyzer = snapshot, snapshot.analyzer
         self._wanted, self._prefixes, self._phrases = frozenset(terms), prefixes, phrases
         self._other_fields = [field for field in snapshot.side_fields if field != "title"]
-
-    @lazy
-    def _weights(self) -> dict[str, float]:
-        snapshot = self._snapshot
-        return {t: idf(snapshot.num_docs, snapshot.doc_freq(Term(t), None)) for t in self._wanted}
 
     def passage(self, document: Document) -> tuple[str, str | None]:
         """The snippet, and the anchor of the section that it comes from, if it has one."""
@@ -89,17 +84,21 @@ class Snippets:
 
     def _best(self, text: str, locate: bool) -> tuple[str, int | None]:
         """The best passage, and where its first match is: None if it has none, 0 if not asked."""
-        words, glue = text.split(), " "
-        if len(text) > 20 * len(words) and not text.isascii():
-            words, glue = _PIECES.findall(text), ""
-        terms = list(map(self._analyzer.terms_in.__getitem__, words))
-        wanted = self._wanted
-        if self._prefixes:
-            wanted |= {t for each in set(terms) for t in each if t.startswith(self._prefixes)}
-        matches = list(compress(count(), map(not_, map(wanted.isdisjoint, terms))))
-        first = matches[0] if matches else 0
-        if matches and matches[-1] - first >= WORDS - LEAD:
-            first = self._densest(matches, [wanted.intersection(terms[at]) for at in matches])
+        unspaced = not text.isascii() and text.count(" ", 0, 1000) * 20 < min(len(text), 1000)
+        glue, reach, wanted = "" if unspaced else " ", 3 * WORDS, self._wanted
+        pieces = _PIECES.findall(text) if unspaced else None
+        while True:  # A long text is read only as far as a passage with all of the query in it.
+            words = pieces or text.split(None, reach + WORDS)
+            terms = list(map(self._analyzer.terms_in.__getitem__, words[:reach]))
+            if self._prefixes:
+                wanted |= {t for each in set(terms) for t in each if t.startswith(self._prefixes)}
+            matches = list(compress(count(), map(not_, map(wanted.isdisjoint, terms))))
+            first = matches[0] if matches else 0
+            if matches and matches[-1] >= max(WORDS, first + WORDS - LEAD):
+                first = self._densest(matches, [wanted.intersection(terms[at]) for at in matches])
+            if reach >= len(words) or self._suffices(terms[first : first + WORDS - LEAD]):
+                break
+            reach *= 8
 
         start = 0 if matches[-1:] < [WORDS] else max(0, min(first - LEAD, len(words) - WORDS))
         for at in range(first, start, -1) if start else ():
@@ -116,28 +115,29 @@ class Snippets:
         rest = text.split(None, first)[-1] if glue else "".join(words[first:])
         return snippet, len(text) - len(rest)
 
+    def _suffices(self, terms: list[tuple[str, ...]]) -> bool:
+        found = list(chain.from_iterable(terms))
+        return (
+            self._wanted.issubset(found)
+            and all(any(term.startswith(prefix) for term in found) for prefix in self._prefixes)
+            and all(" ".join(phrase.terms) in " ".join(found) for phrase in self._phrases)
+        )
+
     def _densest(self, matches: list[int], terms: list[frozenset[str]]) -> int:
-        """The match that starts the window with the most weight of distinct terms. Two of
-        them side by side count for half as much again."""
-        features: list[list[tuple[object, float]]] = []
-        for number, own in enumerate(terms):
-            features.append([(term, self._weights.get(term, 1.0)) for term in own])
-            if number and matches[number] - matches[number - 1] <= 2 and own != terms[number - 1]:
-                features[-1].append(((terms[number - 1], own), features[-1][0][1] / 2))
-        inside: dict[object, int] = {}
-        best, best_score, score, end = 0, 0.0, 0.0, 0
+        """The match that starts the window with the most weight of distinct terms. Of equal
+        windows, that with the most different matches next to each other wins, then the first."""
+        if terms.count(terms[0]) == len(terms):
+            return matches[0]
+        joined = [
+            b - a <= 2 and x != y
+            for a, b, x, y in zip(matches, matches[1:], terms, terms[1:], strict=False)
+        ]
+        weight_of, ranked = self._snapshot.idfs.__getitem__, []
         for number, at in enumerate(matches):
-            while end < len(matches) and matches[end] < at + WORDS - LEAD:
-                for feature, weight in features[end]:
-                    score += 0 if inside.get(feature) else weight
-                    inside[feature] = inside.get(feature, 0) + 1
-                end += 1
-            if score > best_score + 1e-9:
-                best, best_score = at, score
-            for feature, weight in features[number]:
-                inside[feature] -= 1
-                score -= 0 if inside[feature] else weight
-        return best
+            end = bisect_left(matches, at + WORDS - LEAD)
+            weight = fsum(map(weight_of, terms[number].union(*terms[number:end])))
+            ranked.append((weight, sum(joined[number : end - 1]), -at))
+        return -max(ranked)[2]
 
     def highlights(self, text: str) -> list[tuple[int, int]]:
         """Where the query's terms and phrases are in the text: in order, none overlapping."""
@@ -149,26 +149,40 @@ class Snippets:
         return merged
 
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:
-        tokens = self._analyzer.tokens(text)
-        parts = [token for token in tokens if not token.whole]
-        held = {(token.position, token.term) for token in tokens}
+        pieces = text.split(" ")
+        placed: Iterable[tuple[int, int, str]] = zip(
+            count(), accumulate(map(len, pieces), initial=0), pieces
+        )
+        if not (self._phrases or self._prefixes):  # Then only the words that match need a look.
+            terms = map(self._analyzer.terms_in.__getitem__, pieces)
+            placed = compress(placed, map(not_, map(self._wanted.isdisjoint, terms)))
+        tokens: list[tuple[Token, int]] = []  # each with the offset of its piece
+        parts: list[tuple[int, int]] = []
+        held: set[tuple[int, str]] = set()  # (position, term)
+        for spaces, before, piece in placed:
+            offset, first = before + spaces, len(parts)
+            for own_parts, wholes in self._analyzer.words_in[piece]:
+                tokens += [(token, offset) for token in own_parts + wholes]
+                if self._phrases:
+                    parts += [(offset + part.start, offset + part.end) for part in own_parts]
+                    held.update([(first + t.position, t.term) for t in own_parts + wholes])
+
         shown: set[str] = set()  # A phrase's words are not marked apart from it as well.
         for phrase in self._phrases:
-            for at, part in enumerate(parts):
-                if all(each in held for each in enumerate(phrase.terms, at)):
+            for at in [at for at, term in held if term == phrase.terms[0]]:
+                if held.issuperset(enumerate(phrase.terms, at)):
                     shown.update(phrase.terms)
-                    yield part.start, parts[at + len(phrase.terms) - 1].end
-        for token in tokens:
+                    yield parts[at][0], parts[at + len(phrase.terms) - 1][1]
+        for token, offset in tokens:
             prefixed = token.folded.startswith(self._prefixes) and not is_stop(token.term)
             if prefixed or (token.term in self._wanted and token.term not in shown):
-                yield token.start, token.end
+                yield offset + token.start, offset + token.end
 
 
 def _after_title(text: str, title: str) -> int:
     """Where the text goes on after repeating the title as a line or sentence of its own."""
     if not (title and text.startswith(title)):
         return 0
-    rest = text[len(title) :]
-    body = rest.lstrip(" \t\r\n.:—–-")
-    own_line = len(rest) - len(body) > 1 or rest[:1] == "\n" or not rest
-    return len(text) - len(body) if own_line or (rest[:1] == " " and not body[:1].islower()) else 0
+    gap = _AFTER_TITLE.match(text, len(title))
+    goes_on = gap and gap[0] == " " and text[gap.end() : gap.end() + 1].islower()
+    return gap.end() if gap and not goes_on else 0

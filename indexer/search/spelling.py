@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from itertools import groupby
 
 import numpy as np
@@ -17,7 +16,6 @@ from indexer.query.tree import Word
 from indexer.scoring.ranker import Term
 from indexer.search.conditions import Near
 from indexer.search.matching import Matcher
-from indexer.storage.arrays import Array, starts_of
 
 SHORTEST, LONGEST = 3, 40
 TWO_EDITS_FROM = 6  # letters
@@ -84,7 +82,7 @@ class Speller:
 
     def _mistakes(self, text: str) -> Iterator[tuple[Token, str]]:
         """Each misspelt token with its correction. A name such as os.path is tried whole first."""
-        for parts, wholes in self._snapshot.analyzer.words(text):
+        for parts, wholes in self._snapshot.analyzer.words_in[text]:
             if is_unspaced(parts[0].text) or (wholes and self._doc_freq(wholes[0].folded)):
                 continue
             if wholes and not wholes[0].folded.isalnum() and (better := self._better(wholes[0])):
@@ -123,16 +121,16 @@ class Speller:
         return f"{respelt} {text}" if all_occur else respelt
 
     def _correction(self, word: str) -> str | None:
-        counts, doc_freq = self._matcher.vocabulary.words, self._doc_freq(word)
+        vocabulary, doc_freq = self._matcher.vocabulary, self._doc_freq(word)
         if doc_freq and len(word) < TWO_EDITS_FROM:
             return None
         reach = 2 if not doc_freq and len(word) >= TWO_EDITS_FROM and word.isalpha() else 1
         ranked = [] if doc_freq else list(self._splits(word))
-        for candidate, edits in self._neighbours(word, reach):
+        for candidate, edits in vocabulary.neighbours(word, reach).items():
             slips = _slips(word, candidate)
             if self._is_credible(word, candidate, slips):
                 cost = edits * EDIT_COST - sum(DISCOUNTS[slip] for slip in slips)
-                ranked.append((math.log(counts[candidate]) - cost, candidate))
+                ranked.append((math.log(vocabulary.count(candidate)) - cost, candidate))
         live = (
             best for _, best in sorted(ranked, reverse=True) if " " in best or self._doc_freq(best)
         )
@@ -155,51 +153,19 @@ class Speller:
 
     def _splits(self, word: str) -> Iterator[tuple[float, str]]:
         """Two words run together, if some document has them side by side."""
-        counts, term_of = self._matcher.vocabulary.words, self._snapshot.analyzer.term_of
+        count, term_of = self._matcher.vocabulary.count, self._snapshot.analyzer.term_of
         for at in range(1, len(word) - 1):
             halves = word[:at], word[at:]
-            if all(half in counts and (len(half) > 2 or is_stop(term_of[half])) for half in halves):
+            if all(count(half) and (len(half) > 2 or is_stop(term_of[half])) for half in halves):
                 phrase = Near((term_of[halves[0]], term_of[halves[1]]), 0, None)
                 if found := np.count_nonzero(self._matcher.mask(phrase)):
                     yield math.log(found) - EDIT_COST + 1, " ".join(halves)
-
-    def _neighbours(self, word: str, edits: int) -> Iterator[tuple[str, int]]:
-        """The words within so many insertions, deletions, substitutions and swaps."""
-        from rapidfuzz.distance import OSA
-        from rapidfuzz.process import extract
-
-        words, letters, sizes = self._by_length
-        start, end = sizes.searchsorted([len(word) - edits, len(word) + edits + 1])
-        own, theirs = _letter_sets([word])[0], letters[start:end]
-        # An edit takes at most one letter out of a word's set of letters, and puts one in.
-        close = np.flatnonzero(np.bitwise_count(theirs ^ own) <= 2 * edits)
-        theirs, growth = theirs[close], sizes[start + close] - len(word)
-        lost = np.bitwise_count(own & ~theirs) + np.maximum(growth, 0)
-        gained = np.bitwise_count(theirs & ~own) + np.maximum(-growth, 0)
-        candidates = words[start + close[np.maximum(lost, gained) <= edits]].tolist()
-        found = extract(word, candidates, scorer=OSA.distance, score_cutoff=edits, limit=None)
-        return ((candidate, int(distance)) for candidate, distance, _ in found if distance)
-
-    @cached_property
-    def _by_length(self) -> tuple[Array, Array, Array]:
-        words = sorted(self._matcher.vocabulary.words, key=len)
-        sizes = np.fromiter(map(len, words), np.int64, len(words))
-        return np.array(words, object), _letter_sets(words), sizes
 
 
 def _could_be_misspelt(word: str) -> bool:
     """Numbers and codes cannot: a word starts with a letter, and is at most a third digits."""
     digits = len(_DIGITS.findall(word))
     return SHORTEST <= len(word) <= LONGEST and 3 * digits <= len(word) and not word[0].isdigit()
-
-
-def _letter_sets(words: list[str]) -> Array:
-    """A bit for each letter in each word; other alphabets share the same 32 bits."""
-    if not words:
-        return np.zeros(0, np.uint32)
-    letters = np.frombuffer("".join(words).encode("utf-32-le"), "<u4")
-    starts = starts_of(np.fromiter(map(len, words), np.int64, len(words)))[:-1]
-    return np.bitwise_or.reduceat(np.uint32(1) << (letters & 31), starts)  # type: ignore[no-any-return]
 
 
 def _slips(typed: str, meant: str) -> set[str]:

@@ -1,16 +1,14 @@
 """Complete words and titles as the user types."""
 
-from functools import cached_property, reduce
-
-import numpy as np
+from functools import reduce
 
 from indexer.analysis import is_stop
 from indexer.index.columns import label_key
 from indexer.query.lexer import check_length
 from indexer.scoring.ranker import Term
 from indexer.search.matching import Matcher
+from indexer.segment.lexicon import lowest
 from indexer.storage.arrays import Array
-from indexer.storage.strings import prefix_range
 
 LOOKED_AT = 4  # candidates for each suggestion asked for
 CONTEXT = 5  # earlier words that a suggestion must go with
@@ -43,34 +41,32 @@ class Suggester:
             distinct.setdefault(key, as_titled.get(key, suggestion))
         return list(distinct.values())[:k]
 
-    @cached_property
-    def _counts(self) -> Array:
-        return np.fromiter(
-            map(self._vocabulary.words.__getitem__, self._vocabulary.sorted_words), int
-        )
-
     def _words(self, prefix: str, earlier: list[Term], k: int) -> list[str]:
-        snapshot, words = self._snapshot, self._vocabulary.sorted_words
-        under = prefix_range(words, prefix)
+        """The commonest words; after other words, those that share the most documents with them."""
+        snapshot, vocabulary = self._snapshot, self._vocabulary
         context = self._holders([term for term in earlier if not is_stop(term.text)], None)
-        found: list[str] = []
-        for place in _lowest(-self._counts[under.start : under.stop], LOOKED_AT * k):
-            word = words[under.start + place]
+        words = vocabulary.words_under(prefix, LOOKED_AT * k)
+        shared: dict[str, int] = {}
+        for word in sorted(words, key=lambda word: (-vocabulary.count(word), word))[
+            : LOOKED_AT * k
+        ]:
             term = Term(snapshot.analyzer.term_of[word])
-            if len(found) == k:
+            if context is None and len(shared) == k:
                 break
             if is_stop(term.text) or not snapshot.doc_freq(term, None):
                 continue
-            if context is None or len(_common(context, snapshot.postings(term, None)[0])):
-                found.append(word)
-        return found
+            if context is None:
+                shared[word] = 1
+            else:
+                shared[word] = len(_common(context, snapshot.postings(term, None)[0]))
+        return sorted(filter(shared.__getitem__, shared), key=lambda word: -shared[word])[:k]
 
     def _titles(self, text: str, terms: list[Term], k: int) -> list[str]:
         """Titles that begin with the text come first, and short ones before long."""
         doc_nums = self._holders(terms, "title")
         if doc_nums is None:
             return []
-        shortest = doc_nums[_lowest(self._snapshot.lengths["title"][doc_nums], LOOKED_AT * k)]
+        shortest = doc_nums[lowest(self._snapshot.lengths["title"][doc_nums], LOOKED_AT * k)]
         titles = [str(self._snapshot.document(n).get("title", "")) for n in shortest.tolist()]
         typed = label_key(text)
         return sorted(
@@ -85,10 +81,3 @@ class Suggester:
 def _common(some: Array, others: Array) -> Array:
     few, many = sorted((some, others), key=len)
     return few[many.take(many.searchsorted(few), mode="clip") == few] if len(few) else few
-
-
-def _lowest(values: Array, k: int) -> list[int]:
-    keys = values.astype(np.int64) << 32 | np.arange(len(values))  # Ties keep their order.
-    if len(keys) > k:
-        keys = np.partition(keys, k)[:k]
-    return (np.sort(keys) & 0xFFFFFFFF).tolist()  # type: ignore[no-any-return]

@@ -8,8 +8,6 @@ from indexer.analysis import is_stop
 from indexer.analysis.stemmers import require_wordnet
 from indexer.errors import OptionError
 from indexer.index.snapshot import Snapshot
-from indexer.scoring.bm25 import idf
-from indexer.scoring.ranker import Term
 
 WORDNET = "wordnet"
 SYNONYM_WEIGHT = 0.7
@@ -79,8 +77,7 @@ class Synonyms:
     def _rarity(self, terms: Terms) -> float:
         snapshot = self._snapshot
         assert snapshot
-        doc_freqs = [snapshot.doc_freq(Term(term), None) for term in terms if not is_stop(term)]
-        return sum(idf(snapshot.num_docs, doc_freq) for doc_freq in doc_freqs)
+        return sum(snapshot.idfs[term] for term in terms if not is_stop(term))
 
 
 NO_SYNONYMS = Synonyms(None)

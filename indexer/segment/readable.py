@@ -1,6 +1,5 @@
 """A segment as JSON that a person can read, and back."""
 
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -34,14 +33,11 @@ def to_json(segment: Segment) -> dict[str, Any]:
             at += count
         return found
 
-    words: Counter[str] = Counter()
-    for word, count in segment.words():
-        words[word] += count
     return {
         "postings": lists(None),
         "field_postings": {field: lists(field) for field in segment.first_lists},
         "lengths": {field: segment.lengths(field).tolist() for field in segment.searched_fields},
-        "words": dict(sorted((+words).items())),
+        "words": dict(sorted(segment.lexicon.counts.items())),
         "documents": [orjson.loads(line) for line in segment.stored.lines()],
         "origins": segment.arrays["origins"].tolist(),
     }

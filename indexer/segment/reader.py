@@ -10,6 +10,7 @@ import orjson
 
 from indexer.kernels.postings import MARK_EVERY, first_position
 from indexer.memo import Memo
+from indexer.segment.lexicon import Lexicon
 from indexer.segment.stored import StoredReader
 from indexer.segment.table import Document
 from indexer.storage.arrays import Array, ArrayFile
@@ -56,13 +57,12 @@ class Segment:
     def document(self, doc_num: int) -> Document:
         return orjson.loads(self.stored.line(doc_num))  # type: ignore[no-any-return]
 
-    def words(self) -> Iterator[tuple[str, int]]:
-        """Unstemmed words, which may repeat, and how often each occurs."""
-        words, counts = unpack_json(self.file["words"])
-        return zip(words, counts, strict=True)
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon(*unpack_json(self.file["words"]))
 
     def has_inflection(self, word: str) -> bool:
-        """Whether a word that is not its own term occurs as it is. `words` takes far longer."""
+        """Whether a word that is not its own term occurs as it is. `lexicon` takes far longer."""
         known, wanted = self.arrays["inflections"].data, zlib.crc32(word.encode())
         at = bisect_left(known, wanted)
         return at < len(known) and known[at] == wanted
@@ -114,8 +114,13 @@ class Segment:
 
     def unpack(self, extents: list[Extent], base: int = 0) -> tuple[Array, Array]:
         """The doc_nums, counted from `base`, and the term frequencies in some lists."""
-        postings = np.concatenate([self.postings[a:b] for a, b in extents], dtype=np.int64)
-        return (postings >> self.shift) + base, postings & ((1 << self.shift) - 1)
+        if len(extents) == 1:
+            postings = self.postings[extents[0][0] : extents[0][1]].astype(np.int64)
+        else:
+            postings = np.concatenate([self.postings[a:b] for a, b in extents], dtype=np.int64)
+        doc_nums = postings >> self.shift
+        postings &= (1 << self.shift) - 1
+        return doc_nums + base if base else doc_nums, postings
 
     def positions_in(self, extent: Extent) -> Array:
         """The positions of all of a list's postings, end to end."""

@@ -12,9 +12,10 @@ from indexer.storage.arrays import Array, ArrayFile, narrow, starts_of
 
 # A hit costs the decompression of its block, so blocks are small; the dictionary makes up for
 # the compression that this loses.
-BLOCK_BYTES = 1500
-DICTIONARY_BYTES = 32_000
-SAMPLES = 2000
+BLOCK_BYTES = 1200
+DICTIONARY_BYTES = 110_000
+LEVEL = 3
+SAMPLES = 3000
 
 
 def cut_blocks(lines: list[bytes]) -> tuple[list[bytes], Array]:
@@ -37,10 +38,11 @@ class StoredWriter:
                 len(blocks) >= 200
             ):  # Training needs plenty of samples, and fewer would not repay it.
                 samples = [block[:4096] for block in blocks[:SAMPLES]]
-                trained = zstandard.train_dictionary(DICTIONARY_BYTES, samples, k=200, d=8, level=1)  # type: ignore[arg-type]
+                size = min(DICTIONARY_BYTES, sum(map(len, samples)) // 20)
+                trained = zstandard.train_dictionary(size, samples, k=200, d=8, level=LEVEL)  # type: ignore[arg-type]
                 self._dictionary = trained.as_bytes()
             self._compressor = zstandard.ZstdCompressor(
-                level=1, dict_data=_dictionary(self._dictionary), write_dict_id=False
+                level=LEVEL, dict_data=_dictionary(self._dictionary), write_dict_id=False
             )
         self._frames.append(self._compressor.multi_compress_to_buffer(blocks))  # type: ignore[arg-type]
         self._lines_per_block.append(lines_per_block)
@@ -60,27 +62,33 @@ def _dictionary(data: bytes) -> zstandard.ZstdCompressionDict | None:
     return zstandard.ZstdCompressionDict(data) if data else None
 
 
-class StoredReader(threading.local):
-    """Set up anew in each thread, because a decompressor cannot be shared."""
+class _Decompressors(threading.local):
+    """One for each thread, because they cannot be shared."""
 
+    def __init__(self, dictionary: bytes) -> None:
+        self.decompress = zstandard.ZstdDecompressor(dict_data=_dictionary(dictionary)).decompress
+
+
+class StoredReader:
     def __init__(self, file: ArrayFile) -> None:
         self._file = file
         self._frames = file.unverified("stored").data
         self._starts = file["stored.starts"].data
         self._doc_nums = file["stored.doc_nums"].data
-        dictionary = _dictionary(file["stored.dictionary"].tobytes())
-        self._decompress = zstandard.ZstdDecompressor(dict_data=dictionary).decompress
+        self._thread = _Decompressors(file["stored.dictionary"].tobytes())
+        self._verified = bytearray(len(self._starts))
 
     def line(self, doc_num: int) -> bytes:
-        doc_nums = self._doc_nums
-        block = bisect_right(doc_nums, doc_num) - 1
-        return self._block(block)[doc_num - doc_nums[block]]
+        block = bisect_right(self._doc_nums, doc_num) - 1
+        return self._block(block)[doc_num - self._doc_nums[block]]
 
     def lines(self) -> Iterator[bytes]:
         for block in range(len(self._starts) - 1):
             yield from self._block(block)
 
     def _block(self, block: int) -> list[bytes]:
-        start, end = self._starts[block : block + 2]
-        self._file.verify("stored", start, end)
-        return self._decompress(self._frames[start:end]).split(b"\n")
+        start, end = self._starts[block], self._starts[block + 1]
+        if not self._verified[block]:
+            self._file.verify("stored", start, end)
+            self._verified[block] = True
+        return self._thread.decompress(self._frames[start:end]).split(b"\n")

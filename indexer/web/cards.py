@@ -38,12 +38,11 @@ def document_card(document: Document) -> Card:
     )
 
 
-def hit_card(hit: indexer.Hit, results: indexer.Results) -> Card:
+def hit_card(hit: indexer.Hit) -> Card:
     """Leads to the section that the snippet comes from."""
     document = hit.fields
     sections = reader.sections(document)
-    anchor = results.snippets.passage(document)[1] if sections else None
-    section = next((each for each in sections if each.anchor == anchor), None)
+    section = next((each for each in sections if each.anchor == hit.anchor), None)
     own = reader.href(hit.doc_id, section)
     return Card(
         hit.doc_id,

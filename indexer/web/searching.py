@@ -78,7 +78,7 @@ def search(index: indexer.Index, state: State) -> View:
         Column(
             ranker.name,
             tunable(ranker),
-            [Row(hit, hit_card(hit, hits), others.get(hit.doc_id)) for hit in hits],
+            [Row(hit, hit_card(hit), others.get(hit.doc_id)) for hit in hits],
         )
         for ranker, hits, others in zip(rankers, listings, ranks, strict=True)
     ]

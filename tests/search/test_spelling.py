@@ -78,10 +78,10 @@ def test_no_near_word_is_missed():
         "".join(chance.choices("bcdefgéж", k=chance.randint(3, 8))).replace("é", "h")
         for _ in range(1500)
     }
-    speller = texts(" ".join(words), analyzer="plain")._searcher.speller
+    vocabulary = texts(" ".join(words), analyzer="plain")._searcher.matcher.vocabulary
     for word in chance.sample(sorted(words), 40):
         expected = {(other, d) for other in words if 0 < (d := OSA.distance(word, other)) <= 2}
-        assert set(speller._neighbours(word, 2)) == expected
+        assert set(vocabulary.neighbours(word, 2).items()) == expected
 
 
 def test_suggestions(index):
@@ -100,6 +100,12 @@ def test_suggestions(index):
     assert index.suggest("Harry P") == ["Harry Potter"]
     assert index.suggest("") == index.suggest("qq") == []
     assert len(index.suggest("p", k=2)) == 2
+
+
+def test_a_completion_is_chosen_to_go_with_the_words_before_it():
+    index = texts(*["potential"] * 5, "harry potter", "harry potter", "harry has potential")
+    assert index.suggest("pot") == ["potential", "potter"]
+    assert index.suggest("harry pot") == ["harry potter", "harry potential"]
 
 
 def test_a_deleted_word_is_neither_suggested_nor_corrected_to():
