@@ -90,7 +90,7 @@ class Analyzer:
         return [token for parts, wholes in self.words(text) for token in (*wholes, *parts)]
 
     def terms(self, text: str) -> list[str]:
-        """The terms that count in a document's length and vector: all but the stop words."""
+        """The terms in a document's vector: all but the stop words."""
         return [token.term for token in self.tokens(text) if not token.stop]
 
     def _terms_in(self, text: str) -> tuple[str, ...]:

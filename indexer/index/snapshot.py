@@ -92,7 +92,7 @@ class Snapshot:
 
     def has_list(self, term: Term, field: str | None) -> bool:
         """Whether the term's postings in the field are stored as they are."""
-        return term.variants is None and field != MAIN_FIELD
+        return term.variants is None and not term.phrase and field != MAIN_FIELD
 
     def doc_freq(self, term: Term, field: str | None) -> int:
         if term.variants is not None:
@@ -121,10 +121,7 @@ class Snapshot:
                 others, their_freqs = self.postings(term, other)
                 term_freqs[doc_nums.searchsorted(others)] -= their_freqs
             return doc_nums[term_freqs > 0], term_freqs[term_freqs > 0]
-        lists = [
-            segment.unpack(self._extents_of(term, field, number), base)
-            for number, (base, segment) in enumerate(zip(self.bases, self.segments, strict=True))
-        ]
+        lists = [self._postings_in(number, term, field) for number in range(len(self.segments))]
         if len(lists) == 1:
             [(doc_nums, term_freqs)] = lists
         else:
@@ -137,12 +134,15 @@ class Snapshot:
         live = self.live[doc_nums]
         return doc_nums[live], term_freqs[live]
 
-    def _extents_of(self, term: Term, field: str | None, number: int) -> list[Extent]:
-        if term.variants is None:
-            return [self.extents[term.text, field][number]]
-        segment = self.segments[number]
-        extents = [self.extents[variant, field][number] for variant in term.variants]
-        return [segment.lists_under(term.text.removesuffix("*"), field), *extents]
+    def _postings_in(self, number: int, term: Term, field: str | None) -> tuple[Array, Array]:
+        segment, base = self.segments[number], self.bases[number]
+        texts = term.phrase or ((term.text,) if term.variants is None else term.variants)
+        extents = [self.extents[text, field][number] for text in texts]
+        if term.phrase:
+            return segment.find_phrase(extents, term.slop, base)
+        if term.variants is not None:
+            extents.append(segment.lists_under(term.form, field))
+        return segment.unpack(extents, base)
 
     def document(self, doc_num: int) -> Document:
         number = bisect_right(self.bases, doc_num) - 1

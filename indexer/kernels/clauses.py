@@ -24,7 +24,7 @@ GRID = 2.0**40
 
 def required_row(extent: tuple[int, int]) -> bytes:
     """A list that a document must be in, and that adds nothing to its score."""
-    return pack_row(*extent, 0, 0, 0, 0, 0, True)
+    return pack_row(*extent, 0, 0, 1, 0, 0, True)
 
 
 @helper

@@ -13,6 +13,7 @@ from indexer.kernels.clauses import (
     ROW,
     START,
     WEIGHT,
+    Formula,
     formula_of,
     posting_score,
     row_length,
@@ -21,7 +22,7 @@ from indexer.kernels.postings import doc_of, first_position, gallop
 from indexer.kernels.runtime import Buffer, allocating_helper, helper, kernel
 
 # What is known of each row while walking, in a table of the same shape as `rows`.
-AT, STOP, BY_RARITY, BY_PLACE, POSITION, LAST_POSITION, TWIN = range(7)
+AT, STOP, BY_RARITY, BY_PLACE, POSITION, LAST_POSITION, TWIN, IN_PHRASE = range(8)
 
 FEW = 24  # documents are not worth a bitmap
 POSTINGS_PER_SEARCH = 40  # can be tested against a bitmap in the time of one search
@@ -128,18 +129,32 @@ def _next_phrase(
 
 
 @helper
-def _score(
-    rows: Buffer, postings: Buffer, shift: int, sizes: Buffer, cursors: Buffer, doc_num: int
-) -> float:
-    score = 0.0
-    for row in range(0, len(rows), ROW):
-        if rows[row + WEIGHT]:
-            end = cursors[row + STOP]
-            at = cursors[row + AT] = gallop(postings, cursors[row + AT], end, doc_num << shift)
-            if at < end and doc_of(postings[at], shift) == doc_num:
-                term_freq = postings[at] & ((1 << shift) - 1)
-                score += posting_score(formula_of(rows, row), sizes, doc_num, term_freq)
-    return score
+def _phrase_freq(
+    postings: Buffer,
+    shift: int,
+    positions: Buffer,
+    marks: Buffer,
+    cursors: Buffer,
+    length: int,
+    slop: int,
+) -> int:
+    count = opened = 0
+    while _next_phrase(postings, shift, positions, marks, cursors, length, slop, opened):
+        count, opened = count + 1, length
+    return count
+
+
+@helper
+def _take_phrase(rows: Buffer, cursors: Buffer, length: int) -> Formula:
+    """The phrase's formula: that of its weighted rows, with the sum of their weights."""
+    weight, scoring = 0.0, 0
+    for place in range(0, length * ROW, ROW):
+        row = cursors[place + BY_PLACE]
+        cursors[row + IN_PHRASE] = 1
+        weight += rows[row + WEIGHT]
+        scoring = row if rows[row + WEIGHT] else scoring
+    _, saturation, base, slope, offset = formula_of(rows, scoring)
+    return weight, saturation, base, slope, offset
 
 
 def _steps(rows: Buffer, *_: Buffer) -> float:
@@ -163,44 +178,62 @@ def top_all(
 ) -> int:
     """As `top_any`, for rows of which at least one is required; weights may be zero.
 
-    `length` is that of an exact phrase, or 0. Positions are read only for a document whose
-    score would take it into the heap.
+    `length` is that of an exact phrase, or 0. Its rows score as one, by the phrase's frequency.
+    That is at most the lowest of theirs, so often the positions need not be read.
     """
-    cursors = np.empty(len(rows), np.int64)
-    size = _begin(rows, cursors)
+    cursors = np.zeros(len(rows), np.int64)
+    size, freq_mask = _begin(rows, cursors), (1 << shift) - 1
+    phrase = _take_phrase(rows, cursors, length)
     topk.clear(heap, floor)
     for doc_num in _shortlist(postings, shift, cursors, size):
-        if (len(allowed) and not allowed[doc_num]) or not _in_all(
-            postings, shift, cursors, size, doc_num
-        ):
+        if len(allowed) and not allowed[doc_num]:
             continue
-        # The score can rule a document out only once the heap is full.
-        if heap[1] >= 0 and _score(rows, postings, shift, sizes, cursors, doc_num) < heap[0]:
+        if not _in_all(postings, shift, cursors, size, doc_num):
             continue
-        if length == 0 or _next_phrase(postings, shift, positions, marks, cursors, length, 0, 0):
-            score = _score(rows, postings, shift, sizes, cursors, doc_num)
-            if topk.admits(heap, score, doc_num, id_ranks):
-                topk.replace_worst(heap, len(heap), score, float(doc_num), id_ranks)
+        score, most = 0.0, freq_mask
+        for row in range(0, len(rows), ROW):
+            at, end = cursors[row + AT], cursors[row + STOP]
+            if cursors[row + IN_PHRASE]:
+                most = min(most, postings[at] & freq_mask)
+            elif rows[row + WEIGHT]:
+                at = cursors[row + AT] = gallop(postings, at, end, doc_num << shift)
+                if at < end and doc_of(postings[at], shift) == doc_num:
+                    term_freq = postings[at] & freq_mask
+                    score += posting_score(formula_of(rows, row), sizes, doc_num, term_freq)
+        if length:
+            if heap[0] > 0 and score + posting_score(phrase, sizes, doc_num, most) < heap[0]:
+                continue
+            phrase_freq = _phrase_freq(postings, shift, positions, marks, cursors, length, 0)
+            if phrase_freq == 0:
+                continue
+            score += posting_score(phrase, sizes, doc_num, phrase_freq)
+        if topk.admits(heap, score, doc_num, id_ranks):
+            topk.replace_worst(heap, len(heap), score, float(doc_num), id_ranks)
     return topk.sort(heap, id_ranks)
 
 
 @kernel(steps=_steps)
-def count_phrase(
+def find_phrase(
     rows: Buffer,
     postings: Buffer,
     shift: int,
     positions: Buffer,
     marks: Buffer,
     slop: int,
-    step: int,
-    counts: Buffer,
-) -> None:
-    """Add `step` to counts[doc_num] for each occurrence of the rows, all required, as a phrase."""
-    cursors = np.empty(len(rows), np.int64)
-    size = _begin(rows, cursors)
+    doc_nums: Buffer,
+    freqs: Buffer,
+) -> int:
+    """List the documents that hold the rows, all required, as a phrase; return how many.
+
+    doc_nums and freqs have room for the shortest list.
+    """
+    cursors = np.zeros(len(rows), np.int64)
+    size, count = _begin(rows, cursors), 0
     for doc_num in _shortlist(postings, shift, cursors, size):
         if _in_all(postings, shift, cursors, size, doc_num):
-            length, opened = size // ROW, 0
-            while _next_phrase(postings, shift, positions, marks, cursors, length, slop, opened):
-                counts[doc_num] += step
-                opened = length
+            doc_nums[count] = doc_num
+            freqs[count] = _phrase_freq(
+                postings, shift, positions, marks, cursors, size // ROW, slop
+            )
+            count += freqs[count] > 0
+    return count

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from indexer.analysis.stopwords import FUNCTION_WORDS
 from indexer.schema import MAIN_FIELD, check_number
-from indexer.scoring.bm25 import bm25_clause
+from indexer.scoring.bm25 import bm25_clause, phrase_clause
 from indexer.scoring.ranker import Clause, Ranker, Statistics, Term
 
 # A field's weight is 1 for being in the bag of all fields, plus its share in a clause of its own.
@@ -31,6 +31,7 @@ class Auto(Ranker):
 
     name = "auto"
     additive = True
+    scores_phrases = True
 
     k1: float = 1.0
     b: float = 0.6
@@ -51,12 +52,19 @@ class Auto(Ranker):
         weights = {field: given.get(field, 1.0) for field in statistics.searched_fields}
         # The bag carries the weight that all fields have, and each field what it has above that.
         shared = min(weights.values(), default=1.0)
+
+        def in_bag(term: Term) -> Clause:
+            weight = shared * self._term_weight(term, statistics)
+            return bm25_clause(term, term.field, statistics, self.k1, self.b, weight)
+
         clauses = []
         for term in terms:
+            if term.phrase:
+                clauses.append(phrase_clause(term, lambda word: in_bag(word._replace(quoted=True))))
+                continue
+            if not term.quoted:
+                clauses.append(in_bag(term))
             weight = self._term_weight(term, statistics)
-            clauses.append(
-                bm25_clause(term, term.field, statistics, self.k1, self.b, shared * weight)
-            )
             clauses += [
                 bm25_clause(
                     term, field, statistics, self.k1, self._b(field), (own - shared) * weight
@@ -74,7 +82,7 @@ class Auto(Ranker):
         return self.b if field == MAIN_FIELD else FIELD_B
 
     def _term_weight(self, term: Term, statistics: Statistics) -> float:
-        if term.form in FUNCTION_WORDS and term.variants is None:
+        if term.form in FUNCTION_WORDS and term.variants is None and not term.quoted:
             return FUNCTION_WORD_WEIGHT
         weight = math.pow(statistics.mean_term_freq(term), self.burstiness)
         return weight * PART_WEIGHT if term.fallback else weight

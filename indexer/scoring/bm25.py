@@ -1,9 +1,10 @@
 """BM25 and BM25F (Robertson and Zaragoza, 2009)."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from indexer.analysis import is_stop
 from indexer.scoring.ranker import Clause, Norm, Ranker, Size, Statistics, Term
 
 
@@ -28,19 +29,32 @@ def bm25_clause(
     return Clause(term, field, doc_freq, rarity, weight, 1, length_norm(statistics, field, k1, b))
 
 
+def phrase_clause(phrase: Term, clause_of: Callable[[Term], Clause]) -> Clause:
+    """As in Lucene: a phrase has the weight of all its words, and a frequency of its own."""
+    words = [text for text in phrase.phrase if not is_stop(text)] or phrase.phrase
+    clauses = [clause_of(Term(text, phrase.field, form=text)) for text in words]
+    weight, rarity = sum(each.weight for each in clauses), sum(each.idf for each in clauses)
+    doc_freq = min(each.doc_freq for each in clauses)  # at most
+    return clauses[0]._replace(term=phrase, doc_freq=doc_freq, idf=rarity, weight=weight)
+
+
 @dataclass(frozen=True)
 class BM25(Ranker):
     """Over one bag of all searched fields."""
 
     name = "bm25"
     additive = True
+    scores_phrases = True
     idempotent = True
 
     k1: float = 1.2
     b: float = 0.75
 
     def clauses(self, terms: Sequence[Term], statistics: Statistics) -> list[Clause]:
-        return [bm25_clause(term, term.field, statistics, self.k1, self.b) for term in terms]
+        def clause(term: Term) -> Clause:
+            return bm25_clause(term, term.field, statistics, self.k1, self.b)
+
+        return [phrase_clause(t, clause) if t.phrase else clause(t) for t in terms if not t.quoted]
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,10 @@ class Term(NamedTuple):
     boost: float = 1.0
     form: str = ""  # as typed, folded but not stemmed
     num_parts: int = 0  # of a name or number that is also found by its parts: c++, 3.11
+    quoted: bool = False  # a word of a phrase
+    # Not empty for a phrase as a whole: its terms, and how far out of place they may be.
+    phrase: tuple[str, ...] = ()
+    slop: int = 0
     fallback: bool = False  # a part of a compound word that the index also has whole
 
 
@@ -80,6 +84,8 @@ class Ranker:
     additive: ClassVar[bool] = False
     # Whether, in the query language, `a OR a` is just `a`. Plain text is always a bag of words.
     idempotent: ClassVar[bool] = False
+    # Whether it is given each phrase as a term, beside the phrase's words.
+    scores_phrases: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         for name, most in ("k1", 1000), ("b", 1):

@@ -13,6 +13,10 @@ class Near:
     slop: int
     field: str | None
 
+    def as_term(self) -> Term:
+        text = f'"{" ".join(self.terms)}"' + (f"~{self.slop}" if self.slop else "")
+        return Term(text, self.field, phrase=self.terms, slop=self.slop)
+
 
 @dataclass(frozen=True, slots=True)
 class Labelled:

@@ -7,10 +7,7 @@ import numpy as np
 from indexer.index.columns import Columns
 from indexer.index.snapshot import Snapshot
 from indexer.index.vocabulary import Vocabulary
-from indexer.kernels.clauses import required_row
-from indexer.kernels.conjunction import count_phrase
 from indexer.query.tree import Range
-from indexer.schema import MAIN_FIELD
 from indexer.scoring.ranker import Term
 from indexer.search.conditions import All, Any, Condition, Labelled, Near, Rows, Without
 from indexer.storage.arrays import Array
@@ -44,7 +41,7 @@ class Matcher:
             case Term():
                 mask[self.snapshot.postings(condition, condition.field)[0]] = value
             case Near():
-                mask[self._phrase_rows(condition)] = value
+                self._set(mask, condition.as_term(), value)
             case Range(field, low, high):
                 column = self.columns.numbers[field]
                 mask[column.doc_nums[(column.values >= low) & (column.values <= high)]] = value
@@ -61,23 +58,3 @@ class Matcher:
         keys = self.columns.labels[label.field].keys
         at = bisect_left(keys, label.key)
         return at if keys[at : at + 1] == [label.key] else None
-
-    def _phrase_rows(self, near: Near) -> Array:
-        counts = np.zeros(self.snapshot.num_rows, np.int32)
-        if near.field == MAIN_FIELD:  # It has the occurrences that no other field accounts for.
-            self._count_phrase(near, None, 1, counts)
-            for field in self.snapshot.side_fields:
-                self._count_phrase(near, field, -1, counts)
-        else:
-            self._count_phrase(near, near.field, 1, counts)
-        return np.flatnonzero((counts > 0) & self.snapshot.live)
-
-    def _count_phrase(self, near: Near, field: str | None, step: int, counts: Array) -> None:
-        snapshot = self.snapshot
-        extents = [snapshot.extents[term, field] for term in near.terms]
-        for number, (base, segment) in enumerate(
-            zip(snapshot.bases, snapshot.segments, strict=True)
-        ):
-            rows = np.frombuffer(b"".join(required_row(each[number]) for each in extents))
-            lists = (segment.postings, segment.shift, segment.positions, segment.arrays["marks"])
-            count_phrase.run(rows, *lists, near.slop, step, counts[base:])

@@ -145,10 +145,15 @@ class _Binder:
         self._plan.words.append(text)
         self._plan.sequence += [part.term for part in parts]
         self.met_stop_words |= any(part.stop for part in parts)
-        self._score([t for t in parts + wholes if self._keep_stop_words or not t.stop], name)
         near = self._near(parts, wholes, slop, name)
-        if isinstance(near, Near):
-            self._plan.phrases.append(near)
+        scored = [t for t in parts + wholes if self._keep_stop_words or not t.stop]
+        if not isinstance(near, Near):
+            self._score(scored, name)
+            return near
+        self._plan.phrases.append(near)
+        if scored:
+            self._plan.terms += [Term(t.term, name, form=t.folded, quoted=True) for t in scored]
+            self._plan.terms.append(near.as_term())
         return near
 
     @staticmethod

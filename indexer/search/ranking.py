@@ -152,8 +152,11 @@ class Ranked:
         scorer, terms = self._stages.scorer, self.plan.terms
         if self.request.syntax and scorer.ranker.idempotent:
             by_boost = sorted(terms, key=lambda term: term.boost)
-            strongest = {(term.text, term.field): term for term in by_boost}
-            terms = [strongest[key] for key in dict.fromkeys((t.text, t.field) for t in terms)]
+            strongest = {
+                (term.text, term.field, term.quoted and scorer.ranker.scores_phrases): term
+                for term in by_boost
+            }
+            terms = list(strongest.values())
         return scorer.clauses(terms)
 
     @lazy

@@ -12,10 +12,10 @@ from indexer.kernels.maxscore import top_any
 from indexer.kernels.union import count_any
 from indexer.memo import Memo
 from indexer.query.lexer import OPERATORS
+from indexer.schema import MAIN_FIELD
 from indexer.scoring.ranker import Clause, Ranker, Term
 from indexer.search import ordering
 from indexer.search.conditions import (
-    EVERYTHING,
     All,
     Any,
     Condition,
@@ -51,10 +51,8 @@ class _SegmentScorer:
         self.positions = segment.positions, segment.arrays["marks"]
         live = snapshot.commit.parts[number].live
         self.live = _EVERY_ROW if live.all() else live
-        self.word_rows = Memo(partial(scorer.word_rows, number, True))
-        # A phrase is a row for each of its places, and then the rows that score.
-        self.place_rows = Memo(partial(scorer.place_row, number))
-        self.optional_rows = Memo(partial(scorer.word_rows, number, False))
+        self.word_rows = Memo(partial(scorer.word_rows, number))
+        self.phrase_rows = Memo(partial(scorer.phrase_rows, number))
 
 
 class Scorer:
@@ -75,24 +73,22 @@ class Scorer:
         return self._clauses(terms)
 
     def _clauses(self, terms: Sequence[Term]) -> list[Clause]:
+        terms = [term for term in terms if self.ranker.scores_phrases or not term.phrase]
         return [c for c in self.ranker.clauses(terms, self.snapshot) if c.weight > 0]
 
     def top_plain(self, words: list[str], mode: int, syntax: bool, k: int) -> Ranking | None:
         """The short path, for an additive ranker. None unless each word is one plain term."""
-        once, rows = syntax and self._idempotent, []
+        once, rows = syntax and self._idempotent and mode <= ALL, []
         try:
+            if mode > ALL and not any(map(self._word_clauses.__getitem__, words)):
+                return None  # Stop words alone, so they are to score.
             for segment in self._segments:
-                rows_of = segment.word_rows if mode <= ALL else segment.optional_rows
+                rows_of = segment.phrase_rows if mode > ALL else segment.word_rows
                 each: Iterable[bytes] = map(rows_of.__getitem__, words)  # type: ignore[arg-type]
-                scoring = b"".join(dict.fromkeys(each) if once else each)
-                if not scoring:
-                    return None  # Stop words alone, so they are to score.
-                if mode > ALL:
-                    scoring = b"".join(map(segment.place_rows.__getitem__, words)) + scoring
-                rows.append(scoring)
+                rows.append(b"".join(dict.fromkeys(each) if once else each))
         except TypeError:
             return None
-        return self._run(rows, mode, None, k)
+        return self._run(rows, mode, None, k) if rows[0] else None
 
     def count_plain(self, words: list[str]) -> int:
         """How many documents have any of the words, which `top_plain` has taken."""
@@ -112,42 +108,54 @@ class Scorer:
         usable = clauses and clauses[0].field is None and all(map(self._is_stored, clauses))
         return clauses if usable else None
 
-    def word_rows(self, number: int, required: bool, word: str) -> bytes | None:
-        """A word's rows for one segment. Only the first, for all fields, can be required."""
+    def word_rows(self, number: int, word: str) -> bytes | None:
+        """A word's rows for one segment. The first, for all fields, is the required one."""
         if (clauses := self._word_clauses[word]) is None:
             return None
-        return b"".join([self.row(c, number, required and not at) for at, c in enumerate(clauses)])
+        return b"".join([self.row(clause, number, not at) for at, clause in enumerate(clauses)])
 
-    def place_row(self, number: int, word: str) -> bytes:
-        [term] = self.snapshot.analyzer.terms_in[word]
-        return required_row(self.snapshot.extents[term, None][number])
+    def phrase_rows(self, number: int, word: str) -> bytes | None:
+        """The same for a word of a phrase: its share of the phrase's weight, then its own rows."""
+        if (clauses := self._word_clauses[word]) is None:
+            return None
+        [text] = self.snapshot.analyzer.terms_in[word]
+        if not clauses:
+            return required_row(self.snapshot.extents[text, None][number])
+        share, *own = self._clauses([Term(text, phrase=(text,)), Term(text, quoted=True)])
+        return b"".join([self.row(share, number, True), *(self.row(each, number) for each in own)])
 
     def _is_stored(self, clause: Clause) -> bool:
         return not clause.blend and self.snapshot.has_list(clause.term, clause.field)
 
     def row(self, clause: Clause, number: int, required: bool = False) -> bytes:
-        extent = self.snapshot.extents[clause.term.text, clause.field][number]
+        """A phrase's row is that of its first word."""
+        [text, *_] = clause.term.phrase or [clause.term.text]
+        extent = self.snapshot.extents[text, clause.field][number]
         size, base, slope = clause.norm
         sizes = self.sizes.offset(size) + self.snapshot.bases[number]
         return pack_row(*extent, clause.weight, clause.saturation, base, slope, sizes, required)
 
     def top(self, condition: Condition, clauses: list[Clause], k: int) -> Ranking:
         """The k best documents that meet the condition."""
-        if clauses and all(map(self._is_stored, clauses)):
+        required, phrase, rest = self._required_lists(conjuncts(condition))
+        leading = [clause for clause in clauses if phrase and clause.term == phrase.as_term()][:1]
+        others = [clause for clause in clauses if not (leading and clause is leading[0])]
+        if clauses and len(leading + others) == len(clauses) and all(map(self._is_stored, others)):
             scored = {(clause.term.text, clause.field) for clause in clauses}
-            required, mode, rest = self._required_lists(conjuncts(condition))
             if not required:
                 rest = [part for part in rest if not _follows_from(part, scored)]
             if required or _needs_a_score(condition, scored):
-                others = all_of(rest)
-                mask = None if others == EVERYTHING else self._matcher.mask(others)
-                extents = [self.snapshot.extents[key] for key in required]
+                mask = self._matcher.mask(all_of(rest)) if rest else None
+                extents = [self.snapshot.extents[key] for key in required[len(leading) :]]
                 rows = [
-                    b"".join([required_row(each[n]) for each in extents])
-                    + b"".join([self.row(clause, n) for clause in clauses])
+                    b"".join([self.row(clause, n, True) for clause in leading])
+                    + b"".join([required_row(each[n]) for each in extents])
+                    + b"".join([self.row(clause, n) for clause in others])
                     for n in range(len(self._segments))
                 ]
-                return self._run(rows, mode, mask, k)
+                return self._run(
+                    rows, len(phrase.terms) if phrase else ALL if required else ANY, mask, k
+                )
         return self.top_of_all(self._matcher.mask(condition), clauses, k)
 
     def top_of_all(
@@ -161,22 +169,18 @@ class Scorer:
 
     def _required_lists(
         self, parts: Iterable[Condition]
-    ) -> tuple[list[tuple[str, str | None]], int, list[Condition]]:
-        """The lists that a match is in, how they combine, and the conditions left to check."""
-        phrase: list[tuple[str, str | None]] = []
-        terms, rest = [], []
+    ) -> tuple[list[tuple[str, str | None]], Near | None, list[Condition]]:
+        """The lists that a match is in, the phrase that the first are of, and what else to check."""
+        phrase, terms, rest = None, [], []
         for part in parts:
             if isinstance(part, Term) and self.snapshot.has_list(part, part.field):
                 terms.append((part.text, part.field))
-            elif (
-                isinstance(part, Near)
-                and not (phrase or part.slop)
-                and self.snapshot.has_list(Term(""), part.field)
-            ):
-                phrase = [(term, part.field) for term in part.terms]
+            elif isinstance(part, Near) and not (phrase or part.slop or part.field == MAIN_FIELD):
+                phrase = part
             else:
                 rest.append(part)
-        return phrase + terms, len(phrase) if phrase or terms else ANY, rest
+        places = [(term, phrase.field) for term in phrase.terms] if phrase else []
+        return places + terms, phrase, rest
 
     def _run(self, rows: list[bytes], mode: int, mask: Array | None, k: int) -> Ranking:
         if len(rows) == 1:

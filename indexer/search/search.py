@@ -62,7 +62,7 @@ class Search(Ranked):
             return Snippets(self.snapshot, [t for t in self._sequence() if not is_stop(t)])
         terms: list[str] = []
         prefixes = []
-        for term in self.plan.terms:
+        for term in (term for term in self.plan.terms if not term.phrase):
             terms += [term.text] if term.variants is None else term.variants
             prefixes += [] if term.variants is None else [term.form]
         return Snippets(self.snapshot, terms, tuple(prefixes), self.plan.phrases)

@@ -30,6 +30,7 @@ class Suggester:
         completions = [text[: typing.start] + word for word in words if typing]
         last = typing and Term(
             f"{typing.folded}*",
+            form=typing.folded,
             variants=tuple({self._snapshot.analyzer.term_of[w] for w in (typing.folded, *words)}),
         )
         titles = self._titles(text, [*earlier, last] if last else earlier, k)

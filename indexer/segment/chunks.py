@@ -15,6 +15,8 @@ _LOWER = np.frombuffer(bytes(range(256)).lower(), np.uint8).copy()
 _LOWER[[byte for byte in range(128) if chr(byte) not in tokenizer.WORD_CHARACTERS]] = 0
 _JOINS = np.isin(np.arange(256), list(tokenizer.JOINERS.encode()))
 
+PART, NAME, WHOLE = range(3)  # of "os.path" and "e-mail": os, os.path, email
+
 
 class ChunkStream:
     """A chunk is what lies between ASCII spaces or punctuation: most often, one word."""
@@ -85,7 +87,7 @@ class ChunkAnalysis:
     token_offsets: Array  # position within the chunk
     token_is_word: Array  # as people write it: a part, or a name such as os.path
     widths: Array  # positions that each chunk takes
-    lengths: Array  # its tokens that are not stop words
+    lengths: Array  # its parts that are not stop words
 
     def per_token(self, per_chunk: Array) -> Array:
         return np.repeat(per_chunk, np.diff(self.token_starts))
@@ -96,15 +98,19 @@ def analyze_chunks(chunks: list[str], analyzer: Analyzer) -> ChunkAnalysis:
     simple = np.fromiter(map(tokenizer.is_plain, chunks), bool, len(chunks))
     forms = list(compress(chunks, simple.tolist()))
     others: dict[str, int] = {}
-    tokens: list[int] = []  # form, offset and whether it is a word, for each token of the others
+    tokens: list[int] = []  # form, offset and role, for each token of the others
     shapes: list[int] = []  # number of tokens and width, for each of the others
     for number in np.flatnonzero(~simple).tolist():
         before, width = len(tokens), 0
         for parts, wholes in tokenizer.words(chunks[number]):
             for form in wholes:
-                tokens += (others.setdefault(form[0], len(others)), form[1], not form[0].isalnum())
+                tokens += (
+                    others.setdefault(form[0], len(others)),
+                    form[1],
+                    WHOLE if form[0].isalnum() else NAME,
+                )
             for form in parts:
-                tokens += (others.setdefault(form[0], len(others)), form[1], 1)
+                tokens += (others.setdefault(form[0], len(others)), form[1], PART)
             width += len(parts)
         shapes += ((len(tokens) - before) // 3, width)
 
@@ -112,10 +118,10 @@ def analyze_chunks(chunks: list[str], analyzer: Analyzer) -> ChunkAnalysis:
     sizes[~simple], widths[~simple] = shapes[::2], shapes[1::2]
     from_simple = np.repeat(simple, sizes)
     table = np.zeros((3, len(from_simple)), np.int64)
-    table[0, from_simple], table[2, from_simple] = np.arange(len(forms)), 1
+    table[0, from_simple], table[2, from_simple] = np.arange(len(forms)), PART
     table[:, ~from_simple] = np.array(tokens, np.int64).reshape(-1, 3).T
     table[0, ~from_simple] += len(forms)
-    token_forms, token_offsets, token_is_word = table
+    token_forms, token_offsets, roles = table
 
     forms += others
     stems = analyzer.terms_of(forms)
@@ -132,9 +138,9 @@ def analyze_chunks(chunks: list[str], analyzer: Analyzer) -> ChunkAnalysis:
         token_forms,
         token_terms,
         token_offsets.astype(np.uint32),
-        token_is_word.astype(bool),
+        roles != WHOLE,
         widths.astype(np.uint32),
-        np.diff(starts_of(counted[token_terms])[token_starts]).astype(np.uint32),
+        np.diff(starts_of(counted[token_terms] & (roles == PART))[token_starts]).astype(np.uint32),
     )
 
 

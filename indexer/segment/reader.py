@@ -8,6 +8,8 @@ from functools import cached_property
 import numpy as np
 import orjson
 
+from indexer.kernels.clauses import required_row
+from indexer.kernels.conjunction import find_phrase
 from indexer.kernels.postings import MARK_EVERY, first_position
 from indexer.memo import Memo
 from indexer.segment.lexicon import Lexicon
@@ -121,6 +123,14 @@ class Segment:
         doc_nums = postings >> self.shift
         postings &= (1 << self.shift) - 1
         return doc_nums + base if base else doc_nums, postings
+
+    def find_phrase(self, extents: list[Extent], slop: int, base: int) -> tuple[Array, Array]:
+        """The doc_nums, counted from `base`, with these lists' terms in a row, and how often."""
+        rows = np.frombuffer(b"".join(map(required_row, extents)))
+        found = np.empty((2, min(end - start for start, end in extents)), np.int64)
+        lists = self.postings, self.shift, self.positions, self.arrays["marks"]
+        count = find_phrase.run(rows, *lists, slop, found[0], found[1])
+        return found[0, :count] + base, found[1, :count]
 
     def positions_in(self, extent: Extent) -> Array:
         """The positions of all of a list's postings, end to end."""

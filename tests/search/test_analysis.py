@@ -61,6 +61,10 @@ def test_the_builder_finds_the_same_tokens_as_a_query(compiled):
     assert found == expected
 
 
+def test_a_length_counts_neither_stop_words_nor_whole_forms():
+    assert texts("the e-mail of os.path").stats().mean_length == 4
+
+
 def test_many_distinct_words_outgrow_the_first_table():
     words = [f"internationalised{number}" for number in range(9000)]
     index = texts(" ".join(words[:5000]), " ".join(words[4000:]))

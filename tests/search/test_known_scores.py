@@ -23,7 +23,7 @@ def test_the_textbook_cosines():
 @pytest.fixture(scope="module")
 def bodies():
     chance = random.Random(3)
-    return [oracle.random_text(chance, 30) + " e-mail" * (n % 7 == 0) for n in range(60)]
+    return [oracle.random_text(chance, 30) + " e mail" * (n % 7 == 0) for n in range(60)]
 
 
 def scores(index, query, ranker):

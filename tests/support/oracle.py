@@ -7,7 +7,7 @@ Documents here are words with spaces between, for the `plain` analyzer. A query 
 
 import math
 from collections import Counter
-from itertools import pairwise, product
+from itertools import combinations, pairwise, product
 
 import pytest
 
@@ -106,13 +106,20 @@ def tf(document, term, field):
     return bag(document, field).count(term)
 
 
-def has_phrase(value, words, slop):
-    places = [[at for at, word in enumerate(value) if word == wanted] for wanted in words]
-    for chosen in product(*places):
-        shifted = [at - number for number, at in enumerate(chosen)]
-        if len(set(chosen)) == len(chosen) and max(shifted) - min(shifted) <= slop:
-            return True
-    return False
+def phrase_freq(document, field, words, slop):
+    """How many occurrences of the first word begin the phrase. A repeated word keeps its order."""
+    count = 0
+    for value in values(document, field):
+        starts = set()
+        for chosen in product(*([at for at, w in enumerate(value) if w == word] for word in words)):
+            shifted = [at - number for number, at in enumerate(chosen)]
+            pairs = combinations(zip(words, chosen, strict=True), 2)
+            if max(shifted) - min(shifted) <= slop and all(
+                a < b for (v, a), (w, b) in pairs if v == w
+            ):
+                starts.add(chosen[0])
+        count += len(starts)
+    return count
 
 
 def matches(document, query):
@@ -122,7 +129,7 @@ def matches(document, query):
         case "prefix", field, prefix:
             return tf(document, prefix + "*", field) > 0
         case "phrase", field, words, slop:
-            return any(has_phrase(value, words, slop) for value in values(document, field))
+            return phrase_freq(document, field, words, slop) > 0
         case "range", low, high:
             return low <= document.get("price", -1) <= high
         case "label", value:
@@ -144,6 +151,16 @@ def words_of(query):
         case "and" | "or" | "bare", parts:
             return [pair for part in parts for pair in words_of(part)]
     return []
+
+
+def leaves_of(query):
+    """Its words, prefixes and phrases as (terms, slop, field); exclusions are left out."""
+    match query:
+        case "phrase", field, words, slop if len(words) > 1:
+            return [(tuple(words), slop, field)]
+        case "and" | "or" | "bare", parts:
+            return [leaf for part in parts for leaf in leaves_of(part)]
+    return [((term,), 0, field) for term, field in words_of(query)]
 
 
 class Oracle:
@@ -173,13 +190,18 @@ class Oracle:
         norm = k1 * (1 - b + b * len(bag(document, field)) / self.mean_length(field))
         return freq * (k1 + 1) / (freq + norm) if freq else 0
 
-    def term_bm25(self, document, term, field, k1, b):
-        return self.idf(term, field) * self.saturate(
-            document, tf(document, term, field), field, k1, b
+    def leaf_bm25(self, document, leaf, k1, b, weigh=lambda term: 1):
+        words, slop, field = leaf
+        freq = (
+            phrase_freq(document, field, words, slop)
+            if words[1:]
+            else tf(document, words[0], field)
         )
+        idf = sum(weigh(word) * self.idf(word, field) for word in words if word not in STOP)
+        return idf * self.saturate(document, freq, field, k1, b)
 
-    def bm25(self, document, terms, k1=1.2, b=0.75):
-        return sum(self.term_bm25(document, term, field, k1, b) for term, field in set(terms))
+    def bm25(self, document, leaves, k1=1.2, b=0.75):
+        return sum(self.leaf_bm25(document, leaf, k1, b) for leaf in set(leaves))
 
     def bm25f(self, document, terms, k1=1.2, b=0.75, weights=None):
         weights, score = {"title": 2, **(weights or {})}, 0
@@ -228,17 +250,22 @@ class Oracle:
     def boolean(self, document, terms):
         return 0
 
-    def auto(self, document, terms):
-        score = 0
-        for term, field in terms:
-            cf = self._once(
-                ("cf", term, 0), lambda t=term: sum(tf(d, t, None) for d in self.documents)
-            )
-            bursty = (cf / self.df(term, None)) ** 0.4 if cf and term[-1] != "*" else 1
-            score += bursty * self.term_bm25(document, term, field, 1.0, 0.6)
-            if field in (None, "title"):
-                score += bursty * 0.35 * self.term_bm25(document, term, "title", 1.0, 0.75)
-        return score
+    def burstiness(self, term):
+        cf = self._once(("cf", term, 0), lambda: sum(tf(d, term, None) for d in self.documents))
+        return (cf / self.df(term, None)) ** 0.4 if cf and term[-1] != "*" else 1
+
+    def auto(self, document, leaves):
+        in_title = [
+            ((w,), 0, "title")
+            for words, _, field in leaves
+            if field in (None, "title")
+            for w in words
+        ]
+        return sum(
+            self.leaf_bm25(document, leaf, 1.0, 0.6, self.burstiness) for leaf in leaves
+        ) + 0.35 * sum(
+            self.leaf_bm25(document, leaf, 1.0, 0.75, self.burstiness) for leaf in in_title
+        )
 
     def auto_bonus(self, document, query, score):
         letters = lambda text: "".join(filter(str.isalnum, text.lower()))  # noqa: E731
@@ -265,6 +292,7 @@ class Oracle:
     def rank(self, query, name, keep=lambda document: True, **parameters):
         """Every match as (doc_id, score), best first."""
         terms = [pair for pair in words_of(query) if pair[0] not in STOP]
+        terms = leaves_of(query) if name in ("bm25", "auto") else terms
         score = getattr(self, name.replace("-", "_"))
         found = [d for d in self.documents if matches(d, query) and keep(d)]
         scored = [(d, score(d, terms, **parameters)) for d in found]
