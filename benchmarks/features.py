@@ -79,7 +79,7 @@ class Collection:
             text = self.chance.choice(self.documents)["text"]
             words = (
                 text.replace(".", "").split()
-                if " " in text
+                if text[:1] < "\u4e00"
                 else [text[at : at + 2] for at in range(0, len(text) - 1, 2)]
             )
             if len(words) >= size:

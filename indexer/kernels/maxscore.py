@@ -100,13 +100,13 @@ def top_any(
                     continue
                 before = scores[doc_num]
                 score = before + posting_score(formula, sizes, doc_num, posting & freq_mask)
-                hopeful = score + later >= threshold  # too often either way to branch on
-                scores[doc_num] = score if hopeful else before
-                candidates[count] = doc_num
-                count += hopeful & (before == 0.0)
-                if score > threshold:
-                    topk.replace_worst(heap, len(heap), score, -1.0, id_ranks)
-                    threshold = heap[0]
+                if score + later >= threshold:
+                    candidates[count] = doc_num
+                    count += before == 0.0
+                    scores[doc_num] = score
+                    if score > threshold:
+                        topk.replace_worst(heap, len(heap), score, -1.0, id_ranks)
+                        threshold = heap[0]
         elif count * POSTINGS_PER_LOOKUP < end - start:
             for candidate in candidates[:count]:
                 at = bisect(postings, start, end, candidate << shift)

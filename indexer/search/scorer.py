@@ -170,7 +170,7 @@ class Scorer:
     def _required_lists(
         self, parts: Iterable[Condition]
     ) -> tuple[list[tuple[str, str | None]], Near | None, list[Condition]]:
-        """The lists that a match is in, the phrase that the first are of, and what else to check."""
+        """The lists that a match is in, the phrase that the first are of, and what is left."""
         phrase, terms, rest = None, [], []
         for part in parts:
             if isinstance(part, Term) and self.snapshot.has_list(part, part.field):
