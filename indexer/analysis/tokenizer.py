@@ -8,11 +8,13 @@ written without spaces the parts are characters and the whole forms are pairs of
 import re
 import string
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, count, repeat
+from operator import add
 
 import regex
 
 from indexer.analysis.folding import fold
+from indexer.memo import Memo
 
 # The index builder cuts text at every ASCII character but these, without looking closer.
 WORD_CHARACTERS = string.ascii_letters + string.digits + "_+#"
@@ -47,22 +49,30 @@ def words(text: str) -> Iterator[tuple[list[Form], list[Form]]]:
     """Yield each word's parts and whole forms. Parts are numbered through the text."""
     position = 0
     for word in _WORDS.finditer(text):
-        unspaced = word.lastgroup == "run"
-        if unspaced:
-            spans = [each.span() for each in _CHARACTERS.finditer(text, *word.span())]
+        if word.lastgroup == "run":
+            parts, wholes = _characters(word[0], word.start(), position)
         else:
             spans = word.spans("part")
-        parts = [
-            (_part(text[start:end]), number, 1, start, end)
-            for number, (start, end) in enumerate(spans, position)
-        ]
+            parts = [
+                (_part(text[start:end]), number, 1, start, end)
+                for number, (start, end) in enumerate(spans, position)
+            ]
+            start, end = word.span()
+            wholes = [] if spans[0] == (start, end) else _whole_forms(text, start, end, parts)
         position += len(parts)
-        if unspaced:
-            yield parts, [(a[0] + b[0], a[1], 2, a[3], b[4]) for a, b in pairwise(parts)]
-        elif spans[0] == word.span():
-            yield parts, []
-        else:
-            yield parts, _whole_forms(text, word.start(), word.end(), parts)
+        yield parts, wholes
+
+
+def _characters(run: str, start: int, position: int) -> tuple[list[Form], list[Form]]:
+    """Each character with its marks, and each pair of them."""
+    characters = _CHARACTERS.findall(run)
+    folded = list(map(_folded_characters.__getitem__, characters))
+    edges = list(accumulate(map(len, characters), initial=start))
+    pairs = map(add, folded, folded[1:])
+    return (
+        list(zip(folded, count(position), repeat(1), edges, edges[1:])),
+        list(zip(pairs, count(position), repeat(2), edges, edges[2:])),
+    )
 
 
 def is_plain(text: str) -> bool:
@@ -81,6 +91,9 @@ def _part(text: str) -> str:
         return folded
     # Some compatibility forms hold spaces or punctuation, which no term may.
     return "".join(folded.removesuffix("'s").replace("'", "").replace("(", "").split()) or text
+
+
+_folded_characters = Memo(_part)
 
 
 def _whole_forms(text: str, start: int, end: int, parts: list[Form]) -> list[Form]:

@@ -16,7 +16,6 @@ from indexer.cluster.connection import connect
 from indexer.errors import IndexerError, NoIndexError, OptionError
 from indexer.index import commit as commits
 from indexer.index.snapshot import Snapshot
-from indexer.memo import Memo
 from indexer.scoring import Ranker
 from indexer.search import ordering
 from indexer.search.conditions import Rows
@@ -39,9 +38,6 @@ def run_on(address: str, folder: Folder | None, stages: Stages, searches: Sequen
     snapshot, columns = stages.searcher.snapshot, stages.searcher.matcher.columns
     depths = [search.prepare() for search in searches]
     rank = partial(rank_shard, folder.location, snapshot.commit.identity, stages.scorer.ranker)
-    sort_keys: Memo[str, Array] = Memo(
-        lambda sort: ordering.sort_key(sort, columns, snapshot.num_rows)
-    )
     with connect(address) as cluster:
         shards = shard(snapshot, cluster.threads)
         size = min(MAX_BATCH, ceil(len(searches) * len(shards) / cluster.threads))
@@ -59,7 +55,7 @@ def run_on(address: str, folder: Folder | None, stages: Stages, searches: Sequen
                 if (sort := search.request.sort) is None:
                     search.finish(ordering.merge(snapshot, hits.tolist(), depth))
                 else:
-                    search.finish(_merge_sorted(snapshot, hits, sort_keys[sort], depth))
+                    search.finish(_merge_sorted(snapshot, hits, columns.sort_key(sort), depth))
 
 
 def shard(snapshot: Snapshot, count: int) -> list[Rows]:

@@ -43,6 +43,7 @@ class Columns:
         self._snapshot = snapshot
         self.numbers: Memo[str, Values] = Memo(self._numbers)
         self.labels: Memo[str, Labels] = Memo(self._labels)
+        self._sort_keys = Memo(self._sort_key, 8)
 
     def _holders(self, field: str) -> list[tuple[int, Segment]]:
         pairs = zip(self._snapshot.bases, self._snapshot.segments, strict=True)
@@ -73,6 +74,20 @@ class Columns:
         raise OptionError(
             f"Cannot {purpose} {name!r}. The fields that allow it are: {', '.join(fit) or 'none'}."
         )
+
+    def sort_key(self, sort: str) -> Array:
+        """A key per row for "price" or "-price". Of several values the first in that order
+        counts, and a document with none comes last."""
+        descending = isinstance(sort, str) and sort.startswith("-")
+        field, _ = self.resolve(sort[1:] if descending else sort, "sort by")
+        return self._sort_keys[field, descending]
+
+    def _sort_key(self, order: tuple[str, bool]) -> Array:
+        field, descending = order
+        column = self.labels[field] if self.kinds[field] == "label" else self.numbers[field]
+        key = np.full(self._snapshot.num_rows, np.inf)
+        np.minimum.at(key, column.doc_nums, column.values * (-1.0 if descending else 1.0))
+        return key
 
     def _numbers(self, field: str) -> Values:
         wanted = DATE if self.kinds.get(field) == "date" else NUMBER

@@ -155,7 +155,7 @@ class Transaction:
             seen.half_dated |= seen.origin in self._writer.half_dated
         if not work.in_order and any(seen.half_dated for seen in work.ledger.values()):
             # Among versions with and without dates, the winner depends on meeting them in order.
-            self.mirror(options, report, rebuild=True, read=read)
+            self.mirror(options, lambda reported_already: None, rebuild=True, read=read)
         elif work.ledger != before:
             self._ledger = work.ledger
 

@@ -56,7 +56,7 @@ def posting_score(formula: Formula, sizes: Buffer, doc_num: int, term_freq: floa
 @helper
 def row_bound(rows: Buffer, row: int) -> float:
     """No posting of this row scores more. `saturation` is 1 or 0."""
-    return on_grid(rows[row + WEIGHT]) if rows[row + SATURATION] else np.inf  # type: ignore[no-any-return]
+    return on_grid(rows[row + WEIGHT]) if rows[row + SATURATION] else np.inf
 
 
 @helper

@@ -6,7 +6,7 @@ from typing import Any
 
 import numba
 from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 from numba.extending import register_jitable
 
 # Before it loads machine code, Numba sets up all that it would need to compile some, SciPy's BLAS

@@ -173,13 +173,15 @@ def top_all(
     positions: Buffer,
     marks: Buffer,
     length: int,
+    slop: int,
     floor: float,
     heap: Buffer,
 ) -> int:
     """As `top_any`, for rows of which at least one is required; weights may be zero.
 
-    `length` is that of an exact phrase, or 0. Its rows score as one, by the phrase's frequency.
-    That is at most the lowest of theirs, so often the positions need not be read.
+    `length` is that of a phrase, or 0. Its rows score as one, by the phrase's frequency.
+    That is at most the first word's, and if exact any word's, so often the positions need not be
+    read.
     """
     cursors = np.zeros(len(rows), np.int64)
     size, freq_mask = _begin(rows, cursors), (1 << shift) - 1
@@ -194,7 +196,8 @@ def top_all(
         for row in range(0, len(rows), ROW):
             at, end = cursors[row + AT], cursors[row + STOP]
             if cursors[row + IN_PHRASE]:
-                most = min(most, postings[at] & freq_mask)
+                if slop == 0 or row == cursors[BY_PLACE]:
+                    most = min(most, postings[at] & freq_mask)
             elif rows[row + WEIGHT]:
                 at = cursors[row + AT] = gallop(postings, at, end, doc_num << shift)
                 if at < end and doc_of(postings[at], shift) == doc_num:
@@ -203,7 +206,7 @@ def top_all(
         if length:
             if heap[0] > 0 and score + posting_score(phrase, sizes, doc_num, most) < heap[0]:
                 continue
-            phrase_freq = _phrase_freq(postings, shift, positions, marks, cursors, length, 0)
+            phrase_freq = _phrase_freq(postings, shift, positions, marks, cursors, length, slop)
             if phrase_freq == 0:
                 continue
             score += posting_score(phrase, sizes, doc_num, phrase_freq)

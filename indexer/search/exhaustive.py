@@ -16,11 +16,12 @@ def frequencies(clause: Clause, snapshot: Snapshot, table: SizeTable) -> tuple[A
     doc_nums, term_freqs = snapshot.postings(clause.term, clause.field)
     if not clause.blend:
         return doc_nums, term_freqs
-    blended = np.zeros(len(doc_nums))
+    blended = np.zeros(snapshot.num_rows)
     for field, weight, norm in clause.blend:
         holders, term_freqs = snapshot.postings(clause.term, field)
-        blended[doc_nums.searchsorted(holders)] += weight * term_freqs / table.norms(norm, holders)
-    return doc_nums[blended > 0], blended[blended > 0]
+        blended[holders] += weight * term_freqs / table.norms(norm, holders)
+    doc_nums = doc_nums[blended[doc_nums] > 0]
+    return doc_nums, blended[doc_nums]
 
 
 def clause_scores(clause: Clause, doc_nums: Array, term_freqs: Array, table: SizeTable) -> Array:
@@ -28,10 +29,16 @@ def clause_scores(clause: Clause, doc_nums: Array, term_freqs: Array, table: Siz
     return term_score(clause.weight, term_freqs, clause.saturation, norms)  # type: ignore[no-any-return]
 
 
-def score_all(clauses: Sequence[Clause], snapshot: Snapshot, table: SizeTable) -> Array:
-    """The score of every row."""
+def scores_of(
+    wanted: Array, clauses: Sequence[Clause], snapshot: Snapshot, table: SizeTable
+) -> Array:
+    if not clauses:
+        return np.zeros(len(wanted))
     scores = np.zeros(snapshot.num_rows)
     for clause in clauses:
         doc_nums, term_freqs = frequencies(clause, snapshot, table)
+        if 10 * len(wanted) < len(doc_nums):
+            near = np.unique(doc_nums.searchsorted(wanted).clip(max=len(doc_nums) - 1))
+            doc_nums, term_freqs = doc_nums[near], term_freqs[near]
         scores[doc_nums] += clause_scores(clause, doc_nums, term_freqs, table)
-    return scores
+    return scores.take(wanted)

@@ -28,7 +28,7 @@ def count_values(field: str, most: int | None, matches: Array, columns: Columns)
     """Documents per value, the commonest first. Dates are counted by year."""
     if columns.kinds[field] == "label":
         labels = columns.labels[field]
-        counts = np.bincount(labels.values[matches[labels.doc_nums]])
+        counts = np.bincount(labels.values.compress(matches.take(labels.doc_nums)))
         return {labels.spellings[code]: int(counts[code]) for code in _commonest(counts, most)}
     column = columns.numbers[field]
     matching = matches[column.doc_nums]

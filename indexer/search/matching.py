@@ -44,11 +44,13 @@ class Matcher:
                 self._set(mask, condition.as_term(), value)
             case Range(field, low, high):
                 column = self.columns.numbers[field]
-                mask[column.doc_nums[(column.values >= low) & (column.values <= high)]] = value
+                mask[column.doc_nums.compress((column.values >= low) & (column.values <= high))] = (
+                    value
+                )
             case Labelled(field):
                 if (code := self.label_code(condition)) is not None:
                     labels = self.columns.labels[field]
-                    mask[labels.doc_nums[labels.values == code]] = value
+                    mask[labels.doc_nums.compress(labels.values == code)] = value
             case Rows(start, end):
                 mask[start:end][self.snapshot.live[start:end]] = value
             case _:

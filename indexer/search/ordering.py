@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from indexer.index.columns import Columns
 from indexer.index.snapshot import Snapshot, concatenate
 from indexer.storage.arrays import Array
 
@@ -62,15 +61,4 @@ def _lowest(keys: list[Array], k: int) -> Array:
         chosen.append(tied[values < cut])
         tied, wanted = tied[values == cut], wanted - len(chosen[-1])
     places = np.concatenate([*chosen, tied])
-    return places[np.lexsort([key[places] for key in reversed(keys)])]  # type: ignore[no-any-return]
-
-
-def sort_key(sort: str, columns: Columns, num_rows: int) -> Array:
-    """A key per row for "price" or "-price". Of several values the first in that order counts,
-    and a document with none comes last."""
-    descending = isinstance(sort, str) and sort.startswith("-")
-    field, kind = columns.resolve(sort[1:] if descending else sort, "sort by")
-    column = columns.labels[field] if kind == "label" else columns.numbers[field]
-    key = np.full(num_rows, np.inf)
-    np.minimum.at(key, column.doc_nums, column.values * (-1.0 if descending else 1.0))
-    return key
+    return places[np.lexsort([key[places] for key in reversed(keys)])]

@@ -12,7 +12,7 @@ from indexer.schema import Kind
 from indexer.scoring.ranker import Clause
 from indexer.search import ordering
 from indexer.search.conditions import EVERYTHING, Condition, Rows, all_of
-from indexer.search.exhaustive import score_all
+from indexer.search.exhaustive import scores_of
 from indexer.search.facets import read_facets
 from indexer.search.filters import read_filter
 from indexer.search.fusion import Nearest
@@ -89,7 +89,7 @@ class Ranked:
         if request.sort is None:
             return stages.scorer.top(condition, self._clauses, depth) if depth else NO_HITS
         matcher = stages.searcher.matcher
-        key = ordering.sort_key(request.sort, matcher.columns, matcher.snapshot.num_rows)
+        key = matcher.columns.sort_key(request.sort)
         matches = self._matches if within is None else self._matches & matcher.mask(within)
         return stages.scorer.top_of_all(matches, self._clauses, depth, key) if depth else NO_HITS
 
@@ -114,7 +114,7 @@ class Ranked:
     def _fuse(self, ranking: Ranking, nearest: Nearest) -> Ranking:
         searcher = self._stages.searcher
         self._meaning_weight = self._stages.meaning * (ranking[:1].sum() or 1.0)
-        in_words = score_all(self._clauses, searcher.snapshot, searcher.sizes)[nearest.doc_nums]
+        in_words = scores_of(nearest.doc_nums, self._clauses, searcher.snapshot, searcher.sizes)
         scores = dict(zip(nearest.doc_nums.tolist(), in_words.tolist(), strict=True))
         scores |= dict(zip(map(int, ranking[1::2]), ranking[::2].tolist(), strict=True))
         for doc_num, share in zip(nearest.doc_nums.tolist(), nearest.shares.tolist(), strict=True):

@@ -24,7 +24,7 @@ from indexer.search.conditions import (
     conjuncts,
     disjuncts,
 )
-from indexer.search.exhaustive import score_all
+from indexer.search.exhaustive import scores_of
 from indexer.search.matching import Matcher
 from indexer.search.ordering import NO_HITS, Ranking
 from indexer.search.sizes import SizeTable
@@ -153,16 +153,19 @@ class Scorer:
                     + b"".join([self.row(clause, n) for clause in others])
                     for n in range(len(self._segments))
                 ]
-                return self._run(
-                    rows, len(phrase.terms) if phrase else ALL if required else ANY, mask, k
-                )
+                if phrase:
+                    return self._run(rows, len(phrase.terms), mask, k, phrase.slop)
+                return self._run(rows, ALL if required else ANY, mask, k)
         return self.top_of_all(self._matcher.mask(condition), clauses, k)
 
     def top_of_all(
         self, mask: Array, clauses: list[Clause], k: int, sort_key: Array | None = None
     ) -> Ranking:
         doc_nums = np.flatnonzero(mask)
-        scores = score_all(clauses, self.snapshot, self.sizes)[doc_nums]
+        if sort_key is not None and len(doc_nums) > k:  # Only those that can make it need a score.
+            values = sort_key[doc_nums]
+            doc_nums = doc_nums[np.flatnonzero(values <= np.partition(values, k - 1)[k - 1])]
+        scores = scores_of(doc_nums, clauses, self.snapshot, self.sizes)
         keys = [-scores] if sort_key is None else [sort_key[doc_nums], -scores]
         best = ordering.first(self.snapshot, doc_nums, keys, k)
         return ordering.ranking_of(scores[best], doc_nums[best])
@@ -175,22 +178,24 @@ class Scorer:
         for part in parts:
             if isinstance(part, Term) and self.snapshot.has_list(part, part.field):
                 terms.append((part.text, part.field))
-            elif isinstance(part, Near) and not (phrase or part.slop or part.field == MAIN_FIELD):
+            elif isinstance(part, Near) and not (phrase or part.field == MAIN_FIELD):
                 phrase = part
             else:
                 rest.append(part)
         places = [(term, phrase.field) for term in phrase.terms] if phrase else []
         return places + terms, phrase, rest
 
-    def _run(self, rows: list[bytes], mode: int, mask: Array | None, k: int) -> Ranking:
+    def _run(
+        self, rows: list[bytes], mode: int, mask: Array | None, k: int, slop: int = 0
+    ) -> Ranking:
         if len(rows) == 1:
-            return self._run_segment(self._segments[0], rows[0], mode, mask, k, 0.0)
+            return self._run_segment(self._segments[0], rows[0], mode, slop, mask, k, 0.0)
         hits: list[float] = []
         floor = 0.0
         for segment, own_rows in zip(self._segments, rows, strict=True):
             if mask is not None and not mask[segment.base : segment.end].any():
                 continue
-            found = self._run_segment(segment, own_rows, mode, mask, k, floor).tolist()
+            found = self._run_segment(segment, own_rows, mode, slop, mask, k, floor).tolist()
             found[1::2] = [doc_num + segment.base for doc_num in found[1::2]]
             hits += found
             if len(found) == 2 * k:
@@ -202,6 +207,7 @@ class Scorer:
         segment: _SegmentScorer,
         rows: bytes,
         mode: int,
+        slop: int,
         mask: Array | None,
         k: int,
         floor: float,
@@ -218,7 +224,7 @@ class Scorer:
             count = top_any.run(*common, *scratch, floor, heap)
             self._scratch.append(scratch)
         else:
-            count = top_all.run(*common, *segment.positions, mode, floor, heap)
+            count = top_all.run(*common, *segment.positions, mode, slop, floor, heap)
         return heap if count == k else heap[: 2 * count]
 
 

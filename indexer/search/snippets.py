@@ -134,6 +134,8 @@ class Snippets:
         ]
         weight_of, ranked = self._snapshot.idfs.__getitem__, []
         for number, at in enumerate(matches):
+            if number + 1 < len(terms) and terms[number] == terms[number + 1]:
+                continue  # The next window has all that this one has.
             end = bisect_left(matches, at + WORDS - LEAD)
             weight = fsum(map(weight_of, terms[number].union(*terms[number:end])))
             ranked.append((weight, sum(joined[number : end - 1]), -at))

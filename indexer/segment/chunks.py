@@ -1,8 +1,9 @@
 """Hold text as a stream of chunk numbers, so that each distinct chunk is analysed only once."""
 
+from collections import defaultdict
 from dataclasses import dataclass
-from itertools import compress
-from operator import ne
+from itertools import compress, count
+from operator import itemgetter, ne
 
 import numpy as np
 
@@ -15,6 +16,7 @@ _LOWER = np.frombuffer(bytes(range(256)).lower(), np.uint8).copy()
 _LOWER[[byte for byte in range(128) if chr(byte) not in tokenizer.WORD_CHARACTERS]] = 0
 _JOINS = np.isin(np.arange(256), list(tokenizer.JOINERS.encode()))
 
+_SPELLING, _POSITION = itemgetter(0), itemgetter(1)  # of a form
 PART, NAME, WHOLE = range(3)  # of "os.path" and "e-mail": os, os.path, email
 
 
@@ -97,30 +99,31 @@ def analyze_chunks(chunks: list[str], analyzer: Analyzer) -> ChunkAnalysis:
     # A chunk of ASCII letters and digits is its own folded form. The others need the tokenizer.
     simple = np.fromiter(map(tokenizer.is_plain, chunks), bool, len(chunks))
     forms = list(compress(chunks, simple.tolist()))
-    others: dict[str, int] = {}
-    tokens: list[int] = []  # form, offset and role, for each token of the others
-    shapes: list[int] = []  # number of tokens and width, for each of the others
-    for number in np.flatnonzero(~simple).tolist():
-        before, width = len(tokens), 0
-        for parts, wholes in tokenizer.words(chunks[number]):
-            for form in wholes:
-                tokens += (
-                    others.setdefault(form[0], len(others)),
-                    form[1],
-                    WHOLE if form[0].isalnum() else NAME,
-                )
-            for form in parts:
-                tokens += (others.setdefault(form[0], len(others)), form[1], PART)
+    others: dict[str, int] = defaultdict(count().__next__)  # numbers their forms
+    numbers: list[int] = []  # for each of their tokens
+    offsets: list[int] = []
+    runs: list[int] = []  # for each of their words, how many whole forms and how many parts
+    shapes: list[int] = []  # for each of them, its number of tokens and its width
+    for chunk in compress(chunks, (~simple).tolist()):
+        before, width = len(offsets), 0
+        for parts, wholes in tokenizer.words(chunk):
+            wholes += parts
+            numbers += map(others.__getitem__, map(_SPELLING, wholes))
+            offsets += map(_POSITION, wholes)
+            runs += (len(wholes) - len(parts), len(parts))
             width += len(parts)
-        shapes += ((len(tokens) - before) // 3, width)
+        shapes += (len(offsets) - before, width)
+    other_forms = np.array(numbers, np.int64)
+    whole_roles = np.where(np.fromiter(map(str.isalnum, others), bool, len(others)), WHOLE, NAME)
+    is_whole = np.repeat(np.arange(len(runs)) % 2 == 0, np.array(runs, np.int64))
 
     sizes, widths = np.ones((2, len(chunks)), np.int64)
     sizes[~simple], widths[~simple] = shapes[::2], shapes[1::2]
     from_simple = np.repeat(simple, sizes)
-    table = np.zeros((3, len(from_simple)), np.int64)
-    table[0, from_simple], table[2, from_simple] = np.arange(len(forms)), PART
-    table[:, ~from_simple] = np.array(tokens, np.int64).reshape(-1, 3).T
-    table[0, ~from_simple] += len(forms)
+    table = np.full((3, len(from_simple)), [[0], [0], [PART]], np.int32)
+    table[0, from_simple] = np.arange(len(forms))
+    table[0, ~from_simple], table[1, ~from_simple] = other_forms + len(forms), offsets
+    table[2, ~from_simple] = np.where(is_whole, whole_roles[other_forms], PART)
     token_forms, token_offsets, roles = table
 
     forms += others

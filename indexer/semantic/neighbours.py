@@ -35,7 +35,7 @@ class Neighbours:
     def _graph(self) -> Any:
         from usearch.index import Index
 
-        return Index.restore(self._file["graph"].data, view=True)  # type: ignore[arg-type]
+        return Index.restore(self._file["graph"].data, view=True)
 
     def cosines(self, query: Array, allowed: Array, k: int) -> tuple[Array, Array]:
         """Allowed documents, which may repeat, with a passage's cosine: at least the k nearest."""
