@@ -11,6 +11,7 @@ _PUNCTUATION = bytes(
 )
 _OTHER_PUNCTUATION = re.compile(r"[^\w+#\n]+")
 _SUBTITLE = re.compile(r"(?: [—–|·•»-] |: | \().*")
+_ARTICLE = re.compile(r"\n(?:The|An?) ")
 
 
 def _letters(text: str) -> bytes:
@@ -26,10 +27,10 @@ def title_key(text: str) -> int:
 
 
 def title_keys(titles: list[str]) -> tuple[list[int], list[int]]:
-    """The key of each title, and of its lead: what precedes a subtitle or the site's name."""
+    """The key of each title, and of its lead: no article, subtitle or name of the site."""
     text = "\n".join(titles)
     if text.count("\n") >= len(titles):
         text = "\n".join(title.replace("\n", " ") for title in titles)
-    leads = _SUBTITLE.sub("", text)
+    leads = _ARTICLE.sub("\n", "\n" + _SUBTITLE.sub("", text))[1:]
     keys = list(map(zlib.crc32, _letters(text).split(b"\n")))
     return keys, keys if leads == text else list(map(zlib.crc32, _letters(leads).split(b"\n")))

@@ -46,7 +46,7 @@ def test_with_no_index_it_says_what_to_run(run):
 def test_build_and_search(run):
     assert run("build").startswith("2 documents in data/index")
     assert run("search", "white", "whales", "-k", "1", "--ranker", "bm25").splitlines()[2:] == [
-        "  1. 0.909  Moby-Dick",
+        "  1. 0.953  Moby-Dick",
         "     https://example.org/moby",
         "     A **white** **whale**.",
     ]

@@ -80,7 +80,8 @@ def test_a_typed_title_comes_first():
     titles = ["The Gift", "The Gifted", "Gifted: A Novel", "Gifted Hands and Gifted Minds"]
     index = indexer.build({"doc_id": title, "title": title, "text": "gift"} for title in titles)
     assert index.search("the gifted")[0].doc_id == "The Gifted"
-    assert index.search("gifted")[0].doc_id == "Gifted: A Novel"
+    assert set(ids(index.search("gifted", 2))) == {"The Gifted", "Gifted: A Novel"}
+    assert index.search("gift")[0].doc_id == "The Gift"
     assert index.search("THE GIFT")[0].doc_id == "The Gift"
 
 
