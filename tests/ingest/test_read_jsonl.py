@@ -139,6 +139,27 @@ def test_an_unfinished_line_waits_for_its_writer(tmp_path):
     assert documents_of(batches(SourceFile.at(path), while_locked.end)) == BOTH[1:]
 
 
+CRAWL_FILE = "20240131T093000123456Z-0a1b2c.jsonl"
+
+
+def test_the_half_line_of_a_killed_crawl_is_reported_and_left(tmp_path):
+    path = tmp_path / CRAWL_FILE
+    for cut in range(1, len(A.encode())):
+        write(path, f"{B}\n".encode() + A.encode()[:cut])
+        reports = []
+        [batch] = read_file(SourceFile.at(path), ReadOptions(), reports.append)
+        assert (batch.documents, batch.end) == (BOTH[1:], len(B) + 1)
+        assert len(reports) == 1
+        assert "killed" in reports[0]
+    assert read_path(write(path, f"{A}\n{B}")) == BOTH
+
+
+@pytest.mark.parametrize(("name", "end"), [("mine.jsonl", ""), (CRAWL_FILE, "\n")])
+def test_any_other_half_line_is_an_error(tmp_path, name, end):
+    with pytest.raises(SourceError, match=":2: not valid JSON"):
+        read_path(write(tmp_path / name, f"{A}\n{B[:9]}{end}"))
+
+
 def test_a_replaced_file_is_not_read_at_stale_offsets(tmp_path):
     file = SourceFile.at(write(tmp_path / "a.jsonl", A))
     write(tmp_path / "new", B).replace(file.path)

@@ -4,6 +4,7 @@ import fcntl
 import gzip
 import io
 import os
+import re
 from collections.abc import Iterator
 from itertools import repeat
 from pathlib import Path
@@ -23,6 +24,7 @@ from indexer.ingest.source import (
     Batch,
     InvalidRecordError,
     Reading,
+    Report,
     SourceFile,
     UnreadableError,
 )
@@ -32,6 +34,7 @@ _HEAD_BYTES = 4096
 _RUN = 128  # lines checked together: an odd one slows only its own run
 _BOM = b"\xef\xbb\xbf"
 _TEXT_FIELDS = frozenset(("doc_id", "url", "title", "text", "fetched_at"))
+_CRAWL_FILE = re.compile(r"\d{8}T\d{12}Z-[0-9a-f]{6}\.jsonl")  # as bookcrawler.run names one
 
 
 def read(file: SourceFile, reading: Reading, start: int = 0) -> Iterator[Batch]:
@@ -44,7 +47,7 @@ def read(file: SourceFile, reading: Reading, start: int = 0) -> Iterator[Batch]:
             return
         stream.seek(start)
         parser = _Parser(file, reading, start)
-        for lines, end in _blocks(stream, file):
+        for lines, end in _blocks(stream, file, reading.report):
             yield parser.batch(lines, end)
 
 
@@ -73,7 +76,9 @@ def _has_utf8_lines(head: bytes, encoding: str | None) -> bool:
     )
 
 
-def _blocks(stream: io.BufferedIOBase, file: SourceFile) -> Iterator[tuple[list[bytes], int]]:
+def _blocks(
+    stream: io.BufferedIOBase, file: SourceFile, report: Report
+) -> Iterator[tuple[list[bytes], int]]:
     """Runs of whole lines, stripped, each with the offset in the file that it ends at."""
     packed = isinstance(stream, gzip.GzipFile)
     stored: Any = getattr(stream, "fileobj", stream)
@@ -90,8 +95,15 @@ def _blocks(stream: io.BufferedIOBase, file: SourceFile) -> Iterator[tuple[list[
                 f"a line is past the limit of {MAX_LINE_BYTES >> 20} MiB. Split it"
             )
         end = stored.tell()
-        if not (packed or lines[-1].endswith(b"\n")) and _being_written(stream, file):
-            end -= len(lines.pop())
+        if not (packed or lines[-1].endswith(b"\n")):
+            if _being_written(stream, file):
+                end -= len(lines.pop())
+            elif _CRAWL_FILE.fullmatch(file.path.name) and not _is_json(lines[-1]):
+                end -= len(lines.pop())
+                report(
+                    f"{file.path}: a crawl was killed while writing the last line. Skipped: "
+                    "run the crawl again to fetch that page."
+                )
         yield list(map(bytes.strip, lines)), end
 
 
@@ -104,6 +116,14 @@ def _being_written(stream: io.BufferedIOBase, file: SourceFile) -> bool:
         return True
     fcntl.flock(stream, fcntl.LOCK_UN)
     return os.fstat(stream.fileno()).st_size > file.size
+
+
+def _is_json(line: bytes) -> bool:
+    try:
+        orjson.loads(line)
+    except orjson.JSONDecodeError:
+        return False
+    return True
 
 
 class _Parser:
