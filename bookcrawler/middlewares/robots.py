@@ -1,5 +1,6 @@
 """robots.txt as RFC 9309 has it, with Crawl-delay and Sitemap."""
 
+import re
 import time
 from collections import OrderedDict
 
@@ -22,6 +23,23 @@ _MAX_REDIRECTS = 5
 _MAX_BYTES = 1 << 20  # the RFC asks that at least 500 KiB be read
 _TRIES = 3
 _CACHED_ORIGINS = 1000
+_AGENT_LINE = re.compile(r"\s*user[- ]?agent\s*[:\s]([^#]*)", re.IGNORECASE)
+
+
+def parse_rules(body: str, agent: str) -> Protego:
+    """Groups are chosen by the whole product token (RFC 9309, 2.2.1).
+
+    Protego alone would take a group for "book" as ours, and miss one for "bookcrawler/0.1".
+    """
+
+    def exact(line: str) -> str:
+        if not (named := _AGENT_LINE.match(line)):
+            return line
+        if agent in re.findall(r"[\w.-]+", named[1].lower()):
+            return f"User-agent: {agent}"
+        return "User-agent: *" if named[1].split()[:1] == ["*"] else "User-agent: (another)"
+
+    return Protego.parse("\n".join(map(exact, body.splitlines())))
 
 
 class Robots(Component):
@@ -42,7 +60,7 @@ class Robots(Component):
         if rules is None:
             body = await self._read(origin, lease)
             self.frontier.hosts.save_robots(origin, body)
-            rules = Protego.parse(body)
+            rules = parse_rules(body, self._agent)
         lease.crawl_delay = self._delay(rules)
         if not rules.can_fetch(request.url, self._agent):
             raise Verdict(Fate.DISALLOWED, f"{origin}/robots.txt forbids it")
@@ -58,7 +76,7 @@ class Robots(Component):
             if stored is None:
                 return None
             body, good_for = stored
-            self._parsed[origin] = Protego.parse(body), time.monotonic() + good_for
+            self._parsed[origin] = parse_rules(body, self._agent), time.monotonic() + good_for
         self._parsed.move_to_end(origin)
         if len(self._parsed) > _CACHED_ORIGINS:
             self._parsed.popitem(last=False)
