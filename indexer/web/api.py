@@ -55,8 +55,10 @@ def _search(site: Site, request: Request, asked: parameters.Search) -> Response:
     answer = results.to_dict()
     for field, counts in results.facets.items():  # JSON's keys are strings.
         answer["facets"][field] = {str(value): count for value, count in counts.items()}
-    if asked.explain:
-        for shown, hit in zip(answer["hits"], results, strict=True):
+    for shown, hit in zip(answer["hits"], results, strict=True):
+        if stored := hit.fields.get("url"):  # The hit's own URL may add an anchor.
+            shown["url"] = site.url(request, hit.fields) + shown["url"].removeprefix(stored)
+        if asked.explain:
             shown["explanation"] = hit.explain().to_dict()
     if not (site.live.exists or len(index)):
         answer["notice"] = NO_INDEX
@@ -105,9 +107,12 @@ def list_documents(
     page: Annotated[int, Query(ge=1, le=10**9, description="Counts from 1.")] = 1,
 ) -> schemas.Documents:
     """The documents, in an order that holds until the next commit."""
-    index = site_of(request).index(request)
+    site = site_of(request)
+    index = site.index(request)
     entries = [
-        schemas.Entry(doc_id=each["doc_id"], title=each.get("title", ""), url=each.get("url", ""))
+        schemas.Entry(
+            doc_id=each["doc_id"], title=each.get("title", ""), url=site.url(request, each)
+        )
         for each in index.documents((page - 1) * k, k)
     ]
     return schemas.Documents(total=len(index), page=page, documents=entries)
@@ -132,7 +137,11 @@ async def upload_document(request: Request, response: Response) -> schemas.Chang
 @router.get("/api/documents/{doc_id:path}", response_model=dict[str, Any])
 def read_document(request: Request, doc_id: str) -> Response:
     """Every stored field of a document."""
-    return json_response(site_of(request).index(request).document(doc_id))
+    site = site_of(request)
+    document = site.index(request).document(doc_id)
+    if "url" in document:
+        document = document | {"url": site.url(request, document)}
+    return json_response(document)
 
 
 @router.delete("/api/documents/{doc_id:path}")

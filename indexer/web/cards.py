@@ -9,6 +9,7 @@ import indexer
 from indexer.display import is_link, printable
 from indexer.ingest import Document
 from indexer.web import reader
+from indexer.web.paths import public_url
 from indexer.web.wording import plain
 
 MAX_TITLE = 300
@@ -65,7 +66,7 @@ def _title(document: Document) -> str:
 
 
 def _address(document: Document) -> str:
-    url = document.get("url", "")
+    url = public_url(document)
     shown = unquote(url.partition("://")[2]).removeprefix("www.") if is_link(url) else url
     return _cut(shown or plain(document.get("filename")), MAX_TITLE)
 

@@ -6,10 +6,12 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
 import indexer
+from indexer.api.sources import log_skipped
 from indexer.display import printable
 from indexer.web import commits
 
@@ -30,6 +32,7 @@ class LiveIndex:
     def __init__(self, path: Path) -> None:
         self.path = path.expanduser().absolute()
         self._lock = threading.RLock()
+        self._report_once = cache(log_skipped)  # What is skipped is tried again in every round.
         try:
             self.index = indexer.open(self.path)
         except indexer.NoIndexError:
@@ -64,11 +67,11 @@ class LiveIndex:
         crawl = self.path.parent / "documents"
         self.refresh()
         if commits.has_sources(self.index):
-            self.change(lambda index: index.update())
+            self.change(lambda index: index.update(report=self._report_once))
         elif commits.has_records(self.index):
             raise indexer.SourceError("This index was not built from files, so none are watched.")
         elif any(crawl.glob("*.jsonl")):
-            indexer.build(crawl, self.path)
+            indexer.build(crawl, self.path, report=self._report_once)
 
     def _latest(self) -> indexer.Index:
         if not self.exists:

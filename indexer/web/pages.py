@@ -8,6 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 from xxhash import xxh3_64_hexdigest
 
 import indexer
+from indexer.display import printable
 from indexer.search import rewriting
 from indexer.web import api, bodies, playground, reader, refining, searching
 from indexer.web.cards import document_card
@@ -74,13 +75,15 @@ def documents(request: Request, number: Number = 1) -> Response:
 
 @_route("/document")
 def document(request: Request, id: str, number: Number = 1) -> Response:
-    index = site_of(request).index(request)
+    site = site_of(request)
+    index = site.index(request)
     stored = index.document(id)
     parts = reader.count_parts(stored)
     return page(
         "document",
         document=stored,
         card=document_card(stored),
+        url=printable(site.url(request, stored)),
         passages=reader.passages(stored, min(number, parts)),
         number=min(number, parts),
         pages=parts,

@@ -9,6 +9,7 @@ from indexer.ingest import Document
 from indexer.web.access import Access, is_foreign
 from indexer.web.latency import Latencies
 from indexer.web.live import LiveIndex
+from indexer.web.paths import public_url
 from indexer.web.playground import Playground, Visitor
 from indexer.web.uploads import find_copy
 
@@ -17,7 +18,7 @@ COOKIE = "bookcrawler_visitor"
 
 @dataclass(frozen=True)
 class Site:
-    """Apart from `check_write`, its methods may block, so keep them off the event loop."""
+    """Apart from `url` and `check_write`, its methods may block: keep them off the event loop."""
 
     live: LiveIndex
     access: Access
@@ -31,6 +32,11 @@ class Site:
     def index(self, request: Request) -> indexer.Index:
         visitor = self.visitor(request)
         return visitor.index(self.live.index) if visitor else self.live.index
+
+    def url(self, request: Request, document: Document) -> str:
+        """Only the owner is told where on the server a file is."""
+        url, public = document.get("url", ""), public_url(document)
+        return url if url != public and self.access.is_owner(request.headers) else public
 
     def check_write(self, request: Request) -> None:
         if not self.playground:

@@ -102,3 +102,26 @@ def test_no_answer_names_a_file(client, folder, caplog):
     assert "shop.jsonl" in caplog.text
     assert "shop.jsonl" not in answer.text
     assert client.get("/healthz").json()["documents"] == 31
+
+
+def test_only_the_owner_is_told_where_files_are(connect, tmp_path):
+    files = tmp_path / "secret-folder"
+    files.mkdir()
+    (files / "a.md").write_text("# Whales\n\nA whale.\n\n## Calves\n\nA calf.")
+    (files / "NOTES").write_text("Notes\nA whale calf.")
+    (files / "posts.json").write_text('[{"url": "/blog/hello", "title": "A calf"}]')
+    index = indexer.build([files, files / "NOTES"], tmp_path / "index")
+    doc_id = index.search("title:whales")[0].doc_id
+    with_paths = ["/api/search?q=calf", "/api/documents", f"/api/documents/{doc_id}"]
+    with_paths.append(f"/document?id={doc_id}")
+    others = ["/?q=calf&panel=1", f"/?like={doc_id}", "/documents", "/stats", "/api/stats"]
+    others += ["/api/search?q=calf&facets=url", "/api/search?sort=url", "/api/suggest?q=secret-f"]
+
+    owner, visitor = connect(index.path), connect(index.path, Access())
+    for path in with_paths:
+        assert str(files) in owner.get(path).text
+        assert str(files) not in owner.get(path, headers={"x-forwarded-for": "192.0.2.1"}).text
+    for path in with_paths + others:
+        assert "secret-folder" not in visitor.get(path).text, path
+    urls = {hit["url"] for hit in visitor.get("/api/search?q=calf").json()["hits"]}
+    assert urls == {"a.md#calves", "NOTES", "/blog/hello"}

@@ -126,3 +126,11 @@ def test_a_port_in_use(folder, capsys):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert main(["serve", f"--index={folder}", f"--port={taken.getsockname()[1]}"]) == 1
     assert "--port" in capsys.readouterr().err
+
+
+def test_watching_reports_a_skipped_file_once(folder, caplog):
+    (folder.parent / "documents/empty.pdf").write_bytes(b"no PDF")
+    served = LiveIndex(folder)
+    for _ in range(3):
+        served.catch_up()
+    assert caplog.text.count("empty.pdf") == 1

@@ -1,0 +1,18 @@
+"""Keep the server's folders out of what visitors see."""
+
+import os
+
+from bookcrawler.extraction import doc_id_of
+from indexer.display import is_link
+from indexer.ingest import Document, sniffing
+
+
+def public_url(document: Document) -> str:
+    """A document's URL or, if it was read from a file, only that file's name."""
+    url: str = document.get("url", "")
+    if is_link(url) or document["doc_id"] != doc_id_of(url):
+        return url
+    name = url.partition("::")[0].rpartition("/")[2]  # An archive's own path follows the "::".
+    # A record's URL may be relative to its site, as "/blog/hello" is, and has to stay whole.
+    is_file = sniffing.format_by_name(name) in sniffing.PAGES or os.path.isfile(url)  # noqa: PTH113
+    return name if is_file else url
