@@ -9,6 +9,7 @@ from indexer.errors import OptionError
 
 Kind = Literal["prose", "label", "number", "date", "stored"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+ORDERED_KINDS: tuple[Kind, ...] = ("number", "date")
 
 MAIN_FIELD = "text"
 MAX_FIELDS = 1000
@@ -39,6 +40,7 @@ class Field:
             raise OptionError(f"{self.kind!r} is not a field kind. Use one of: {', '.join(KINDS)}.")
         if self.weight is not None:
             check_number("A field's weight", self.weight)
+            object.__setattr__(self, "weight", float(self.weight))  # JSON has no NumPy numbers.
 
 
 Declaration = Field | str | float | Mapping[str, Any]
@@ -46,7 +48,7 @@ Declaration = Field | str | float | Mapping[str, Any]
 
 def declare(fields: Mapping[str, Declaration]) -> dict[str, Field]:
     """Read `{"isbn": "label", "title": 3, "notes": Field("prose", 0.5)}`."""
-    if not isinstance(fields, Mapping):
+    if not isinstance(fields, Mapping) or not all(isinstance(name, str) for name in fields):
         raise OptionError('fields takes a mapping, such as {"isbn": "label", "title": 3}.')
     return {name: _field(declaration) for name, declaration in fields.items()}
 
@@ -56,7 +58,7 @@ def _field(declaration: Any) -> Field:
         return declaration
     if isinstance(declaration, Mapping) and declaration.keys() <= {"kind", "weight"}:
         return Field(**declaration)
-    return Field(kind=declaration) if isinstance(declaration, str) else Field(weight=declaration)  # type: ignore[arg-type]
+    return Field(**{"kind" if isinstance(declaration, str) else "weight": declaration})
 
 
 def fixed_kinds(fields: Mapping[str, Field]) -> dict[str, Kind]:

@@ -5,7 +5,11 @@ import re
 from datetime import UTC, datetime, timedelta
 
 # No leading zero and at most 12 digits: postcodes, ISBNs and bar codes are labels.
-_NUMBER = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,11})(?:\.[0-9]+)?")
+_NUMBER = re.compile(
+    r"[-+]?(?:0|[1-9][0-9]{0,11})(?:\.[0-9]+)?"
+    r"|[$£€¥₹](?:[0-9]{1,3}(?:,[0-9]{3}){1,3}|[0-9]{1,12})(?:\.[0-9]{1,2})?"  # a price
+)
+_THOUSANDS = re.compile(r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))")
 _ISO_DATE = re.compile(r"([0-9]{4})(?:[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2})([T ][0-9].*)?)?)?")
 _DAY = r"(?:([0-9]{1,2})(?:st|nd|rd|th)?,? )?"
 _WRITTEN_DATE = re.compile(rf"{_DAY}([A-Za-z]{{3,9}})\.?,? {_DAY}([0-9]{{4}})")
@@ -31,6 +35,11 @@ def number_of(text: str) -> float | None:
     return number if math.isfinite(number) else None
 
 
+def amount_of(text: str) -> float | None:
+    """A number that may have a currency sign, and commas between its thousands."""
+    return number_of((_THOUSANDS.sub("", text) if "," in text else text).strip("$£€¥₹"))
+
+
 def period_of(text: str) -> tuple[float, float] | None:
     """The first and last instant that a date covers, in seconds since 1970 (UTC unless it says).
 
@@ -44,13 +53,17 @@ def period_of(text: str) -> tuple[float, float] | None:
                 moment = datetime.fromisoformat(text)
                 instant = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
                 return instant, instant
-            return _period(int(year), month and int(month), day and int(day))  # type: ignore[arg-type]
+            return _period(int(year), _given(month), _given(day))
         if (written := _WRITTEN_DATE.fullmatch(text)) and written[2].lower() in _MONTHS:
             day = written[1] or written[3]
-            return _period(int(written[4]), _MONTHS[written[2].lower()], int(day) if day else None)
+            return _period(int(written[4]), _MONTHS[written[2].lower()], _given(day))
     except (ValueError, OverflowError):
         pass
     return None
+
+
+def _given(digits: str | None) -> int | None:
+    return int(digits) if digits else None
 
 
 def _period(year: int, month: int | None, day: int | None) -> tuple[float, float]:

@@ -5,11 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from indexer.analysis.folding import fold
 from indexer.analysis.stemmers import stemmer
-from indexer.analysis.stopwords import usual_stop_words
+from indexer.analysis.stopwords import stop_list
 from indexer.analysis.tokenizer import Form, is_plain, words
-from indexer.errors import OptionError
 from indexer.memo import Memo
 
 
@@ -53,27 +51,23 @@ class Analyzer:
     def __init__(self, name: str = "english", stop_words: bool | Iterable[str] = True) -> None:
         self.name = name
         self._stem = stemmer(name)
-        if isinstance(stop_words, str):
-            raise OptionError("stop_words takes True, False or a list of words.")
-        listed = usual_stop_words(name) if stop_words is True else stop_words or ()
-        self.stop_words = frozenset(fold(word).replace("'", "") for word in listed)
+        self.stop_words = stop_list(name, stop_words)
         self.term_of: Memo[str, str] = Memo(lambda form: self.terms_of([form])[0])
-        self.words_in = Memo(
-            self.words, 20_000
-        )  # Callers share its lists, and must not change them.
+        # Callers share these lists, and must not change them.
+        self.words_in = Memo(self.words, 20_000)
         self.terms_in: Memo[str, tuple[str, ...]] = Memo(self._terms_in, 200_000)
 
     def terms_of(self, forms: list[str]) -> list[str]:
         """The term of each folded form. Only plain words are stemmed: `os.stats` stays as it is."""
-        stop_words = self.stop_words
-        return [
-            stop_term(form)
-            if form in stop_words
-            else stem
-            if stem and (form.isalpha() or _has_marks_only(form))
-            else form
-            for form, stem in zip(forms, self._stem(forms), strict=True)
-        ]
+        stop_words, terms = self.stop_words, []
+        for form, stem in zip(forms, self._stem(forms), strict=True):
+            if form in stop_words:
+                terms.append(stop_term(form))
+            elif stem and (form.isalpha() or _has_marks_only(form)):
+                terms.append(stem)
+            else:
+                terms.append(form)
+        return terms
 
     def words(self, text: str) -> list[tuple[list[Token], list[Token]]]:
         """Each word's parts and whole forms."""

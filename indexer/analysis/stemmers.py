@@ -33,7 +33,8 @@ def _snowball(language: str) -> Stem:
 
     def stem(words: list[str]) -> list[str]:
         with lock:
-            return snowball.stemWords(words)  # type: ignore[no-any-return]
+            stems: list[str] = snowball.stemWords(words)
+        return stems
 
     return stem
 

@@ -1,5 +1,12 @@
 """The stop lists."""
 
+from collections.abc import Iterable
+
+from indexer.analysis.folding import fold
+from indexer.errors import OptionError
+
+ENGLISH_ANALYZERS = ("english", "plain", "porter", "lemma")
+
 # Short on purpose: an index cannot change its stop list without a rebuild.
 ENGLISH = frozenset(
     "a an and are as at be but by for if in into is it no not of on or such that the their"
@@ -20,8 +27,19 @@ FUNCTION_WORDS = frozenset(
 )
 
 
-def usual_stop_words(analyzer: str) -> frozenset[str]:
-    if analyzer in ("english", "plain", "porter", "lemma"):
+def stop_list(analyzer: str, given: bool | Iterable[str]) -> frozenset[str]:
+    """Folded: with True the language's usual words, with False none, or else those given."""
+    if isinstance(given, bool):
+        given = _usual(analyzer) if given else ()
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        listed = list(given)
+        if all(isinstance(word, str) for word in listed):
+            return frozenset(fold(word).replace("'", "") for word in listed)
+    raise OptionError("stop_words takes True, False or a list of words.")
+
+
+def _usual(analyzer: str) -> frozenset[str]:
+    if analyzer in ENGLISH_ANALYZERS:
         return ENGLISH
     import stop_words
 

@@ -2,16 +2,18 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from indexer.analysis import Analyzer
+from indexer.analysis.stopwords import stop_list
 from indexer.api.index import Index
 from indexer.api.sources import Source, log_skipped, paths_or_records
-from indexer.errors import OptionError
+from indexer.errors import DamagedIndexError, NoIndexError, OptionError
 from indexer.index import commit as commits
 from indexer.index.check import CheckReport
 from indexer.index.check import check as check_folder
-from indexer.index.commit import FORMATS, Commit
+from indexer.index.commit import FORMATS, Commit, Settings
 from indexer.index.transaction import Reader, read_locally, transaction
 from indexer.ingest import ReadOptions, Report, read_records
 from indexer.schema import Declaration, declare
@@ -58,16 +60,15 @@ def build(
     options = ReadOptions(**reading)
     changes: dict[str, Any] = {"roots": roots, "format": _format(format, folder)}
     if analyzer is not None or stop_words is not None:
-        changes["analyzer"] = _analyzer(analyzer, stop_words).settings()
+        changes["analyzer"] = _analyzer(analyzer, stop_words, folder).settings()
     if fields is not None:
         changes["fields"] = declare(fields)
     if semantic is not None:
         changes["model"] = _model(semantic)
     if synonyms is not None:
         changes["synonyms"] = thesaurus.read_synonyms(synonyms)
-    with transaction(
-        folder, Commit(), create=True, rebuild=rebuild or not roots, **changes
-    ) as change:
+    afresh = rebuild or not roots
+    with transaction(folder, Commit(), create=True, rebuild=afresh, **changes) as change:
         if roots:
             change.mirror(options, report, rebuild=rebuild, read=_reader(cluster))
         else:
@@ -94,10 +95,24 @@ def _reader(cluster: str | None) -> Reader:
     return reader_on(cluster)
 
 
-def _analyzer(analyzer: str | Analyzer | None, stop_words: bool | Iterable[str] | None) -> Analyzer:
+def _analyzer(
+    analyzer: str | Analyzer | None, stop_words: bool | Iterable[str] | None, folder: Folder | None
+) -> Analyzer:
+    """What is None stays as the index has it, but the usual stop words follow the language."""
     if isinstance(analyzer, Analyzer):
         return analyzer if stop_words is None else Analyzer(analyzer.name, stop_words)
-    return Analyzer(analyzer or "english", True if stop_words is None else stop_words)
+    old = _settings_at(folder).analyzer
+    if stop_words is None:
+        usual = set(old["stop_words"]) == stop_list(old["name"], True)
+        stop_words = usual or old["stop_words"]
+    return Analyzer(analyzer or old["name"], stop_words)
+
+
+def _settings_at(folder: Folder | None) -> Settings:
+    with suppress(NoIndexError, DamagedIndexError, OSError):  # The transaction deals with these.
+        if folder is not None:
+            return commits.settings_in(folder.read_manifest())
+    return Settings()
 
 
 def _format(format: str | None, folder: Folder | None) -> str:

@@ -1,9 +1,10 @@
 """An open index: search it, and change it."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from indexer.analysis.dictionary import dictionary
 from indexer.api.inspection import Inspection
 from indexer.api.sources import Source, batches, log_skipped
 from indexer.errors import OptionError
@@ -17,7 +18,7 @@ from indexer.scoring import Ranker, make_ranker
 from indexer.search import synonyms as thesaurus
 from indexer.search.explanation import Explanation
 from indexer.search.request import Facets, Filter, Request, check_count
-from indexer.search.results import Results
+from indexer.search.results import Hit, Results
 from indexer.search.searcher import Searcher
 from indexer.search.similar import similar_plan
 from indexer.storage.folder import Folder
@@ -82,6 +83,8 @@ class Index(Inspection):
         **options: Any,
     ) -> list[Results]:
         """`search` for each query. `cluster` is the address of a Dask scheduler to rank on."""
+        if isinstance(queries, Mapping) or hasattr(queries, "columns"):
+            raise OptionError("search_many takes the queries' texts: give the values, or a column.")
         search, queries = self.search, [queries] if isinstance(queries, str) else queries
         if cluster is not None:
             from indexer.cluster import run_on
@@ -130,6 +133,7 @@ class Index(Inspection):
         """
         if len(self) * self._snapshot.mean_length(None) > WORTH_COMPILING:
             use_compiled(True)
+        dictionary(self.analyzer.name)
         words = " ".join(self.suggest("s", 2)[:2]).split()[:2]
         for query in (" ".join(words), f'"{" ".join(words * 2)}"', f'"{" ".join(words)}"~1 sszzq'):
             self.search(query).to_dict()
@@ -147,18 +151,16 @@ class Index(Inspection):
         self._change(lambda change: change.edit(map(counted, read)))
         return added
 
-    def delete(self, doc_ids: str | Iterable[str]) -> int:
+    def delete(self, doc_ids: str | Hit | Iterable[str | Hit]) -> int:
         """Delete documents, and return how many there were. No later build brings them back."""
-        given = (
-            doc_ids if isinstance(doc_ids, Iterable) and not isinstance(doc_ids, str) else [doc_ids]
-        )
+        if isinstance(doc_ids, str | bytes) or not isinstance(doc_ids, Iterable):
+            doc_ids = [doc_ids]
+        given = dict.fromkeys(x.doc_id if isinstance(x, Hit) else str(x) for x in doc_ids)
         self.refresh()
-        present = [doc_id for doc_id in dict.fromkeys(map(str, given)) if doc_id in self]
-        tombstones = [{"doc_id": doc_id, "deleted": True} for doc_id in present]
-        self._change(
-            lambda change: change.edit(read_records(tombstones, ReadOptions(), log_skipped))
-        )
-        return len(present)
+        tombstones = [{"doc_id": doc_id, "deleted": True} for doc_id in given if doc_id in self]
+        read = read_records(tombstones, ReadOptions(), log_skipped)
+        self._change(lambda change: change.edit(read))
+        return len(tombstones)
 
     def update(self, *, rebuild: bool = False, report: Report = log_skipped) -> bool:
         """Catch up with the files that the index was built from. Returns whether it changed."""
@@ -188,6 +190,10 @@ class Index(Inspection):
         if synonyms is not None:
             changes["synonyms"] = thesaurus.read_synonyms(synonyms)
         self._change(lambda change: None, **changes)
+
+    def copy(self) -> "Index":
+        """The same commit in memory, at no cost. A change to either leaves the other as it is."""
+        return Index(self._snapshot.commit, None)
 
     def refresh(self) -> bool:
         """Switch to the latest commit, if there is a newer one. Otherwise costs one `stat`."""

@@ -15,6 +15,7 @@ from indexer.schema import Kind
 from indexer.scoring import Ranker, TfIdf
 from indexer.scoring.ranker import Term
 from indexer.scoring.tfidf import IDFS
+from indexer.search.request import check_count
 from indexer.search.results import shown
 from indexer.search.searcher import Searcher
 from indexer.search.similar import document_terms
@@ -85,6 +86,16 @@ class Inspection:
         """Goes up with each commit."""
         return self._snapshot.commit.generation
 
+    @property
+    def commit_id(self) -> str:
+        """Names this state of the index. Unlike `generation`, no later index repeats it."""
+        return self._snapshot.commit.identity
+
+    @property
+    def sources(self) -> list[str]:
+        """The files and folders that it mirrors; none if it was built from records."""
+        return list(self._snapshot.commit.settings.roots)
+
     def __len__(self) -> int:
         return self._snapshot.num_docs
 
@@ -95,9 +106,8 @@ class Inspection:
         return self._snapshot.find(str(doc_id)) is not None
 
     def __repr__(self) -> str:
-        return (
-            f"<Index of {len(self):,} documents {f'at {self.path}' if self.path else 'in memory'}>"
-        )
+        where = f"at {self.path}" if self.path else "in memory"
+        return f"<Index of {len(self):,} documents {where}>"
 
     def document(self, doc_id: str) -> Document:
         snapshot = self._snapshot
@@ -106,15 +116,15 @@ class Inspection:
     def documents(self, offset: int = 0, limit: int | None = None) -> Iterator[Document]:
         """The stored documents, in no set order; that of one commit does not change."""
         snapshot = self._snapshot
-        doc_nums = np.flatnonzero(snapshot.live)[offset:][:limit].tolist()
+        limit = None if limit is None else check_count("limit", limit)
+        doc_nums = np.flatnonzero(snapshot.live)[check_count("offset", offset) :][:limit].tolist()
         return (shown(snapshot.document(doc_num)) for doc_num in doc_nums)
 
     def analyze(self, text: str) -> "DataFrame":
         """A row per token, with each step from the text to the term."""
         columns = ["position", "text", "folded", "term", "stop", "whole", "start", "end"]
-        return _frame(
-            [[getattr(t, c) for c in columns] for t in self.analyzer.tokens(text)], columns
-        )
+        rows = [[getattr(token, name) for name in columns] for token in self.analyzer.tokens(text)]
+        return _frame(rows, columns)
 
     def postings(self, word: str) -> "DataFrame":
         """The documents with a word's term, by doc_id: its frequency and positions in each."""
@@ -163,9 +173,8 @@ class Inspection:
         frame = _frame(
             {"term": vocabulary.terms, "df": doc_freqs, "cf": collection_freqs, "stop": stop}
         )
-        return frame[doc_freqs > 0].sort_values(
-            "cf", ascending=False, kind="stable", ignore_index=True
-        )
+        live = frame[doc_freqs > 0]
+        return live.sort_values("cf", ascending=False, kind="stable", ignore_index=True)
 
     def stats(self) -> Stats:
         searcher = self._searcher

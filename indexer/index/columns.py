@@ -69,7 +69,7 @@ class Columns:
     def resolve(self, name: str, purpose: str, *, prose: bool = False) -> tuple[str, Kind]:
         """The field that the user means, or an error that lists those fit for the purpose."""
         fit = {field: kind for field, kind in self.kinds.items() if prose or kind != "prose"}
-        if isinstance(name, str) and (field := find_field(name, fit)):
+        if isinstance(name, str) and (field := find_field(name, fit)) is not None:
             return field, fit[field]
         raise OptionError(
             f"Cannot {purpose} {name!r}. The fields that allow it are: {', '.join(fit) or 'none'}."

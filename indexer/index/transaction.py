@@ -36,9 +36,8 @@ class Reader(Protocol):
 def read_locally(
     unread: list[tuple[SourceFile, Seen]], options: ReadOptions, report: Report, writer: Writer
 ) -> None:
-    with progress(
-        "Indexing", sum(file.size - seen.offset for file, seen in unread), "B"
-    ) as advance:
+    total = sum(file.size - seen.offset for file, seen in unread)
+    with progress("Indexing", total, "B") as advance:
         for file, seen in unread:
             for batch in read_file(file, options, report, seen.offset):
                 writer.add(batch.documents, batch.lines, [seen.origin] * len(batch.lines))
@@ -116,9 +115,8 @@ class Transaction:
     def _start_over(self) -> None:
         """Keep nothing but the edits."""
         if self._folder is None:
-            self._writer.drop(
-                {RECORDS, *(s.origin for s in read_ledger(self._base.sources).values())}
-            )
+            files = read_ledger(self._base.sources).values()
+            self._writer.drop({RECORDS, *(seen.origin for seen in files)})
             return
         self._writer = Writer([], self.settings, self._write)
         lines = self._journal.latest(self._folder)
@@ -187,10 +185,8 @@ class Transaction:
         if (parts, settings, self._ledger) == (base.parts, base.settings, None) and base.updated_at:
             return base
         sources = base.sources
-        if self._ledger is not None:
-            sources = (
-                self._write("sources", pack_ledger(self._ledger), {}) if self._ledger else None
-            )
+        if (ledger := self._ledger) is not None:
+            sources = self._write("sources", pack_ledger(ledger), {}) if ledger else None
         now = datetime.now(UTC).isoformat(timespec="seconds")
         commit = Commit(
             settings, parts, sources, self._journal, base.generation + 1, now, os.urandom(8).hex()
@@ -211,14 +207,12 @@ class Transaction:
 
         known = [part.vectors for part in self._base.parts if part.vectors and same_model]
         embedder = Embedder(model, known)
-        return tuple(
-            part
-            if part.vectors
-            else replace(
-                part, vectors=self._write("vectors", *embedder.embed(part.segment, part.live))
-            )
-            for part in parts
-        )
+
+        def embedded(part: Part) -> Part:
+            vectors = self._write("vectors", *embedder.embed(part.segment, part.live))
+            return replace(part, vectors=vectors)
+
+        return tuple(part if part.vectors else embedded(part) for part in parts)
 
 
 def _differ(old: Settings, new: Settings) -> bool:

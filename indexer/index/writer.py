@@ -73,26 +73,22 @@ class Writer:
         hashes = segment.arrays["id_hashes"]
         order = np.argsort(hashes)  # Searching in order keeps to the processor's cache.
         ordered = hashes[order]
-        rivals = sum(
-            each.count_hashes(ordered)
-            for each in (segment, *(d.part.segment for d in self._drafts))
-        )
+        rivals = sum(draft.part.segment.count_hashes(ordered) for draft in (new, *self._drafts))
         winners: dict[str, _Row] = {}
         for doc_num in np.sort(order[rivals > 1]).tolist():
             doc_id, winner = segment.ids[doc_num], (new, doc_num)
-            if holder := winners.get(doc_id) or next(
-                self._rows(doc_id, int(hashes[doc_num])), None
-            ):
+            if holder := winners.get(doc_id) or self._current_row(doc_id, int(hashes[doc_num])):
                 winner, (draft, lost) = self._contest(winner, holder)
                 draft.superseded[lost] = True
             winners[doc_id] = winner
         self._drafts.append(new)
 
-    def _rows(self, doc_id: str, id_hash: int) -> Iterator[_Row]:
+    def _current_row(self, doc_id: str, id_hash: int) -> _Row | None:
         for draft in self._drafts:
             for doc_num in draft.part.segment.rows_of(doc_id, id_hash):
                 if not draft.superseded[doc_num]:
-                    yield draft, doc_num
+                    return draft, doc_num
+        return None
 
     def _contest(self, new: _Row, old: _Row) -> tuple[_Row, _Row]:
         """The winner and the loser. An edit outranks every source."""
@@ -137,12 +133,10 @@ class Writer:
 
     def parts(self) -> list[Part]:
         """The segments as they now stand, with any new deletes written."""
-        return [
-            draft.part
-            if np.array_equal(draft.superseded, draft.part.superseded)
-            else replace(
-                draft.part,
-                deletes=self._write("deletes", {"bits": np.packbits(draft.superseded)}, {}),
-            )
-            for draft in self._drafts
-        ]
+        return list(map(self._with_deletes, self._drafts))
+
+    def _with_deletes(self, draft: _Draft) -> Part:
+        if np.array_equal(draft.superseded, draft.part.superseded):
+            return draft.part
+        deletes = self._write("deletes", {"bits": np.packbits(draft.superseded)}, {})
+        return replace(draft.part, deletes=deletes)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from indexer.errors import QueryError
 from indexer.query.ranges import read_range
 from indexer.query.tree import Node, Phrase, Prefix, Word
-from indexer.schema import Kind
+from indexer.schema import ORDERED_KINDS, Kind
 
 MAX_LENGTH = 10_000
 MAX_SLOP = 100  # under the gap between two values, so that no phrase spans them
@@ -15,12 +15,12 @@ MAX_SLOP = 100  # under the gap between two values, so that no phrase spans them
 QUOTES = '"“”„‟«»＂'
 OPERATORS = ("AND", "OR", "NOT")
 
-_SPACE = re.compile(r"\s*")
+_START = re.compile(r"\S")
 _SIGN = re.compile(r"[+-](?=[^\s+\-)])")
-_FIELD = re.compile(r"([^\W\d][\w.-]{0,99}):(?!//)(?:\s+(?=[<>\[]))?(?=[^\s)])")
+_FIELD = re.compile(r"([^\W\d][\w.-]{0,99}):(?!//)(?:\s+(?=[<>≤≥\[0-9]))?(?=[^\s)])")
 _PHRASE = re.compile(rf"[{QUOTES}]([^{QUOTES}]*)[{QUOTES}](?:~([0-9]{{1,9}}))?")
-_RANGE = re.compile(r'[\[{][^\[\]{}]*[\]}]|[<>=]*\s*"[^"]*"|[<>]=?\s*[^\s()]+|[^\s()]+')
-_WORD = re.compile(r"[^\s()]+")
+_RANGE = re.compile(r'[\[{][^\[\]{}]*[\]}]|[<>=]*\s*"[^"]*"|[<>≤≥]=?\s*[^\s()]+|[^\s()]+')
+_END_OF_WORD = re.compile(r"[\s()]")
 
 Fields = Callable[[], Mapping[str, Kind]]  # called only if the query seems to name one
 
@@ -95,15 +95,24 @@ class Lexer:
         return [lexeme for lexeme in lexemes if lexeme.start not in strays]
 
     def _scan(self) -> Iterator[Lexeme]:
-        query, at = self._query, 0
-        while (at := _SPACE.match(query, at).end()) < len(query):  # type: ignore[union-attr]
-            signed = _SIGN.match(query, at) and (at == 0 or query[at - 1] not in ")" + QUOTES)
-            if signed or query[at] in "()":
-                lexeme = Lexeme(query[at], at, at + 1)
-            else:
-                lexeme = self._fielded(at) or self._text(at, None)
+        at = 0
+        within: list[str | None] = [None]  # the field of each open parenthesis
+        while start := _START.search(self._query, at):
+            at, field = start.start(), within[-1]
+            lexeme = (field and self._range(at, at, field)) or self._next(at)
+            if lexeme.kind == "(":
+                within.append(lexeme.field or field)
+            elif lexeme.kind == ")" and len(within) > 1:
+                within.pop()
             yield lexeme
             at = lexeme.end
+
+    def _next(self, at: int) -> Lexeme:
+        query = self._query
+        signed = _SIGN.match(query, at) and (at == 0 or query[at - 1] not in ")" + QUOTES)
+        if signed or query[at] in "()":
+            return Lexeme(query[at], at, at + 1)
+        return self._fielded(at) or self._text(at, None)
 
     def _fielded(self, at: int) -> Lexeme | None:
         if not (named := _FIELD.match(self._query, at)):
@@ -114,13 +123,18 @@ class Lexer:
             return None
         if self._query[value_at] == "(":
             return Lexeme("(", at, value_at + 1, field=field)
-        if fields[field] not in ("number", "date"):
+        if fields[field] not in ORDERED_KINDS:
             return self._text(value_at, field)
-        value = _RANGE.match(self._query, value_at)
-        if value and (node := read_range(field, fields[field], value[0])):
-            return Lexeme("leaf", at, value.end(), node)
-        self.complain(value_at, f"{field} takes a {fields[field]}, or a range such as [1 TO 5]")
-        return None
+        if not (lexeme := self._range(at, value_at, field)):
+            self.complain(value_at, f"{field} takes a {fields[field]}, or a range such as [1 TO 5]")
+        return lexeme
+
+    def _range(self, at: int, value_at: int, field: str) -> Lexeme | None:
+        kind = self._fields()[field]
+        if kind not in ORDERED_KINDS or not (value := _RANGE.match(self._query, value_at)):
+            return None
+        node = read_range(field, kind, value[0].rstrip(",;?!"))
+        return Lexeme("leaf", at, value.end(), node) if node else None
 
     def _text(self, at: int, field: str | None) -> Lexeme:
         if phrase := _PHRASE.match(self._query, at):
@@ -129,11 +143,11 @@ class Lexer:
             return Lexeme("leaf", at, phrase.end(), Phrase(phrase[1], min(slop, MAX_SLOP), field))
         if self._query[at] in QUOTES:
             self.complain(at, "This quotation mark has no partner")
-        text = _WORD.match(self._query, at)[0]  # type: ignore[index]
+        end = _END_OF_WORD.search(self._query, at)
+        text = self._query[at : end.start() if end else None]
         if text in OPERATORS and field is None:
             return Lexeme(text, at, at + len(text))
         stem = text.rstrip("*")
         starred = stem != text and stem and stem[0] != "*"  # *this* is emphasis
-        return Lexeme(
-            "leaf", at, at + len(text), (Prefix if starred else Word)(stem or text, field)
-        )
+        node = Prefix(stem, field) if starred else Word(stem or text, field)
+        return Lexeme("leaf", at, at + len(text), node)

@@ -10,8 +10,8 @@ from dataclasses import replace
 
 from indexer.errors import QueryError
 from indexer.query.lexer import Fields, Lexeme, Lexer, check_length
-from indexer.query.ranges import read_range
 from indexer.query.tree import And, Bare, Node, Not, Optional, Or, Phrase, Range, Word
+from indexer.schema import ORDERED_KINDS
 
 MAX_DEPTH = 50
 
@@ -86,10 +86,8 @@ class _Parser:
             return kind(tuple(self._within(field, part) for part in node.parts))
         if isinstance(node, Not | Optional):
             return type(node)(self._within(field, node.part))
-        if isinstance(node, Range) or node.field:
+        if isinstance(node, Range) or node.field or self._fields()[field] in ORDERED_KINDS:
             return node
-        if (field_kind := self._fields()[field]) in ("number", "date"):
-            return read_range(field, field_kind, node.text) or node
         return replace(node, field=field)
 
 

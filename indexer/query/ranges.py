@@ -1,15 +1,19 @@
-"""Read `10`, `<10`, `[10 TO 20]` or `10..20` as a range of numbers or dates."""
+"""Read `10`, `<10`, `[10 TO 20]`, `10..20` or `10-20` as a range of numbers or dates."""
 
 import math
 import re
 
 from indexer.query.tree import Range
 from indexer.schema import Kind
-from indexer.values import number_of, period_of
+from indexer.values import amount_of, period_of
 
 _COMPARISON = re.compile(r"(<=|>=|<|>|=)?\s*(.+)", re.DOTALL)
 _BETWEEN = re.compile(r"([\[{])(.+?)\s(?i:TO)\s(.+)([\]}])|()(.*?)\.\.(.*)()", re.DOTALL)
-_THOUSANDS = re.compile(r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))")
+_DASHED = {
+    "number": re.compile(r"([0-9.]+)[-–]([0-9.]+)"),
+    "date": re.compile(r"([0-9]{4})[-–]([0-9]{4})"),
+}
+_SIGNS = str.maketrans({"≤": "<=", "≥": ">="})
 
 EVERYTHING = (-math.inf, math.inf)
 
@@ -18,7 +22,9 @@ def read_range(field: str, kind: Kind, text: str) -> Range | None:
     """Braces, < and > leave their end out. A date stands for all of its year, month or day."""
     if between := _BETWEEN.fullmatch(text):
         opening, first, last, closing = (part for part in between.groups() if part is not None)
-    elif comparison := _COMPARISON.fullmatch(text):
+    elif dashed := _DASHED[kind].fullmatch(text):
+        opening, first, last, closing = "[", dashed[1], dashed[2], "]"
+    elif comparison := _COMPARISON.fullmatch(text.translate(_SIGNS)):
         sign, value = comparison.groups("=")
         opening, first = ("{" if sign == ">" else "["), ("*" if "<" in sign else value)
         closing, last = ("}" if sign == "<" else "]"), ("*" if ">" in sign else value)
@@ -38,5 +44,5 @@ def _extent(kind: Kind, text: str) -> tuple[float, float] | None:
         return EVERYTHING
     if kind == "date":
         return period_of(text)
-    number = number_of(_THOUSANDS.sub("", text.strip("$£€¥")))
+    number = amount_of(text)
     return None if number is None else (number, number)

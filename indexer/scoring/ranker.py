@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, NamedTuple, Protocol
 
+import numpy as np
+
 from indexer.errors import OptionError
 from indexer.schema import check_number
 
@@ -90,6 +92,9 @@ class Ranker:
     def __post_init__(self) -> None:
         for name, most in ("k1", 1000), ("b", 1):
             check_number(name, getattr(self, name, 0), most)
+        for name, value in vars(self).items():
+            if isinstance(value, np.number):  # as from a grid of settings; JSON has no such type
+                object.__setattr__(self, name, value.item())
         if (weights := getattr(self, "weights", None)) is not None:
             if not isinstance(weights, Mapping):
                 raise OptionError('weights takes a mapping, such as {"title": 2, "text": 1}.')

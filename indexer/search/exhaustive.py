@@ -26,7 +26,8 @@ def frequencies(clause: Clause, snapshot: Snapshot, table: SizeTable) -> tuple[A
 
 def clause_scores(clause: Clause, doc_nums: Array, term_freqs: Array, table: SizeTable) -> Array:
     norms = table.norms(clause.norm, doc_nums)
-    return term_score(clause.weight, term_freqs, clause.saturation, norms)  # type: ignore[no-any-return]
+    scores: Array = term_score(clause.weight, term_freqs, clause.saturation, norms)
+    return scores
 
 
 def scores_of(

@@ -59,9 +59,8 @@ def _shares(
     for field, weight, norm in clause.blend:
         doc_nums, term_freqs = snapshot.postings(clause.term, field)
         if term_freq := int(term_freqs[doc_nums == doc_num].sum()):
-            share = (
-                weight * term_freq / table.norms(norm, np.array([doc_num])).item() / details["tf"]
-            )
+            field_norm = table.norms(norm, np.array([doc_num])).item()
+            share = weight * term_freq / field_norm / details["tf"]
             own = {"field": field, "tf": term_freq, "length": int(snapshot.lengths[field][doc_num])}
             more = {"field_weight": weight, "blended_tf": details["tf"]}
             shares.append(Explanation(field, value * share, details | own | more))

@@ -1,6 +1,6 @@
 """Count the values of a field over all matches."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ def read_facets(facets: Facets, columns: Columns) -> dict[str, int | None]:
     """Each field, and the most values to give for it."""
     if isinstance(facets, str):
         facets = [facets]
-    if not isinstance(facets, Mapping | list | tuple | set):
+    if not isinstance(facets, Iterable):
         raise OptionError('facets takes field names, or a mapping such as {"authors": 10}.')
     limits = facets.items() if isinstance(facets, Mapping) else [(name, None) for name in facets]
     return {
@@ -44,7 +44,8 @@ def count_values(field: str, most: int | None, matches: Array, columns: Columns)
 
 def _commonest(counts: Array, most: int | None) -> list[int]:
     codes = np.flatnonzero(counts)
-    return codes[np.argsort(-counts[codes], kind="stable")[:most]].tolist()  # type: ignore[no-any-return]
+    commonest: list[int] = codes[np.argsort(-counts[codes], kind="stable")[:most]].tolist()
+    return commonest
 
 
 def value_range(name: str, matches: Array, columns: Columns) -> tuple[Any, Any] | None:

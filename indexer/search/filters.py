@@ -1,7 +1,8 @@
 """Read `filter=` as a condition. Unlike a query, a filter that makes no sense is an error."""
 
 import json
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Any
 
@@ -10,12 +11,11 @@ from indexer.index.columns import label_key
 from indexer.query import tree
 from indexer.query.parser import parse
 from indexer.query.ranges import read_range
-from indexer.schema import Kind
+from indexer.schema import ORDERED_KINDS, Kind
 from indexer.search.conditions import EVERYTHING, Condition, Labelled, all_of, any_of
 from indexer.search.matching import Matcher
 from indexer.search.plan import make_plan
 from indexer.search.request import Filter
-from indexer.search.synonyms import NO_SYNONYMS
 
 
 def read_filter(given: Filter, matcher: Matcher) -> Condition:
@@ -24,7 +24,7 @@ def read_filter(given: Filter, matcher: Matcher) -> Condition:
         if not given.strip():
             return EVERYTHING
         node = parse(given, lambda: matcher.columns.kinds, strict=True)
-        return make_plan(node, matcher, NO_SYNONYMS).condition
+        return make_plan(node, matcher).condition
     if not isinstance(given, Mapping):
         raise OptionError('filter takes a query or a mapping, such as {"price": (5, 10)}.')
     return all_of(
@@ -34,18 +34,18 @@ def read_filter(given: Filter, matcher: Matcher) -> Condition:
 
 
 def _condition(field: str, kind: Kind, value: Any, matcher: Matcher) -> Condition:
-    ordered = kind in ("number", "date")
+    ordered = kind in ORDERED_KINDS
     if ordered and isinstance(value, tuple) and len(value) == 2:
-        low, high = ("*" if end is None else _text(end) for end in value)
+        low, high = ("*" if end in (None, -math.inf, math.inf) else _text(end) for end in value)
         value = f"[{low} TO {high}]"
-    if isinstance(value, list | tuple | set | frozenset | range):
-        return any_of(_condition(field, kind, each, matcher) for each in value)
     if value is None or isinstance(value, Mapping):
         raise OptionError(f"The filter on {field} takes a value or a list of them, not {value!r}.")
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return any_of(_condition(field, kind, each, matcher) for each in value)
     if kind == "label":
         return Labelled(field, label_key(_text(value)))
     if not ordered:
-        return make_plan(tree.Phrase(_text(value), 0, field), matcher, NO_SYNONYMS).condition
+        return make_plan(tree.Phrase(_text(value), 0, field), matcher).condition
     if (within := read_range(field, kind, _text(value))) is None:
         raise OptionError(f'{field} takes a {kind} or a range such as "[1 TO 5]", not {value!r}.')
     return within

@@ -34,9 +34,8 @@ class Meaning:
     def nearest(self, text: str, allowed: Array, matching: Array) -> Nearest:
         """Among the `allowed` rows; `matching` flags those that match in words."""
         query = self.encoder.encode(text)
-        best = np.zeros(
-            self._snapshot.num_rows, np.float32
-        )  # A document is as near as its best passage.
+        # A document is as near as its best passage.
+        best = np.zeros(self._snapshot.num_rows, np.float32)
         for base, segment in zip(self._snapshot.bases, self._segments, strict=True):
             np.maximum.at(best[base:], *segment.cosines(query, allowed[base:], DEPTH))
         doc_nums = np.flatnonzero(best)

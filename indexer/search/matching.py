@@ -44,9 +44,8 @@ class Matcher:
                 self._set(mask, condition.as_term(), value)
             case Range(field, low, high):
                 column = self.columns.numbers[field]
-                mask[column.doc_nums.compress((column.values >= low) & (column.values <= high))] = (
-                    value
-                )
+                within = (column.values >= low) & (column.values <= high)
+                mask[column.doc_nums.compress(within)] = value
             case Labelled(field):
                 if (code := self.label_code(condition)) is not None:
                     labels = self.columns.labels[field]

@@ -33,8 +33,9 @@ class Plan:
     phrases: list[Near] = field(default_factory=list)
 
 
-def make_plan(node: tree.Node, matcher: Matcher, synonyms: Synonyms) -> Plan:
+def make_plan(node: tree.Node, matcher: Matcher, synonyms: Synonyms | None = None) -> Plan:
     """Stop words are ignored, unless the query has no other words."""
+    synonyms = synonyms or Synonyms(matcher.snapshot)
     binder = _Binder(matcher, synonyms, keep_stop_words=False)
     plan = binder.plan(node)
     if binder.met_stop_words and not plan.terms:
@@ -57,9 +58,8 @@ class _Binder:
         bound = self._conjuncts(parts)
         if bound:
             self._plan.condition = all_of(condition for _, condition in bound)
-            self._plan.constraint = all_of(
-                c for part, c in bound if not isinstance(part, tree.Bare)
-            )
+            firm = (condition for part, condition in bound if not isinstance(part, tree.Bare))
+            self._plan.constraint = all_of(firm)
         return self._plan
 
     def _conjuncts(self, parts: Sequence[tree.Node]) -> list[tuple[tree.Node, Condition]]:
@@ -125,7 +125,7 @@ class _Binder:
             whole, *names = self._score(wholes, name, named=True)
             fallback = self._matcher.snapshot.doc_freq(whole, None) > 0
             pieces = self._score([part for part in parts if not part.stop], name, fallback)
-            either = any_of([whole, *names, *pieces] if loose else [whole, entire])
+            either = any_of([whole, *names, *pieces] if loose and pieces else [whole, entire])
             found.append(any_of([either, *self._synonyms_of([p.term for p in parts], name)]))
         return (any_of if loose else all_of)(found) if found else None
 
@@ -169,9 +169,10 @@ class _Binder:
             return self._word(text, name, loose=False)
         parts, wholes = words[-1]
         before = self._word(text[: (wholes or parts)[0].start], name, loose=False)
-        start = (
-            whole_form(text[wholes[0].start :]) if wholes else fold(parts[0].text).replace("'", "")
-        )
+        if wholes:
+            start = whole_form(text[wholes[0].start :])
+        else:
+            start = fold(parts[0].text).replace("'", "")
         stems = self._analyzer.terms_of(self._matcher.vocabulary.words_under(start))
         variants = sorted({s for s in stems if not s.startswith(start) and not is_stop(s)})
         term = Term(f"{start}*", name, tuple(variants), form=start)

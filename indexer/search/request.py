@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 from indexer.errors import OptionError
@@ -24,6 +25,6 @@ class Request:
 
 
 def check_count(name: str, value: Any) -> int:
-    if not hasattr(value, "__index__") or value < 0:
+    if not isinstance(value, Integral) or int(value) < 0:
         raise OptionError(f"{name} must be a whole number, 0 or more, not {value!r}.")
     return int(value)

@@ -77,14 +77,19 @@ class Rewriter:
         except urllib.error.HTTPError as error:
             error.close()
             raise RewriteError(f"the endpoint answered with status {error.code}") from None
+        except TimeoutError:
+            raise  # The caller's clock runs out at the same moment, and says the same.
         except OSError:
             raise RewriteError("the endpoint could not be reached") from None
         if len(body) > MAX_REPLY_BYTES:
             raise RewriteError("the reply was too long")
         try:
-            return "" + orjson.loads(body)["choices"][0]["message"]["content"]  # type: ignore[no-any-return]
+            text = orjson.loads(body)["choices"][0]["message"]["content"]
         except (ValueError, LookupError, TypeError):
-            raise RewriteError("the reply held no text") from None
+            text = None
+        if not isinstance(text, str):
+            raise RewriteError("the reply held no text")
+        return text
 
 
 def try_rewriting(
@@ -99,9 +104,8 @@ def try_rewriting(
     if request.syntax and not all(isinstance(x.node, Word) and not x.node.field for x in lexemes):
         return None, "A query with operators, phrases or fields is searched as typed."
     try:
-        reply = _within_time(
-            rewrite if callable(rewrite) else Rewriter.from_environment(), request.query
-        )
+        rewriter = rewrite if callable(rewrite) else Rewriter.from_environment()
+        reply = _within_time(rewriter, request.query)
         # The reply is no more than words: it cannot bring operators or fields into the query.
         words = _WORD.findall(reply.lower())[:MAX_WORDS]
         if not (rewritten := " ".join(words)):

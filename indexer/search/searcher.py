@@ -36,7 +36,7 @@ class Searcher:
         self.snapshot = snapshot
         self.matcher = Matcher(snapshot)
         self.sizes = SizeTable(self.matcher)
-        self.synonyms = Synonyms(snapshot)
+        self.synonyms = Synonyms(snapshot, snapshot.commit.settings.synonyms)
         self.speller = Speller(self.matcher, self._is_word)
         self._scratch: list[tuple[Array, Array]] = []
         # By ranker or its name; None is the index's default.

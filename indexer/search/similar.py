@@ -34,7 +34,6 @@ def similar_plan(snapshot: Snapshot, doc_num: int) -> Plan:
         for term, count in counts.most_common(CONSIDERED)
         if (doc_freq := snapshot.doc_freq(Term(term), None)) > 1
     ]
-    terms = [
-        term for _, term in nlargest(TERMS, weighted, key=lambda pair: (pair[0], pair[1].text))
-    ]
+    heaviest = nlargest(TERMS, weighted, key=lambda pair: (pair[0], pair[1].text))
+    terms = [term for _, term in heaviest]
     return Plan(all_of([any_of(terms), Without(Rows(doc_num, doc_num + 1))]), terms=terms)

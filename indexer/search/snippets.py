@@ -105,6 +105,8 @@ class Snippets:
             if words[at - 1].endswith(_SENTENCE_END):
                 start = at
                 break
+        if first > start and sum(map(len, words[start:first])) > 2 * SHORT:
+            start = first  # The cut below must not fall before the match.
         shown = words[start : start + WORDS]
         snippet = glue.join(shown) if glue else " ".join("".join(shown).split())
         if len(snippet) > 4 * SHORT:

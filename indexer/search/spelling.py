@@ -8,6 +8,7 @@ from itertools import groupby
 import numpy as np
 
 from indexer.analysis import Token, is_stop
+from indexer.analysis.dictionary import dictionary
 from indexer.analysis.stopwords import FUNCTION_WORDS
 from indexer.analysis.tokenizer import is_unspaced
 from indexer.memo import Memo
@@ -28,11 +29,12 @@ EDIT_COST = 7.0
 DISCOUNTS = {"doubling": 4.0, "swap": 3.5, "vowels": 2.5, "omission": 2.0, "first letter": 2.0}
 
 _DIGITS = re.compile(r"\d")
+_NAME_AND_NUMBER = re.compile("([a-z]{2,})([0-9]+)|([0-9]+)([a-z]{2,})")  # iphone15, 10kg
 _VOWELS = re.compile("[aeiouy]")
 
 
 class Speller:
-    """`is_word` vouches for words that the index lacks, which are then left alone."""
+    """A word that the dictionary has, or that `is_word` vouches for, is left alone."""
 
     def __init__(self, matcher: Matcher, is_word: Callable[[Token], bool]) -> None:
         self._matcher, self._snapshot, self._is_word = matcher, matcher.snapshot, is_word
@@ -92,11 +94,17 @@ class Speller:
 
     def _better(self, token: Token) -> str | None:
         word = token.folded
-        if token.stop or word in FUNCTION_WORDS or not _could_be_misspelt(word):
+        if token.stop or word in FUNCTION_WORDS:
+            return None
+        if not _could_be_misspelt(word) and not _NAME_AND_NUMBER.fullmatch(word):
             return None
         if not (self._is_rare(word) or self._only_its_stem_occurs(word)):
             return None
-        return None if self._is_word(token) else self._corrections[word]
+        if self._is_word(token) or not (better := self._corrections[word]):
+            return None
+        # Asked last, so that the dictionary is loaded only when there is something to change.
+        known = dictionary(self._snapshot.analyzer.name)
+        return None if word in known or token.text.lower() in known else better
 
     def _is_rare(self, word: str) -> bool:
         doc_freq = self._doc_freq(word)
@@ -107,14 +115,12 @@ class Speller:
         return inflected and not any(s.has_inflection(word) for s in self._snapshot.segments)
 
     def _respell(self, text: str) -> str | None:
-        respelt, all_occur = text, True
+        respelt, all_occur, term_of = text, True, self._snapshot.analyzer.term_of
         for token, better in reversed(list(self._mistakes(text))):
             end = token.end - 2 if token.text[-2:] in ("'s", "’s") else token.end
             respelt = respelt[: token.start] + better + respelt[end:]
-            term_of = self._snapshot.analyzer.term_of
-            all_occur &= (
-                self._doc_freq(token.folded) > 0 and term_of[token.folded] != term_of[better]
-            )
+            occurs = self._doc_freq(token.folded) > 0
+            all_occur &= occurs and term_of[token.folded] != term_of[better]
         if respelt == text:
             return None
         # A rare word may be right after all, so it is searched for beside its correction.
@@ -126,7 +132,8 @@ class Speller:
             return None
         reach = 2 if not doc_freq and len(word) >= TWO_EDITS_FROM and word.isalpha() else 1
         ranked = [] if doc_freq else list(self._splits(word))
-        for candidate, edits in vocabulary.neighbours(word, reach).items():
+        near = vocabulary.neighbours(word, reach) if _could_be_misspelt(word) else {}
+        for candidate, edits in near.items():
             slips = _slips(word, candidate)
             if self._is_credible(word, candidate, slips):
                 cost = edits * EDIT_COST - sum(DISCOUNTS[slip] for slip in slips)
@@ -154,12 +161,18 @@ class Speller:
     def _splits(self, word: str) -> Iterator[tuple[float, str]]:
         """Two words run together, if some document has them side by side."""
         count, term_of = self._matcher.vocabulary.count, self._snapshot.analyzer.term_of
-        for at in range(1, len(word) - 1):
-            halves = word[:at], word[at:]
-            if all(count(half) and (len(half) > 2 or is_stop(term_of[half])) for half in halves):
-                phrase = Near((term_of[halves[0]], term_of[halves[1]]), 0, None)
-                if found := np.count_nonzero(self._matcher.mask(phrase)):
-                    yield math.log(found) - EDIT_COST + 1, " ".join(halves)
+        if joined := _NAME_AND_NUMBER.fullmatch(word):
+            cuts = [tuple(filter(None, joined.groups()))]
+        else:
+            cuts = [
+                halves
+                for halves in ((word[:at], word[at:]) for at in range(1, len(word) - 1))
+                if all(count(half) and (len(half) > 2 or is_stop(term_of[half])) for half in halves)
+            ]
+        for first, second in cuts:
+            phrase = Near((term_of[first], term_of[second]), 0, None)
+            if found := np.count_nonzero(self._matcher.mask(phrase)):
+                yield math.log(found) - EDIT_COST + 1, f"{first} {second}"
 
 
 def _could_be_misspelt(word: str) -> bool:

@@ -47,10 +47,9 @@ class Suggester:
         snapshot, vocabulary = self._snapshot, self._vocabulary
         context = self._holders([term for term in earlier if not is_stop(term.text)], None)
         words = vocabulary.words_under(prefix, LOOKED_AT * k)
+        words.sort(key=lambda word: (-vocabulary.count(word), word))
         shared: dict[str, int] = {}
-        for word in sorted(words, key=lambda word: (-vocabulary.count(word), word))[
-            : LOOKED_AT * k
-        ]:
+        for word in words[: LOOKED_AT * k]:
             term = Term(snapshot.analyzer.term_of[word])
             if context is None and len(shared) == k:
                 break

@@ -15,12 +15,15 @@ from indexer.memo import Memo
 from indexer.schema import KINDS, Kind
 from indexer.storage.arrays import Array, ArrayFile, narrow
 from indexer.storage.strings import pack_json, unpack_json
-from indexer.values import looks_numeric, number_of, period_of
+from indexer.values import amount_of, looks_numeric, period_of
 
 PROSE, LABEL, NUMBER, DATE = (KINDS.index(kind) for kind in ("prose", "label", "number", "date"))
 
 PROSE_FROM = 65  # characters; a longer value votes for prose
 LONGEST_LABEL = 256  # a value up to here still facets, in case the vote goes the other way
+
+# A table often holds ISBNs as numbers. They alone of numbers are searched.
+FIRST_ISBN, LAST_ISBN = 978_0000000000, 979_9999999999
 
 # A value's kind, its number (or NaN), its label's code (or 0), and whether it is searched.
 Reading = tuple[int, float, int, bool]
@@ -58,6 +61,8 @@ class ColumnWriter:
             reading = LABEL, math.nan, self._code(str(value).lower()), False
         elif self._kind == "label":
             reading = self._short[str(value)]
+        elif FIRST_ISBN <= value <= LAST_ISBN and isinstance(value, int):
+            reading = NUMBER, value, 0, True
         else:
             reading = NUMBER, value, 0, False
         if reading is None:
@@ -76,10 +81,9 @@ class ColumnWriter:
             return None
         if len(text) > LONGEST_LABEL:
             return PROSE, math.nan, 0, True
-        if self._kind == "number" and (number := number_of(text)) is not None:
-            return NUMBER, number, 0, False
-        if looks_numeric(text):
-            return NUMBER, float(text), self._code(text), True
+        declared = self._kind == "number"
+        if (declared or looks_numeric(text)) and (number := amount_of(text)) is not None:
+            return NUMBER, number, 0 if declared else self._code(text), not declared
         if period := period_of(text):
             if self._kind == "date" or text[:4].isdigit():
                 return DATE, period[0], 0, False
@@ -120,4 +124,5 @@ def read_column(file: ArrayFile, field: str) -> Column:
 
 
 def read_labels(file: ArrayFile, field: str) -> list[str]:
-    return unpack_json(file[f"column.labels/{field}"])  # type: ignore[no-any-return]
+    labels: list[str] = unpack_json(file[f"column.labels/{field}"])
+    return labels

@@ -57,7 +57,8 @@ class Segment:
         return keys
 
     def document(self, doc_num: int) -> Document:
-        return orjson.loads(self.stored.line(doc_num))  # type: ignore[no-any-return]
+        document: Document = orjson.loads(self.stored.line(doc_num))
+        return document
 
     @cached_property
     def lexicon(self) -> Lexicon:

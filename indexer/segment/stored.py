@@ -16,6 +16,7 @@ BLOCK_BYTES = 1200
 DICTIONARY_BYTES = 110_000
 LEVEL = 3
 SAMPLES = 3000
+FEWEST_SAMPLES = 200  # Training needs plenty, and fewer would not repay it.
 
 
 def cut_blocks(lines: list[bytes]) -> tuple[list[bytes], Array]:
@@ -34,9 +35,7 @@ class StoredWriter:
 
     def add(self, blocks: list[bytes], lines_per_block: Array) -> None:
         if self._compressor is None:
-            if (
-                len(blocks) >= 200
-            ):  # Training needs plenty of samples, and fewer would not repay it.
+            if len(blocks) >= FEWEST_SAMPLES:
                 samples = [block[:4096] for block in blocks[:SAMPLES]]
                 size = min(DICTIONARY_BYTES, sum(map(len, samples)) // 20)
                 trained = zstandard.train_dictionary(size, samples, k=200, d=8, level=LEVEL)  # type: ignore[arg-type]

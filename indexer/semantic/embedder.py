@@ -80,5 +80,5 @@ class Embedder:
         for hashes, order, vectors in self._known:
             at = hashes.searchsorted(np.uint64(key), sorter=order)
             if at < len(hashes) and hashes[order[at]] == key:
-                return vectors[order[at]]  # type: ignore[no-any-return]
+                return np.asarray(vectors[order[at]])
         return self._encoder.encode(text).astype(np.float16)

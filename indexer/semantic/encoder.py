@@ -60,23 +60,22 @@ class Encoder:
         editable.truncation, editable.padding = tokenizers.Truncation(MAX_TOKENS), None
         self._tokenizer = editable.compile()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = (
-            1  # Texts side by side use the cores better than one split up.
-        )
+        # Texts side by side use the cores better than one split up.
+        options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
         self._inputs = [each.name for each in self._session.get_inputs()]
         self.dimensions = len(self.encode(""))
 
     def encode(self, text: str) -> Array:
         """One text at a time: in a quantised model, a batch's texts affect each other's vectors."""
-        ids = np.array(
-            [self._tokenizer.encode(text.encode(errors="replace").decode()).ids], np.int64
-        )
+        tokens = self._tokenizer.encode(text.encode(errors="replace").decode())
+        ids = np.array([tokens.ids], np.int64)
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids)}
         inputs = {name: known.get(name, np.zeros_like(ids)) for name in self._inputs}
         output = self._session.run(None, inputs)[0]
         vector: Array = output.reshape(-1, output.shape[-1]).mean(axis=0)
-        return vector / np.linalg.norm(vector)  # type: ignore[no-any-return]
+        vector /= np.linalg.norm(vector)
+        return vector
 
     def knows(self, word: str) -> bool:
         """Whether the model has a token for the whole word, which a misspelling would not."""

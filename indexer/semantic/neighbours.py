@@ -48,6 +48,5 @@ class Neighbours:
         if len(rows) > 8 * count:
             rows = self._graph.search(query, count).keys.astype(np.int64)
             rows = rows[allowed[self._doc_nums[rows]]]
-        return self._doc_nums[rows], np.einsum(
-            "ij,j->i", self._vectors[rows].astype(np.float32), query
-        )
+        vectors = self._vectors[rows].astype(np.float32)
+        return self._doc_nums[rows], np.einsum("ij,j->i", vectors, query)

@@ -41,11 +41,10 @@ def _checksum(content: dict[str, Any]) -> str:
 def _lines(value: Any, indent: bytes) -> bytes:
     """JSON with a line for each term and each document; deeper values stay on their line."""
     inner = indent + b" "
+    between = b",\n" + inner
     if len(indent) < 2 and value and isinstance(value, dict):
         items = (orjson.dumps(key) + b": " + _lines(each, inner) for key, each in value.items())
-        return b"{\n" + inner + (b",\n" + inner).join(items) + b"\n" + indent + b"}"
+        return b"{\n" + inner + between.join(items) + b"\n" + indent + b"}"
     if len(indent) < 2 and value and isinstance(value, list) and isinstance(value[0], dict):
-        return (
-            b"[\n" + inner + (b",\n" + inner).join(map(orjson.dumps, value)) + b"\n" + indent + b"]"
-        )
+        return b"[\n" + inner + between.join(map(orjson.dumps, value)) + b"\n" + indent + b"]"
     return orjson.dumps(value)

@@ -84,10 +84,18 @@ def test_many_distinct_words_outgrow_the_first_table():
         ("ISBN 9780747532699", "978-0-7475-3269-9"),
         ("write to ann@example.org today", "ann@example.org"),
         ("Ελλάδα", "ελλαδα"),
+        ("أحمد", "احمد"),
+        ("سنة ١٩٨٤", "1984"),
+        ("1984", "१९८४"),
     ],
 )
 def test_a_word_is_found(document, query):
-    assert ids(texts(document, "搜索 ช่อง other words").search(query)) == ["0"]
+    assert ids(texts(document, "搜索 ช่อง other words").search(query, correct=False)) == ["0"]
+
+
+def test_piled_marks_are_cut_to_the_stream_safe_limit():
+    """Left whole, they would take hours to put in canonical order."""
+    assert Analyzer().terms("ж" + "\u0323\u0316" * 500_000) == ["ж" + "\u0323\u0316" * 15]
 
 
 @pytest.mark.parametrize(("whole", "parts"), [("C++", "C"), ("__init__", "init"), ("3.11", "11 3")])
@@ -125,3 +133,14 @@ def test_stop_words_can_be_turned_off_or_replaced_and_the_index_remembers(tmp_pa
     indexer.build(documents, tmp_path, analyzer="plain", stop_words=["Cat"])
     assert ids(indexer.open(tmp_path).search("dog cat")) == ["1"]
     assert indexer.build(documents, tmp_path).analyzer.name == "plain"
+
+
+def test_naming_the_analyzer_or_its_stop_words_keeps_the_other(tmp_path):
+    def built(**options):
+        analyzer = texts("le chat", path=tmp_path, **options).analyzer
+        return analyzer.name, analyzer.terms("le chat")
+
+    assert built() == ("english", ["le", "chat"])
+    assert built(analyzer="french") == ("french", ["chat"])
+    assert built(stop_words=["chat"]) == ("french", ["le"])
+    assert built(analyzer="plain") == ("plain", ["le"])

@@ -111,3 +111,18 @@ def test_declared_kinds_and_weights():
 def test_too_many_fields_are_refused():
     with pytest.raises(indexer.SourceError, match="stored"):
         indexer.build([{"doc_id": "0", "text": "a", "counts": {str(n): n for n in range(1001)}}])
+
+
+@pytest.mark.parametrize("fields", [None, {"price": "number"}])
+def test_a_price_written_with_its_sign_is_a_number(fields):
+    prices = {"a": "$1,200.50", "b": "$5", "c": "$30"}
+    index = indexer.build(
+        [{"doc_id": key, "text": "book", "price": price} for key, price in prices.items()],
+        fields=fields,
+    )
+    assert ids(index.search("price:>10", sort="price")) == ["c", "a"]
+
+
+def test_an_isbn_held_as_a_number_is_found():
+    index = indexer.build([{"doc_id": "a", "text": "book", "isbn": 9780747532699}])
+    assert ids(index.search("978-0-7475-3269-9")) == ["a"]

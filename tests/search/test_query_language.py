@@ -62,6 +62,15 @@ def test_understood(index, query, understood):
         ("price:{5 TO *]", "bc"),
         ("price:5..10", "ac"),
         ("price:(5 OR 15)", "ab"),
+        ("price:([1 TO 6] OR >= 15)", "ab"),
+        ("price:(-10)", ""),
+        ("price:(NOT 10)", "ab"),
+        ("price:5-10", "ac"),
+        ("price:≥10", "bc"),
+        ("price: 5, whale", "a"),
+        ("published:2019-2020", "bc"),
+        ("published:2019-12", "b"),
+        ("of-the", "b"),
         ("published:2019", "b"),
         ("published:>2019", "c"),
         ("published:<=2019-12-31", "ab"),
@@ -111,7 +120,17 @@ def test_no_typed_query_fails(index):
         " OR ",
         "NOT ",
     ]
-    pieces += ["title:", "price:", "published:", "shelf_name:", " TO ", "whale", "the", "whael"]
+    pieces += [
+        "title:",
+        "price:",
+        "price:(",
+        "published:",
+        "shelf_name:",
+        " TO ",
+        "whale",
+        "the",
+        "whael",
+    ]
     pieces += ["3", "2020-13", "9999", "1e999", "nan", "c++", "~2", "..", "poetry", "'s"]
     for _ in range(4000):
         query = "".join(chance.choices(pieces, k=chance.randint(1, 9)))

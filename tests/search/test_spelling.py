@@ -61,6 +61,27 @@ def test_left_alone(index, query):
     assert index.search(query).corrected is None
 
 
+@pytest.mark.parametrize(
+    ("analyzer", "text", "word", "typo"),
+    [
+        ("english", "a horse", "house", "hosre"),
+        ("english", "be serious", "Nervous", "serios"),
+        ("plain", "some where", "somewhere", "wehre"),
+        ("french", "le poisson", "poison", "poissno"),
+    ],
+)
+def test_a_real_word_that_the_index_lacks_is_left_alone(analyzer, text, word, typo):
+    index = texts(text, analyzer=analyzer)
+    assert index.search(word).corrected is None
+    assert index.search(typo).corrected == text.split()[1]
+
+
+def test_a_name_run_into_its_number_is_found_apart():
+    index = texts("an iPhone 15 in 10 kg boxes", "16 of 11 kgs")
+    assert index.search("iphone15 10kg").corrected == "iphone 15 10 kg"
+    assert index.search("iphone16 11kg").corrected is None
+
+
 def test_a_word_that_the_index_all_but_lacks_is_searched_with_its_correction():
     results = texts("recieve", *["receive"] * 300).search("recieve")
     assert (results.corrected, results.total) == ("receive recieve", 301)
@@ -117,7 +138,7 @@ def test_a_deleted_word_is_neither_suggested_nor_corrected_to():
 
 def test_synonyms_from_a_file(tmp_path):
     (tmp_path / "synonyms.txt").write_text(
-        "# ours\r\ncar, automobile\r\n\r\nNYC, new york\r\n", "utf-8-sig"
+        "# ours\r\ncar, automobile # US\r\n\r\nNYC, new york\r\n", "utf-8-sig"
     )
     index = texts(
         "a car",
@@ -134,8 +155,9 @@ def test_synonyms_from_a_file(tmp_path):
     assert ids(index.search('"a car"')) == ["0", "1"]
     index.configure(synonyms=[])
     assert ids(index.search("cars")) == ["0", "1"]
-    with pytest.raises(indexer.OptionError, match="commas"):
-        index.configure(synonyms=[["car automobile"]])
+    for bad in [["car automobile"]], {"car": "automobile"}, True:
+        with pytest.raises(indexer.OptionError, match="commas"):
+            index.configure(synonyms=bad)
 
 
 def test_synonyms_from_wordnet(wordnet):
