@@ -1,6 +1,6 @@
 # What the user types reaches a program through the environment alone. $(value) keeps make from
 # expanding it, and "$$NAME" keeps the shell from doing so.
-TYPED := Q K RANKER URL SRC FORMAT SEMANTIC REBUILD PORT QUERIES QRELS DATA_DIR
+TYPED := Q K RANKER URL DELAY SRC FORMAT SEMANTIC REBUILD PORT QUERIES QRELS DATA_DIR
 $(foreach name,$(TYPED),$(eval override $(name) := $$(value $(name))))
 export $(TYPED)
 MAKEOVERRIDES :=
@@ -21,9 +21,9 @@ help:
 demo: .venv/.has-core ## crawl a practice bookshop on this machine, index it and search it
 	@$(BIN)/python data/shop/demo.py
 
-crawl: .venv/.has-core ## [URL=…]  crawl a site; with no URL, books.toscrape.com
+crawl: .venv/.has-core ## [URL=…] [DELAY=seconds]  crawl a site; with no URL, books.toscrape.com
 	@if [ -n "$$URL" ]; then set -- site -a "start=$$URL"; else set -- books; fi; \
-	$(BIN)/scrapy crawl "$$@" -s "DATA_DIR=$${DATA_DIR:-data}"
+	$(BIN)/scrapy crawl "$$@" -s "DATA_DIR=$${DATA_DIR:-data}" $${DELAY:+"--set=DOWNLOAD_DELAY=$$DELAY"}
 
 index: .venv/.has-$(if $(filter-out 0,$(SEMANTIC)),semantic,core) ## [SRC=…] [FORMAT=json] [SEMANTIC=1] [REBUILD=1]  index the crawl, or files
 	@data="$(DATA)"; set -- "$${SRC:-$$data/documents}"; [ -z "$$SRC" ] || [ -e "$$SRC" ] || set -- $$SRC; \
@@ -73,6 +73,9 @@ $(BIN)/pip:
 .venv/.has-%: pyproject.toml requirements.lock | $(BIN)/pip
 	@echo "Installing $* packages into .venv; the first time takes a minute or so." >&2
 	@$(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock \
-		--editable '.$(if $(filter core,$*),,[$*])' >&2
+		--editable '.$(if $(filter core,$*),,[$*])' >&2 || { \
+		echo "The install failed. If a package could not be built, it may have no wheel for" \
+			"$$($(BIN)/python -V) yet: remove .venv and name an older one, as in" \
+			"make demo PYTHON=python3.14" >&2; exit 1; }
 	@$(BIN)/python -m compileall -q bookcrawler indexer  # pip leaves this out of an editable install
 	@touch $@ .venv/.has-core

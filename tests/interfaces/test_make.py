@@ -1,6 +1,7 @@
 """The make targets, from a real crawl of the practice shop on."""
 
 import json
+import shutil
 
 import pytest
 
@@ -30,6 +31,27 @@ def test_a_query_arrives_intact(demo, make, query):
     first_line = make(demo, "search", f"Q={query}").splitlines()[0]
     assert first_line.endswith((f"for {query}", f"(instead of {query})"))
     assert not (demo / "pwned").exists()
+
+
+def test_a_delay_reaches_the_crawler(project, make):
+    printed = make(project, "crawl", "URL=http://127.0.0.1:1/", "DELAY=soon", check=False)
+    assert "DOWNLOAD_DELAY takes a number such as 0.5, not 'soon'" in printed
+
+
+def test_a_failed_install_gives_the_next_step_and_is_tried_again(project, make):
+    pip = project / ".venv/bin/pip"
+    pip.unlink()
+    pip.symlink_to(shutil.which("false"))
+    assert "remove .venv" in make(project, "serve", check=False)
+    assert not (project / ".venv/.has-web").exists()
+
+
+def test_the_half_line_of_a_killed_crawl_does_not_stop_a_build(project, make):
+    [path] = (project / "data/demo/documents").iterdir()
+    path.write_bytes(path.read_bytes()[:-50])
+    printed = make(project, "index")
+    assert "was killed" in printed
+    assert "59 documents" in printed
 
 
 def test_the_json_format_gives_the_same_results(project, make):
