@@ -11,7 +11,11 @@ from indexer.cluster import shares
 @pytest.fixture(scope="session")
 def dask_client():
     distributed = pytest.importorskip("distributed", reason="Dask is not installed")
+    import dask
+
     with (
+        # By default a killed worker is given up after 15 s, which a busy machine can exceed.
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "120s"}),
         distributed.LocalCluster(
             n_workers=2,
             threads_per_worker=1,
@@ -26,8 +30,10 @@ def dask_client():
         yield client
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
 def address(dask_client):
+    """Of a cluster at full strength, whatever an earlier test did to it."""
+    dask_client.wait_for_workers(2, timeout=60)
     return dask_client.scheduler.address
 
 
