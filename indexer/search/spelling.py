@@ -19,7 +19,8 @@ from indexer.search.conditions import Near
 from indexer.search.matching import Matcher
 
 SHORTEST, LONGEST = 3, 40
-TWO_EDITS_FROM = 6  # letters
+TWO_EDITS_FROM = 6  # letters, if the slip is of a common kind
+ANY_TWO_EDITS_FROM = 8
 
 # A word in at most RARE documents is suspect if one slip away from a word that is common.
 RARE, COMMON_RATIO = 2, 200
@@ -135,7 +136,7 @@ class Speller:
         near = vocabulary.neighbours(word, reach) if _could_be_misspelt(word) else {}
         for candidate, edits in near.items():
             slips = _slips(word, candidate)
-            if self._is_credible(word, candidate, slips):
+            if self._is_credible(word, candidate, edits, slips):
                 cost = edits * EDIT_COST - sum(DISCOUNTS[slip] for slip in slips)
                 ranked.append((math.log(vocabulary.count(candidate)) - cost, candidate))
         live = (
@@ -143,20 +144,22 @@ class Speller:
         )
         return next(live, None)
 
-    def _is_credible(self, word: str, candidate: str, slips: set[str]) -> bool:
+    def _is_credible(self, word: str, candidate: str, edits: int, slips: set[str]) -> bool:
         if _DIGITS.findall(word) != _DIGITS.findall(candidate):
             return False
         # Short words and names have near neighbours that are other words and other names.
         if (len(word) <= SHORTEST or not word.isalpha()) and not slips & {"swap", "doubling"}:
             return False
         if not (doc_freq := self._doc_freq(word)):
-            return True
+            return edits == 1 or len(word) >= ANY_TWO_EDITS_FROM or bool(slips - {"first letter"})
         term_of = self._snapshot.analyzer.term_of
         if self._only_its_stem_occurs(word) and term_of[word] == term_of[candidate]:
             # A slip inside "occured"; one at the end would be another form of the word.
             return bool(slips - {"first letter"}) and word[-1] == candidate[-1]
         commoner = self._doc_freq(candidate) > doc_freq * COMMON_RATIO
-        return self._is_rare(word) and commoner and bool(slips & {"doubling", "swap", "vowels"})
+        # Names often differ from words in a last vowel: Fortunata.
+        common = slips & {"doubling", "swap"} or ("vowels" in slips and word[-1] == candidate[-1])
+        return self._is_rare(word) and commoner and bool(common)
 
     def _splits(self, word: str) -> Iterator[tuple[float, str]]:
         """Two words run together, if some document has them side by side."""

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from indexer.analysis import is_stop
 from indexer.analysis.stemmers import require_wordnet
+from indexer.analysis.stopwords import FUNCTION_WORDS
 from indexer.errors import OptionError
 from indexer.index.snapshot import Snapshot
 from indexer.memo import Memo
@@ -41,7 +42,7 @@ def read_synonyms(source: Source) -> list[list[str]] | str:
 
 def _group(given: object) -> list[str]:
     if isinstance(given, Iterable) and not isinstance(given, str):
-        words = [word for each in given if (word := str(each).strip().strip('"'))]
+        words = [word for each in given if (word := str(each).strip().strip('" '))]
         if len(words) != 1 and not any("=>" in word for word in words):
             return words
     raise OptionError(
@@ -80,10 +81,14 @@ class Synonyms:
     def _look_up(self, word: str) -> list[Terms]:
         from nltk.corpus import wordnet
 
+        term = self._snapshot.analyzer.term_of[word]
+        if is_stop(term) or word in FUNCTION_WORDS:
+            return []  # To WordNet, "he" is helium.
         with _wordnet_lock:
             require_wordnet()
             senses = wordnet.synsets(word)[:WORDNET_SENSES]
-        return [self._terms(name.replace("_", " ")) for s in senses for name in s.lemma_names()]
+        found = (self._terms(name.replace("_", " ")) for s in senses for name in s.lemma_names())
+        return [terms for terms in found if term not in terms]  # "car" finds "railway car" as it is
 
     def _rarity(self, terms: Terms) -> float:
         return sum(self._snapshot.idfs[term] for term in terms if not is_stop(term))

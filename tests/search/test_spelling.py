@@ -76,6 +76,11 @@ def test_a_real_word_that_the_index_lacks_is_left_alone(analyzer, text, word, ty
     assert index.search(typo).corrected == text.split()[1]
 
 
+def test_a_name_is_not_changed_to_a_word_that_is_only_somewhat_like_it():
+    index = texts("Fortunata", *["fortunate, going to the porch"] * 300)
+    assert index.search("Fortunata golang pytorch").corrected is None
+
+
 def test_a_name_run_into_its_number_is_found_apart():
     index = texts("an iPhone 15 in 10 kg boxes", "16 of 11 kgs")
     assert index.search("iphone15 10kg").corrected == "iphone 15 10 kg"
@@ -163,6 +168,7 @@ def test_synonyms_from_a_file(tmp_path):
 def test_synonyms_from_wordnet(wordnet):
     if wordnet:
         assert ids(texts("an automobile", "a boat", synonyms="wordnet").search("cars")) == ["0"]
+        assert ids(texts("helium", "he sails", synonyms="wordnet").search("he")) == ["1"]
     else:
         with pytest.raises(indexer.IndexerError, match=r"nltk\.downloader wordnet"):
             texts("an automobile", synonyms="wordnet")
