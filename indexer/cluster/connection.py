@@ -49,8 +49,19 @@ def connect(address: str) -> Iterator[Cluster]:
     import distributed
 
     dask: Any = distributed  # Few of its functions have types.
+
+    class Client(dask.Client):  # type: ignore[misc]
+        def start(self, **options: Any) -> None:
+            try:
+                super().start(**options)
+            except BaseException:
+                # Left to the garbage collector, it may be closed just as the next client starts.
+                # Both take one lock, and that start would hang.
+                self.close()
+                raise
+
     try:
-        client = dask.Client(str(address), timeout=CONNECT_SECONDS, set_as_default=False)
+        client = Client(str(address), timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise IndexerError(
             f"No Dask scheduler answers at {address!r} ({error}). Start one with "

@@ -129,9 +129,17 @@ def test_workers_of_another_version_are_refused(documents, address, monkeypatch)
 
 @pytest.mark.parametrize("given", ["tcp://127.0.0.1:{}", "pigeon://127.0.0.1:{}", ""])
 def test_a_wrong_address_gives_the_next_step(documents, given, monkeypatch):
-    pytest.importorskip("distributed", reason="Dask is not installed")
+    distributed = pytest.importorskip("distributed", reason="Dask is not installed")
     monkeypatch.setattr(connection, "CONNECT_SECONDS", 0.2)
+    clients, start = [], distributed.Client.start
+
+    def start_and_note(client, **options):
+        clients.append(client)
+        start(client, **options)
+
+    monkeypatch.setattr(distributed.Client, "start", start_and_note)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(IndexerError, match="dask scheduler"):
             indexer.build(documents, cluster=given.format(deaf.getsockname()[1]))
+    assert [client.status for client in clients] == ["closed"]
