@@ -22,7 +22,7 @@ from indexer.scoring.bm25 import idf
 from indexer.scoring.ranker import Term
 from indexer.segment.reader import Extent
 from indexer.segment.table import Document
-from indexer.storage.arrays import Array
+from indexer.storage.arrays import Array, starts_of
 from indexer.storage.strings import hashes
 
 
@@ -71,6 +71,20 @@ class Snapshot:
     def side_fields(self) -> list[str]:
         """The fields with lists of their own."""
         return [field for field in self.indexed_fields if field != MAIN_FIELD]
+
+    @cached_property
+    def id_table(self) -> tuple[Array, Array]:
+        """The doc_ids of all rows end to end, and where each begins: kernels break ties by them."""
+        texts = [segment.file["ids"] for segment in self.segments]
+        sizes = (
+            np.diff(segment.file["ids.starts"])
+            if text.ndim == 1
+            else np.full(len(text), text.shape[1])
+            for segment, text in zip(self.segments, texts, strict=True)
+        )
+        text = concatenate((each.reshape(-1) for each in texts), np.uint8)
+        text.flags.writeable = False  # as a mapped one is, or Numba would compile for each
+        return text, starts_of(concatenate(sizes))
 
     def _lengths(self, field: str | None) -> Array:
         if field is not None:

@@ -25,7 +25,7 @@ from indexer.kernels.runtime import Buffer, allocating_helper, helper, kernel
 AT, STOP, BY_RARITY, BY_PLACE, POSITION, LAST_POSITION, TWIN, IN_PHRASE = range(8)
 
 FEW = 24  # documents are not worth a bitmap
-POSTINGS_PER_SEARCH = 40  # can be tested against a bitmap in the time of one search
+POSTINGS_PER_SEARCH = 24  # can be tested against a bitmap in the time of one search
 
 
 @helper
@@ -62,6 +62,8 @@ def _shortlist(postings: Buffer, shift: int, cursors: Buffer, size: int) -> Buff
         doc_nums[at] = doc_of(postings[cursors[row + AT] + at], shift)
     for turn in range(ROW, size, ROW):
         row = cursors[turn + BY_RARITY]
+        if cursors[row + AT] == cursors[cursors[turn - ROW + BY_RARITY] + AT]:
+            continue  # the same word again
         others = postings[cursors[row + AT] : cursors[row + STOP]]
         if count < FEW or len(others) > POSTINGS_PER_SEARCH * count:
             break
@@ -168,13 +170,15 @@ def top_all(
     postings: Buffer,
     shift: int,
     sizes: Buffer,
-    id_ranks: Buffer,
+    id_text: Buffer,
+    id_starts: Buffer,
+    base: int,
     allowed: Buffer,
     positions: Buffer,
     marks: Buffer,
     length: int,
     slop: int,
-    floor: float,
+    turn: int,
     heap: Buffer,
 ) -> int:
     """As `top_any`, for rows of which at least one is required; weights may be zero.
@@ -186,7 +190,9 @@ def top_all(
     cursors = np.zeros(len(rows), np.int64)
     size, freq_mask = _begin(rows, cursors), (1 << shift) - 1
     phrase = _take_phrase(rows, cursors, length)
-    topk.clear(heap, floor)
+    ids = id_text, id_starts
+    if turn & topk.FIRST:
+        topk.clear(heap, 0.0)
     for doc_num in _shortlist(postings, shift, cursors, size):
         if len(allowed) and not allowed[doc_num]:
             continue
@@ -210,9 +216,8 @@ def top_all(
             if phrase_freq == 0:
                 continue
             score += posting_score(phrase, sizes, doc_num, phrase_freq)
-        if topk.admits(heap, score, doc_num, id_ranks):
-            topk.replace_worst(heap, len(heap), score, float(doc_num), id_ranks)
-    return topk.sort(heap, id_ranks)
+        topk.offer(heap, score, base + doc_num, ids)
+    return topk.sort(heap, ids) if turn & topk.LAST else 0
 
 
 @kernel(steps=_steps)

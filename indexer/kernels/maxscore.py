@@ -22,15 +22,14 @@ POSTINGS_PER_LOOKUP = 40
 
 
 @helper
-def _collect(
-    candidates: Buffer, count: int, scores: Buffer, id_ranks: Buffer, floor: float, heap: Buffer
-) -> None:
-    """Fill the heap with the best candidates."""
-    topk.clear(heap, floor)
+def _kth_best(candidates: Buffer, count: int, scores: Buffer, best: Buffer, floor: float) -> float:
+    """Of the candidates' scores, or `floor` if that is higher. `best` is scratch of length k."""
+    for at in range(len(best)):
+        best[at] = floor
     for doc_num in candidates[:count]:
-        score = scores[doc_num]
-        if score >= heap[0] and topk.admits(heap, score, doc_num, id_ranks):
-            topk.replace_worst(heap, len(heap), score, float(doc_num), id_ranks)
+        if scores[doc_num] > floor:
+            floor = topk.raise_lowest(best, scores[doc_num])
+    return floor
 
 
 @helper
@@ -51,14 +50,18 @@ def top_any(
     postings: Buffer,
     shift: int,
     sizes: Buffer,
-    id_ranks: Buffer,
+    id_text: Buffer,
+    id_starts: Buffer,
+    base: int,
     allowed: Buffer,
     scores: Buffer,
     candidates: Buffer,
-    floor: float,
+    turn: int,
     heap: Buffer,
 ) -> int:
-    """Write the best documents that score at least `floor` to `heap`; return how many.
+    """Offer a segment's best documents, numbered from `base`, to `heap`.
+
+    On the FIRST turn the heap is cleared; on the LAST it is sorted, and its hits are counted.
 
     rows: all weights are positive. allowed: a flag per document, or empty to allow all.
     scores: a zero per document, and left so. candidates: room for every document and one more.
@@ -80,20 +83,21 @@ def top_any(
         remaining[step] = remaining[step + 1] + bound
 
     freq_mask, filtered = (1 << shift) - 1, len(allowed) > 0
-    threshold, count = floor, 0
+    if turn & topk.FIRST:
+        topk.clear(heap, 0.0)
+    threshold, count, best = heap[0], 0, np.empty(len(heap) // 2)
     for step in range(num_rows):
         row, later = int(order[step]), float(remaining[step + 1])
         start, end = int(rows[row + START]), int(rows[row + END])
         formula = formula_of(rows, row)
         # This costs less than the list itself, and is of use only once scores can exceed the rest.
         if end - start > count > 0 and remaining[0] >= 2 * later:
-            _collect(candidates, count, scores, id_ranks, threshold, heap)
-            threshold = heap[0]
+            threshold = _kth_best(candidates, count, scores, best, threshold)
             if remaining[step] < threshold:
                 count = _prune(candidates, count, scores, threshold - remaining[step])
 
         if remaining[step] >= threshold:  # A document not seen so far could still make it.
-            topk.clear(heap, threshold)
+            best[:] = threshold
             for posting in postings[start:end]:
                 doc_num = doc_of(posting, shift)
                 if filtered and not allowed[doc_num]:
@@ -105,8 +109,7 @@ def top_any(
                     count += before == 0.0
                     scores[doc_num] = score
                     if score > threshold:
-                        topk.replace_worst(heap, len(heap), score, -1.0, id_ranks)
-                        threshold = heap[0]
+                        threshold = topk.raise_lowest(best, score)
         elif count * POSTINGS_PER_LOOKUP < end - start:
             for candidate in candidates[:count]:
                 at = bisect(postings, start, end, candidate << shift)
@@ -119,7 +122,9 @@ def top_any(
                 if scores[doc_num] > 0.0:
                     scores[doc_num] += posting_score(formula, sizes, doc_num, posting & freq_mask)
 
-    _collect(candidates, count, scores, id_ranks, threshold, heap)
+    ids = id_text, id_starts
     for candidate in candidates[:count]:
+        if scores[candidate] >= threshold:
+            topk.offer(heap, scores[candidate], base + candidate, ids)
         scores[candidate] = 0.0
-    return topk.sort(heap, id_ranks)
+    return topk.sort(heap, ids) if turn & topk.LAST else 0

@@ -44,14 +44,15 @@ def rescore(
     sizes: Buffer,
     postings: Buffer,
     shift: int,
-    id_ranks: Buffer,
+    id_text: Buffer,
+    id_starts: Buffer,
     positions: Buffer,
     marks: Buffer,
     title_keys: Buffer,
     base: int,
+    reorder: bool,
     key: int,
     whole_title: float,
-    reorder: bool,
     notes: Buffer,
     hits: Buffer,
 ) -> None:
@@ -61,7 +62,7 @@ def rescore(
         are skipped over if two other words remain.
     title_keys: of each document's title and of its lead. If the query's `key` is one of them,
         the score grows by the share `whole_title` of itself.
-    reorder: all the hits are of this segment, and are to be sorted again.
+    reorder: this is the last segment, so the hits are to be sorted again.
     notes: empty, or at least one row long and as long as `rows`.
     """
     num_words = 0
@@ -69,7 +70,7 @@ def rescore(
         num_words += rows[row + REQUIRED] > 0
     for hit in range(0, len(hits), 2):
         doc_num = int(hits[hit + 1]) - base
-        if not 0 <= doc_num < len(id_ranks):
+        if not 0 <= 2 * doc_num < len(title_keys):
             continue
         if key and (key == title_keys[2 * doc_num] or key == title_keys[2 * doc_num + 1]):
             share = 1.0 if key == title_keys[2 * doc_num] else LEAD_SHARE
@@ -101,4 +102,4 @@ def rescore(
                         notes[row + CLOSENESS], notes[row + SCORE] = closeness, score
             earlier, earlier_at = row, at
     if reorder:
-        topk.sort_again(hits, id_ranks)
+        topk.sort_again(hits, (id_text, id_starts))

@@ -20,8 +20,8 @@ from indexer.search.ordering import NO_HITS, Ranking
 from indexer.search.plan import Plan, make_plan
 from indexer.search.request import Request, check_count
 from indexer.search.rescoring import WINDOW
-from indexer.search.scorer import ALL, ANY
 from indexer.search.searcher import Stages
+from indexer.search.traversal import ALL, ANY
 from indexer.storage.arrays import Array
 
 
@@ -71,7 +71,7 @@ class Ranked:
         """The best documents by the ranker's clauses alone."""
         request, stages = self.request, self._stages
         plain = request.filter is None and request.sort is None and not (within or self._given_plan)
-        if plain and depth and stages.has_short_path:
+        if plain and depth and stages.short_path:
             # Plain words, words joined by AND and a lone phrase need no parser and no plan.
             text = self._text
             if request.syntax and " AND " in text:
@@ -81,7 +81,7 @@ class Ranked:
                 mode = len(words)
             else:
                 words, mode = text.split(), ANY
-            if (ranking := stages.scorer.top_plain(words, mode, request.syntax, depth)) is not None:
+            if (ranking := stages.short_path.top(words, mode, request.syntax, depth)) is not None:
                 self._plain_words, self._plain_mode = words, mode
                 return ranking
         # A malformed query, filter or sort order is an error even if no hit is wanted.

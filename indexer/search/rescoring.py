@@ -15,10 +15,9 @@ from indexer.kernels.rescore import CLOSENESS, EARLIER, SCORE, TITLE, rescore
 from indexer.memo import Memo
 from indexer.scoring import Auto
 from indexer.scoring.ranker import Term
-from indexer.search import ordering
 from indexer.search.explanation import Explanation
 from indexer.search.ordering import Ranking
-from indexer.search.scorer import Scorer
+from indexer.search.traversal import Traversal
 from indexer.storage.arrays import Array
 
 WINDOW = 30
@@ -27,25 +26,26 @@ _NO_NOTES = np.zeros(0)
 
 
 class Rescorer:
-    def __init__(self, scorer: Scorer, ranker: Auto) -> None:
-        self._scorer, self._ranker, self._snapshot = scorer, ranker, scorer.snapshot
+    def __init__(self, traversal: Traversal, ranker: Auto) -> None:
+        self._traversal, self._ranker, self._snapshot = traversal, ranker, traversal.snapshot
         self._segments = [
             (
                 Memo(partial(self._row, number)),
                 segment.postings,
                 segment.shift,
-                segment.arrays["id_ranks"],
+                *self._snapshot.id_table,
                 segment.positions,
                 segment.arrays["marks"],
                 segment.title_keys,
                 self._snapshot.bases[number],
+                number == len(self._snapshot.segments) - 1,
             )
             for number, segment in enumerate(self._snapshot.segments)
         ]
 
     def _row(self, number: int, term: str) -> bytes:
         clause = self._ranker.pair_clause(Term(term), self._snapshot)
-        return self._scorer.row(clause, number, required=not is_stop(term))
+        return self._traversal.row(clause, number, required=not is_stop(term))
 
     def rescore(
         self, window: Ranking, text: str, terms: list[str], notes: Array = _NO_NOTES
@@ -53,12 +53,10 @@ class Rescorer:
         """Raise the scores in place, and sort again. `terms` are those of `text`, in order."""
         if not len(window):
             return
-        key, alone, bonus = title_key(text), len(self._segments) == 1, self._ranker.whole_title
+        key, bonus = title_key(text), self._ranker.whole_title
         for rows_of, *arrays in self._segments:
             rows = np.frombuffer(b"".join(map(rows_of.__getitem__, terms)))
-            rescore.run(rows, self._scorer.sizes.flat, *arrays, key, bonus, alone, notes, window)
-        if not alone:
-            window[:] = ordering.merge(self._snapshot, window.tolist(), len(window) // 2)
+            rescore.run(rows, self._traversal.sizes.flat, *arrays, key, bonus, notes, window)
 
     def explain(
         self, doc_num: int, score: float, text: str, terms: list[str]

@@ -14,8 +14,8 @@ from indexer.search import facets
 from indexer.search.explain import explain_clauses
 from indexer.search.explanation import Explanation
 from indexer.search.ranking import Ranked
-from indexer.search.scorer import ALL, ANY
 from indexer.search.snippets import Snippets
+from indexer.search.traversal import ALL, ANY
 
 
 class Search(Ranked):
@@ -37,8 +37,8 @@ class Search(Ranked):
         """The exact number of matches."""
         if self.request.offset + self.request.k > len(self.ranking) // 2:
             return len(self.ranking) // 2
-        if self._plain_words is not None and self._plain_mode == ANY:
-            return self._stages.scorer.count_plain(self._plain_words)
+        if self._stages.short_path and self._plain_words and self._plain_mode == ANY:
+            return self._stages.short_path.count_any(self._plain_words)
         return int(np.count_nonzero(self._matches))
 
     @lazy

@@ -11,11 +11,12 @@ from indexer.search.fusion import Meaning
 from indexer.search.matching import Matcher
 from indexer.search.rescoring import WINDOW, Rescorer
 from indexer.search.scorer import Scorer
+from indexer.search.short_path import ShortPath
 from indexer.search.sizes import SizeTable
 from indexer.search.spelling import Speller
 from indexer.search.suggest import Suggester
 from indexer.search.synonyms import Synonyms
-from indexer.storage.arrays import Array
+from indexer.search.traversal import Traversal
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +26,7 @@ class Stages:
     searcher: "Searcher"
     scorer: Scorer
     num_docs: int
-    has_short_path: bool
+    short_path: ShortPath | None
     least_depth: int = 0  # of the first stage
     rescorer: Rescorer | None = None
     meaning: float = 0  # the weight of nearness in meaning
@@ -38,20 +39,23 @@ class Searcher:
         self.sizes = SizeTable(self.matcher)
         self.synonyms = Synonyms(snapshot, snapshot.commit.settings.synonyms)
         self.speller = Speller(self.matcher, self._is_word)
-        self._scratch: list[tuple[Array, Array]] = []
         # By ranker or its name; None is the index's default.
         self.stages: Memo[str | Ranker | None, Stages] = Memo(self._stages, 32)
 
     def _stages(self, ranker: str | Ranker | None) -> Stages:
         chosen = self.snapshot.commit.settings.ranker or "auto" if ranker is None else ranker
-        scorer = Scorer(make_ranker(chosen), self.matcher, self.sizes, self._scratch)
+        scorer = Scorer(make_ranker(chosen), self.matcher, self._traversal)
         num_docs = self.snapshot.num_docs
-        short = scorer.ranker.additive and not self.synonyms.longest
+        short = ShortPath(scorer) if scorer.ranker.additive and not self.synonyms.longest else None
         if not isinstance(auto := scorer.ranker, Auto):
             return Stages(self, scorer, num_docs, short)
-        rescorer = Rescorer(scorer, auto)
+        rescorer = Rescorer(self._traversal, auto)
         meaning = auto.meaning if self.snapshot.commit.settings.model else 0
-        return Stages(self, scorer, num_docs, short and not meaning, WINDOW, rescorer, meaning)
+        return Stages(self, scorer, num_docs, None if meaning else short, WINDOW, rescorer, meaning)
+
+    @cached_property
+    def _traversal(self) -> Traversal:
+        return Traversal(self.snapshot, self.sizes)
 
     @cached_property
     def meaning(self) -> Meaning | None:
