@@ -148,6 +148,13 @@ class Transaction:
         self._writer.file_order = {s.origin: place for place, s in enumerate(work.ledger.values())}
         read(work.unread, options, report, self._writer)
         self._writer.flush()
+        paths = {seen.origin: path for path, seen in work.ledger.items()}
+        for (winner, loser), doc_ids in self._writer.clashes.items():
+            report(
+                f"{paths[winner]} replaces {len(doc_ids):,} of the documents in {paths[loser]}, "
+                f"which have the same ids, such as {doc_ids[0]!r}. If they are different records, "
+                "rename the id column, or name another with --column doc_id=NAME."
+            )
         for seen in work.ledger.values():
             seen.outranked |= seen.origin in self._writer.outranked
             seen.half_dated |= seen.origin in self._writer.half_dated

@@ -1,5 +1,6 @@
 """Turn one commit's segments into the next one's: add, supersede and merge."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import compress, islice
@@ -43,6 +44,8 @@ class Writer:
         self._builder = SegmentBuilder(self._analyzer, self._kinds)
         self.file_order: Mapping[int, int] = {}  # each file's place in name order, by origin
         self.outranked: set[int] = set()  # files that have lost a document to another file
+        # By (winner, loser): ids that two files give to documents which may be unrelated.
+        self.clashes: dict[tuple[int, int], list[str]] = defaultdict(list)
         self.half_dated: set[int] = set()  # those where a version with a date met one without
 
     def add(self, documents: list[Document], lines: list[bytes], origins: list[int]) -> None:
@@ -102,6 +105,9 @@ class Writer:
         winner, loser = (later, earlier) if supersedes(*versions) else (earlier, later)
         if origin[winner] != origin[loser]:
             self.outranked.add(origin[loser])
+            meant = any("fetched_at" in each or "deleted" in each for each in versions)
+            if not meant and versions[0] != versions[1]:
+                self.clashes[origin[winner], origin[loser]].append(versions[0]["doc_id"])
         return winner, loser
 
     def merge(self, everything: bool = False) -> None:

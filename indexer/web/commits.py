@@ -6,14 +6,6 @@ from indexer.index.writer import RECORDS
 LONG_DOCUMENT = 20_000  # terms
 
 
-def identity(index: indexer.Index) -> str:
-    return index._snapshot.commit.identity
-
-
-def has_sources(index: indexer.Index) -> bool:
-    return bool(index._snapshot.commit.settings.roots)
-
-
 def has_records(index: indexer.Index) -> bool:
     """Whether it was built from dicts or a DataFrame, which a build from files would drop."""
     return any(RECORDS in segment.arrays["origins"] for segment in index._snapshot.segments)
@@ -24,8 +16,3 @@ def is_quick(index: indexer.Index) -> bool:
     snapshot = index._snapshot
     longest = int(snapshot.lengths[None][snapshot.live].max(initial=0))
     return snapshot.commit.settings.model is None and longest <= LONG_DOCUMENT
-
-
-def in_memory(index: indexer.Index) -> indexer.Index:
-    """The same commit, sharing its segments, but with no folder for a change to reach."""
-    return indexer.Index(index._snapshot.commit, None)

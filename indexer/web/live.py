@@ -66,7 +66,7 @@ class LiveIndex:
         """Index what is new in the sources: the index's own, or else the crawl beside it."""
         crawl = self.path.parent / "documents"
         self.refresh()
-        if commits.has_sources(self.index):
+        if self.index.sources:
             self.change(lambda index: index.update(report=self._report_once))
         elif commits.has_records(self.index):
             raise indexer.SourceError("This index was not built from files, so none are watched.")
@@ -81,7 +81,7 @@ class LiveIndex:
         return draft
 
     def _serve(self, index: indexer.Index) -> None:
-        if commits.identity(index) != commits.identity(self.index):
+        if index.commit_id != self.index.commit_id:
             index.warm_up()
             self.is_quick = commits.is_quick(index)
         self.index = index

@@ -10,7 +10,6 @@ from fastapi import HTTPException
 
 import indexer
 from indexer.ingest import Document
-from indexer.web import commits
 from indexer.web.uploads import find_copy
 
 MAX_DOCUMENTS = 20  # of one visitor
@@ -31,13 +30,13 @@ class Visitor:
 
     def index(self, shared: indexer.Index) -> indexer.Index:
         """One index of the shared documents and the visitor's own, so that scores compare."""
-        identity = commits.identity(shared)
+        identity = shared.commit_id
         with self.lock:
             if not self.documents:
                 return shared
             overlay = self.overlay
             if overlay is None or overlay[0] != identity:
-                overlay = identity, commits.in_memory(shared)
+                overlay = identity, shared.copy()
                 overlay[1].add(list(self.documents.values()))
                 self.overlay = overlay
             return overlay[1]

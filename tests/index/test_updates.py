@@ -143,6 +143,15 @@ def test_a_failed_build_or_add_changes_nothing(tmp_path):
     assert len(skipped) == 1
 
 
+def test_two_files_that_number_their_records_alike_are_pointed_out(tmp_path):
+    (tmp_path / "a.csv").write_text("id,text\n1,ant\n2,same\n")
+    (tmp_path / "b.csv").write_text("id,text\n1,bee\n2,same\n")
+    messages = []
+    indexer.build(tmp_path, report=messages.append)
+    [message] = messages
+    assert "b.csv replaces 1 of the documents in" in message and "such as '1'" in message
+
+
 def test_an_empty_source_folder_does_not_empty_the_index(tmp_path):
     write(tmp_path / "docs/a.jsonl", {"doc_id": "1", "text": "one"})
     index = indexer.build(tmp_path / "docs", tmp_path / "index")
