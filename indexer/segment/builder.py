@@ -20,7 +20,7 @@ from indexer.storage.strings import encode_all
 # its turn for the interpreter, so it is of many batches.
 BATCH_BYTES = 100_000
 JOB_BYTES = 3_000_000
-JOBS_AHEAD = 24
+JOBS_AHEAD = 16
 
 # A segment is closed at the first of these, which keeps a build under 1 GB of memory.
 MAX_BYTES = 200_000_000
@@ -102,21 +102,26 @@ class SegmentBuilder:
             self._jobs.popleft().result()
 
     def finish(self) -> tuple[dict[str, Array], dict[str, Any]]:
-        """The segment's arrays and metadata."""
+        """The segment's arrays and metadata. The builder is of no use afterwards."""
         if self._documents:
             self._take_batch()
         self._hand_on()
+        num_rows = len(self._table)
         with self._scanner, self._compressor:
             arrays, meta = self._table.pack()
             while self._jobs:
                 self._jobs.popleft().result()
         arrays |= self._stored.arrays()
-        lists, list_meta = pack(self._inverted or self._invert(), len(self._table))
-        return arrays | lists, meta | list_meta | {"source_bytes": self._bytes, "full": self.full}
+        meta |= {"source_bytes": self._bytes, "full": self.full}
+        del self._table, self._stored  # Inverting is when memory peaks.
+        lists, list_meta = pack(self._inverted or self._invert(num_rows), num_rows)
+        return arrays | lists, meta | list_meta
 
-    def _invert(self) -> Inverted:
+    def _invert(self, num_rows: int) -> Inverted:
         analysis = analyze_chunks(self._chunks.distinct(), self._analyzer)
-        stream, bounds = self._chunks.take_stream()
+        stream, bounds = self._chunks.stream()
         doc_nums, fields = np.concatenate(self._spans, axis=1)
         spans = Spans(doc_nums, fields, bounds[:-1], bounds[1:])
-        return invert(stream, spans, list(self._fields), analysis, len(self._table))
+        spans = spans.take(np.argsort(doc_nums, kind="stable"))
+        del doc_nums, fields, bounds, self._spans, self._chunks
+        return invert(stream, spans, list(self._fields), analysis, num_rows)

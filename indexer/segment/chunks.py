@@ -60,12 +60,9 @@ class ChunkStream:
         """The chunks, by number."""
         return self._pool[: self.pool_size].tobytes().decode().split("\n")[:-1]
 
-    def take_stream(self) -> tuple[Array, Array]:
-        """The stream, and where each value begins in it and the last ends. Nothing can be added
-        afterwards: the memory is let go."""
-        stream = self._stream[: self.size]
-        del self._stream, self._table, self._pool
-        return stream, np.concatenate(self._ends)
+    def stream(self) -> tuple[Array, Array]:
+        """The chunks' numbers, and where each value begins among them and the last ends."""
+        return self._stream[: self.size], np.concatenate(self._ends)
 
 
 def _with_room(array: Array, used: int, room: int) -> Array:

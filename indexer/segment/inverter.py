@@ -52,7 +52,7 @@ class Inverted:
 def invert(
     stream: Array, spans: Spans, fields: list[str], analysis: ChunkAnalysis, num_docs: int
 ) -> Inverted:
-    spans = spans.take(np.argsort(spans.doc_nums, kind="stable"))
+    """`spans` are in document order."""
     # One pass sums both measures of a chunk, packed in one integer.
     sizes = analysis.widths.astype(np.int64) << 32 | analysis.lengths
     totals = np.empty(len(spans.starts), np.int64)

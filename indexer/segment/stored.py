@@ -48,7 +48,6 @@ class StoredWriter:
 
     def arrays(self) -> dict[str, Array]:
         frames = [batch[at] for batch in self._frames for at in range(len(batch))]
-        self._frames = []
         return {
             "stored": np.frombuffer(b"".join(frames), np.uint8),  # type: ignore[arg-type]
             "stored.starts": narrow(starts_of([len(frame) for frame in frames])),
