@@ -46,7 +46,7 @@ class Snapshot:
         self.field_weights = {name: f.weight for name, f in declared if f.weight is not None}
         # Where the list of a (term, field) lies in each segment; the main field has no lists.
         self.extents: Memo[tuple[str, str | None], list[Extent]] = Memo(
-            lambda key: [segment.list_of(*key) for segment in self.segments]
+            lambda key: [segment.extents[key] for segment in self.segments]
         )
         self.lengths: Memo[str | None, Array] = Memo(self._lengths)
         self._mean_lengths: Memo[str | None, float] = Memo(self._mean_length)

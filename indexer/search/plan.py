@@ -30,24 +30,30 @@ class Plan:
     terms: list[Term] = field(default_factory=list)  # that score
     sequence: list[str] = field(default_factory=list)  # the parts in order, stop words included
     words: list[str] = field(default_factory=list)  # as typed, without the syntax
+    leaves: set[tree.Node] = field(default_factory=set)  # those bound so far
     phrases: list[Near] = field(default_factory=list)
 
 
-def make_plan(node: tree.Node, matcher: Matcher, synonyms: Synonyms | None = None) -> Plan:
-    """Stop words are ignored, unless the query has no other words."""
+def make_plan(
+    node: tree.Node, matcher: Matcher, synonyms: Synonyms | None = None, once: bool = False
+) -> Plan:
+    """Stop words are ignored, unless the query has no other words. With `once`, a word or phrase
+    that is typed again in the same way does not score again."""
     synonyms = synonyms or Synonyms(matcher.snapshot)
-    binder = _Binder(matcher, synonyms, keep_stop_words=False)
+    binder = _Binder(matcher, synonyms, once, keep_stop_words=False)
     plan = binder.plan(node)
     if binder.met_stop_words and not plan.terms:
-        return _Binder(matcher, synonyms, keep_stop_words=True).plan(node)
+        return _Binder(matcher, synonyms, once, keep_stop_words=True).plan(node)
     return plan
 
 
 class _Binder:
     """`bind` gives None for a node with nothing in it to look for."""
 
-    def __init__(self, matcher: Matcher, synonyms: Synonyms, keep_stop_words: bool) -> None:
-        self._matcher, self._synonyms = matcher, synonyms
+    def __init__(
+        self, matcher: Matcher, synonyms: Synonyms, once: bool, keep_stop_words: bool
+    ) -> None:
+        self._matcher, self._synonyms, self._once = matcher, synonyms, once
         self._analyzer = matcher.snapshot.analyzer
         self._keep_stop_words = keep_stop_words
         self.met_stop_words = False
@@ -70,6 +76,10 @@ class _Binder:
         return bound
 
     def _bind(self, node: tree.Node, loose: bool = False) -> Condition | None:
+        if self._once and isinstance(node, tree.Word | tree.Phrase | tree.Prefix):
+            if node in self._plan.leaves:
+                return self._bind_unscored(node, loose)
+            self._plan.leaves.add(node)
         match node:
             case tree.Word(text, name) | tree.Phrase(text, 0, name) if name and (
                 labelled := self._label(name, text)
@@ -91,13 +101,17 @@ class _Binder:
                     either += self._synonyms_of_runs(self._plan.sequence[first:])
                 return any_of(either) if either else None
             case tree.Not(part):
-                scoring, self._plan = self._plan, Plan()  # What is excluded does not score.
-                unwanted, self._plan = self._bind(part), scoring
+                unwanted = self._bind_unscored(part)
                 return None if unwanted is None else Without(unwanted)
             case tree.Optional(part):
                 return self._bind(part)
         assert isinstance(node, tree.Range)
         return node
+
+    def _bind_unscored(self, node: tree.Node, loose: bool = False) -> Condition | None:
+        scoring, self._plan = self._plan, Plan()
+        condition, self._plan = self._bind(node, loose), scoring
+        return condition
 
     def _label(self, name: str, text: str) -> Labelled | None:
         """`category:fiction` is that label if it exists, and otherwise a word within labels."""

@@ -134,7 +134,8 @@ class Ranked:
     @lazy
     def plan(self) -> Plan:
         searcher = self._stages.searcher
-        return self._given_plan or make_plan(self._tree, searcher.matcher, searcher.synonyms)
+        once = self.request.syntax and self._stages.scorer.ranker.idempotent
+        return self._given_plan or make_plan(self._tree, searcher.matcher, searcher.synonyms, once)
 
     @lazy
     def _filter(self) -> Condition:
@@ -149,15 +150,7 @@ class Ranked:
 
     @lazy
     def _clauses(self) -> list[Clause]:
-        scorer, terms = self._stages.scorer, self.plan.terms
-        if self.request.syntax and scorer.ranker.idempotent:
-            by_boost = sorted(terms, key=lambda term: term.boost)
-            strongest = {
-                (term.text, term.field, term.quoted and scorer.ranker.scores_phrases): term
-                for term in by_boost
-            }
-            terms = list(strongest.values())
-        return scorer.clauses(terms)
+        return self._stages.scorer.clauses(self.plan.terms)
 
     @lazy
     def _matches_in_words(self) -> Array:

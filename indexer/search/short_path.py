@@ -25,15 +25,16 @@ class ShortPath:
         self._word_rows = [Memo(partial(self._as_word, n)) for n in self._traversal.numbers]
         self._phrase_rows = [Memo(partial(self._in_phrase, n)) for n in self._traversal.numbers]
 
-    def top(self, words: list[str], mode: int, syntax: bool, k: int) -> Ranking | None:
+    def top(self, words: Iterable[str], mode: int, syntax: bool, k: int) -> Ranking | None:
         """None unless each word is one plain term, and one is not a stop word."""
         if mode > ALL and not any(map(self._clauses.__getitem__, words)):
             return None
-        once, rows = syntax and self._idempotent and mode <= ALL, []
+        if syntax and self._idempotent and mode <= ALL:
+            words = dict.fromkeys(words)
+        rows = []
         try:
             for rows_of in self._phrase_rows if mode > ALL else self._word_rows:
-                each: Iterable[bytes] = map(rows_of.__getitem__, words)  # type: ignore[arg-type]
-                rows.append(b"".join(dict.fromkeys(each) if once else each))
+                rows.append(b"".join(map(rows_of.__getitem__, words)))  # type: ignore[arg-type]
         except TypeError:
             return None
         return self._traversal.top(rows, mode, k) if rows[0] else None

@@ -35,6 +35,8 @@ class Segment:
         # These two are verified list by list, in `extent_of`.
         self.postings = file.unverified("postings")
         self.positions = file.unverified("positions")
+        # By (term, field). Kept here, they outlast a commit.
+        self.extents: Memo[tuple[str, str | None], Extent] = Memo(lambda key: self._list_of(*key))
         self.arrays: Memo[str, Array] = Memo(file.__getitem__)
 
     @cached_property
@@ -74,7 +76,7 @@ class Segment:
         key = f"lengths/{field}"
         return self.arrays[key] if key in self.file else np.zeros(self.num_rows, np.uint8)
 
-    def list_of(self, term: str, field: str | None) -> Extent:
+    def _list_of(self, term: str, field: str | None) -> Extent:
         """The term's list in a field that has lists of its own, or with None, in all fields."""
         number = self.terms.find(term)
         return NOWHERE if number is None else self._lists(range(number, number + 1), field)

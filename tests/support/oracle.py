@@ -205,7 +205,7 @@ class Oracle:
 
     def bm25f(self, document, terms, k1=1.2, b=0.75, weights=None):
         weights, score = {"title": 2, **(weights or {})}, 0
-        for term, field in set(terms):
+        for term, field in terms:
             blended = sum(
                 weights.get(each, 1)
                 * freq
@@ -291,7 +291,10 @@ class Oracle:
 
     def rank(self, query, name, keep=lambda document: True, **parameters):
         """Every match as (doc_id, score), best first."""
-        terms = [pair for pair in words_of(query) if pair[0] not in STOP]
+        pairs = words_of(query)
+        if name == "bm25f":  # What is typed twice counts once.
+            pairs = [(word, field) for words, _, field in set(leaves_of(query)) for word in words]
+        terms = [pair for pair in pairs if pair[0] not in STOP]
         terms = leaves_of(query) if name in ("bm25", "auto") else terms
         score = getattr(self, name.replace("-", "_"))
         found = [d for d in self.documents if matches(d, query) and keep(d)]
