@@ -1,5 +1,6 @@
 """An open index: search it, and change it."""
 
+import gc
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -24,6 +25,9 @@ from indexer.search.similar import similar_plan
 from indexer.storage.folder import Folder
 
 WORTH_COMPILING = 100_000  # tokens
+MOST_RETIRED_ROWS = 6_000_000  # about 150 MB
+
+_retired: list[int] = []
 
 Rewrite = bool | Callable[[str], str]
 
@@ -217,4 +221,14 @@ class Index(Inspection):
             return False
         same_analyzer = commit.settings.analyzer == old.commit.settings.analyzer
         self._searcher = Searcher(Snapshot(commit, old.analyzer if same_analyzer else None))
+        _retire(old.num_rows)
         return True
+
+
+def _retire(num_rows: int) -> None:
+    """A snapshot's memos refer back to it, so only the collector frees it. That goes by the number
+    of objects, and would let hundreds of snapshots with a few large arrays each pile up."""
+    _retired.append(num_rows)
+    if sum(_retired) > MOST_RETIRED_ROWS or len(_retired) > 1000:
+        _retired.clear()
+        gc.collect()

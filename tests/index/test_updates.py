@@ -1,8 +1,10 @@
 """After any history of changes, an index ranks as a fresh build of its live documents."""
 
+import gc
 import json
 import random
 import threading
+import weakref
 from functools import partial
 
 import oracle
@@ -179,6 +181,19 @@ def test_a_reader_keeps_its_snapshot_until_it_refreshes(tmp_path):
     assert ids(reader.search("word")) == ["old"]
     assert reader.refresh() and not reader.refresh()
     assert (ids(reader.search("word")), results[0].snippet) == (["new"], "word")
+
+
+def test_old_snapshots_are_freed_without_waiting_for_the_collector(monkeypatch):
+    monkeypatch.setattr("indexer.api.index.MOST_RETIRED_ROWS", 5)
+    index = indexer.build([{"text": "word"}])
+    first = weakref.ref(index._snapshot)
+    gc.disable()
+    try:
+        for number in range(8):
+            index.add({"text": f"word {number}"})
+        assert first() is None
+    finally:
+        gc.enable()
 
 
 def test_writers_take_turns_while_readers_go_on(tmp_path):
