@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 
 from indexer.analysis import Token, fold, is_stop
 from indexer.analysis.tokenizer import is_unspaced, whole_form
+from indexer.errors import QueryError
 from indexer.index.columns import label_key
+from indexer.memo import Memo
 from indexer.query import tree
 from indexer.scoring.ranker import Term
 from indexer.search.conditions import (
@@ -20,6 +22,8 @@ from indexer.search.conditions import (
 )
 from indexer.search.matching import Matcher
 from indexer.search.synonyms import Synonyms
+
+LONGEST_PHRASE = 500
 
 
 @dataclass(slots=True)
@@ -56,6 +60,7 @@ class _Binder:
         self._matcher, self._synonyms, self._once = matcher, synonyms, once
         self._analyzer = matcher.snapshot.analyzer
         self._keep_stop_words = keep_stop_words
+        self._variants = Memo(self._other_stems)
         self.met_stop_words = False
         self._plan = Plan()
 
@@ -156,6 +161,8 @@ class _Binder:
         wholes = [token for _, tokens in words for token in tokens]
         if not parts:
             return None
+        if len(parts) > LONGEST_PHRASE:
+            raise QueryError(f"A phrase is past the limit of {LONGEST_PHRASE} words. Shorten it.")
         self._plan.words.append(text)
         self._plan.sequence += [part.term for part in parts]
         self.met_stop_words |= any(part.stop for part in parts)
@@ -187,11 +194,13 @@ class _Binder:
             start = whole_form(text[wholes[0].start :])
         else:
             start = fold(parts[0].text).replace("'", "")
-        stems = self._analyzer.terms_of(self._matcher.vocabulary.words_under(start))
-        variants = sorted({s for s in stems if not s.startswith(start) and not is_stop(s)})
-        term = Term(f"{start}*", name, tuple(variants), form=start)
+        term = Term(f"{start}*", name, self._variants[start], form=start)
         self._plan.terms.append(term)
         return term if before is None else All((before, term))
+
+    def _other_stems(self, prefix: str) -> tuple[str, ...]:
+        stems = self._analyzer.terms_of(self._matcher.vocabulary.words_under(prefix))
+        return tuple(sorted({s for s in stems if not s.startswith(prefix) and not is_stop(s)}))
 
     def _score(
         self, tokens: list[Token], name: str | None, fallback: bool = False, named: bool = False

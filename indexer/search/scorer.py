@@ -1,5 +1,6 @@
 """Rank by one ranker over one snapshot, with the pruning kernels wherever they apply."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -23,6 +24,8 @@ from indexer.search.ordering import Ranking
 from indexer.search.traversal import ALL, ANY, Traversal
 from indexer.storage.arrays import Array
 
+MANY_CLAUSES = 100  # Past this, a repeated clause is weighted instead of being walked again.
+
 
 class Scorer:
     def __init__(self, ranker: Ranker, matcher: Matcher, traversal: Traversal) -> None:
@@ -32,8 +35,12 @@ class Scorer:
 
     def clauses(self, terms: Sequence[Term]) -> list[Clause]:
         if self.ranker.additive:
-            return [clause for term in terms for clause in self._of_term[term]]
-        return self.ranker_clauses(terms)
+            clauses = [clause for term in terms for clause in self._of_term[term]]
+        else:
+            clauses = self.ranker_clauses(terms)
+        if len(clauses) <= MANY_CLAUSES:
+            return clauses
+        return [each._replace(weight=n * each.weight) for each, n in Counter(clauses).items()]
 
     def ranker_clauses(self, terms: Sequence[Term]) -> list[Clause]:
         """Worked out anew. A clause of no weight is left out, as the kernels ask."""

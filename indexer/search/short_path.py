@@ -8,6 +8,7 @@ from indexer.memo import Memo
 from indexer.query.lexer import OPERATORS
 from indexer.scoring.ranker import Clause, Term
 from indexer.search.ordering import Ranking
+from indexer.search.plan import LONGEST_PHRASE
 from indexer.search.scorer import Scorer
 from indexer.search.traversal import ALL
 
@@ -27,7 +28,7 @@ class ShortPath:
 
     def top(self, words: Iterable[str], mode: int, syntax: bool, k: int) -> Ranking | None:
         """None unless each word is one plain term, and one is not a stop word."""
-        if mode > ALL and not any(map(self._clauses.__getitem__, words)):
+        if mode > ALL and (mode > LONGEST_PHRASE or not any(map(self._clauses.__getitem__, words))):
             return None
         if syntax and self._idempotent and mode <= ALL:
             words = dict.fromkeys(words)

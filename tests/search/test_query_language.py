@@ -102,10 +102,17 @@ def test_strict_points_at_the_place(index, query, column):
     assert str(raised.value).splitlines()[-1] == " " * (column + 1) + "^"
 
 
-@pytest.mark.parametrize("query", ["a " * 5001, "(" * 60 + "a" + ")" * 60, "NOT " * 60 + "a"])
+@pytest.mark.parametrize(
+    "query", ["a " * 5001, "(" * 60 + "a" + ")" * 60, "NOT " * 60 + "a", f'"{"sea " * 501}"']
+)
 def test_a_query_past_a_limit_is_refused(index, query):
     with pytest.raises(indexer.QueryError, match=r"limit|nested"):
         index.search(query)
+
+
+def test_many_repeats_of_a_clause_add_up(index):
+    [once], [often] = index.search("wol*"), index.search("wol* " * 200)
+    assert often.score == pytest.approx(200 * once.score) == often.explain().value
 
 
 def test_no_typed_query_fails(index):
