@@ -38,6 +38,8 @@ def test_a_build_that_loses_a_worker_ranks_as_a_local_one(
 
     def kill_a_busy_worker(message):
         """Called when the first share comes back, with later ones under way."""
+        if not message.endswith("Skipped."):  # Shared ids are reported at the end.
+            return
         pids = dask_client.run(os.getpid)
         running, held = dask_client.processing(), dask_client.has_what()
         worker = max(pids, key=lambda each: len(running[each]) + len(held[each]))
@@ -62,7 +64,8 @@ def test_later_builds_read_only_what_is_new(documents, tmp_path, address):
             documents, tmp_path / "index", cluster=address, report=messages.append, **options
         )
         assert_same_index(index, indexer.build(documents, tmp_path / "local", **options))
-        return [message.partition(": ")[0].rpartition("/")[2] for message in messages]
+        skipped = [message for message in messages if message.endswith("Skipped.")]
+        return [message.partition(": ")[0].rpartition("/")[2] for message in skipped]
 
     options = {"skip_invalid": True, "analyzer": "plain", "fields": {"shelf": "prose"}}
     with (documents / "a.jsonl").open("ab", buffering=0) as crawl:
