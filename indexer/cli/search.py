@@ -83,6 +83,9 @@ def _show(results: indexer.Results, explain: bool) -> None:
             print(f"     {dim}{printable(hit.url)}{plain}")
         if hit.snippet:
             print(f"     {marked(hit.snippet, hit.highlights, *marks, printable)}")
+        elif fields := hit.to_dict()["fields"]:  # such as a table's row with no text
+            row = ", ".join(f"{name}: {value}" for name, value in fields.items())
+            print(f"     {printable(textwrap.shorten(row, 200, placeholder=' …'))}")
         if explain:
             print(textwrap.indent(str(hit.explain()), " " * 7))
     for field, counts in results.facets.items():

@@ -109,6 +109,12 @@ def test_change_and_inspect(run, tmp_path):
     assert f"{segment.name} is missing" in run("check", status=1)
 
 
+def test_a_row_with_no_text_shows_its_fields(run, tmp_path):
+    (tmp_path / "a.csv").write_text("title,author,year\nEmma,Jane Austen,1815\n")
+    run("build", "a.csv")
+    assert run("search", "austen").endswith("     author: Jane Austen, year: 1815\n")
+
+
 def test_a_small_job_loads_nothing_heavy(run):
     script = (
         "import sys; from indexer.cli import main; main(['build']); main(['search', 'whale']);"
