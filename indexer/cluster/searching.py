@@ -19,11 +19,9 @@ from indexer.index.snapshot import Snapshot
 from indexer.scoring import Ranker
 from indexer.search import ordering
 from indexer.search.conditions import Rows
-from indexer.search.ordering import Ranking
 from indexer.search.ranking import Ranked
 from indexer.search.request import Request
 from indexer.search.searcher import Searcher, Stages
-from indexer.storage.arrays import Array
 from indexer.storage.folder import Folder
 
 MAX_BATCH = 500  # queries in a task
@@ -52,10 +50,10 @@ def run_on(address: str, folder: Folder | None, stages: Stages, searches: Sequen
             by_search = zip(*islice(answers, len(shards)), strict=True)
             for search, depth, found in zip(searches[batch], depths[batch], by_search, strict=True):
                 hits = np.frombuffer(b"".join(found))
-                if (sort := search.request.sort) is None:
-                    search.finish(ordering.merge(snapshot, hits.tolist(), depth))
-                else:
-                    search.finish(_merge_sorted(snapshot, hits, columns.sort_key(sort), depth))
+                doc_nums, places = np.unique(hits[1::2].astype(np.int64), return_index=True)
+                sort = search.request.sort
+                key = None if sort is None else columns.sort_key(sort)
+                search.finish(ordering.best(snapshot, doc_nums, hits[::2][places], depth, key))
 
 
 def shard(snapshot: Snapshot, count: int) -> list[Rows]:
@@ -69,15 +67,6 @@ def shard(snapshot: Snapshot, count: int) -> list[Rows]:
 def _as_corrected(search: Ranked) -> Request:
     request = search.request
     return replace(request, query=search.corrected or request.query, correct=False, facets=None)
-
-
-def _merge_sorted(snapshot: Snapshot, hits: Ranking, key: Array, depth: int) -> Ranking:
-    if not len(hits):
-        return hits
-    doc_nums, places = np.unique(hits[1::2].astype(np.int64), return_index=True)
-    scores = hits[::2][places]
-    best = ordering.first(snapshot, doc_nums, [key[doc_nums], -scores], depth)
-    return ordering.ranking_of(scores[best], doc_nums[best])
 
 
 def rank_shard(

@@ -11,7 +11,6 @@ from itertools import accumulate
 from typing import Any
 
 import numpy as np
-from orjson import loads
 
 from indexer.analysis import Analyzer
 from indexer.errors import UnknownDocumentError
@@ -23,7 +22,7 @@ from indexer.scoring.ranker import Term
 from indexer.segment.reader import Extent
 from indexer.segment.table import Document
 from indexer.storage.arrays import Array, starts_of
-from indexer.storage.strings import hashes
+from indexer.storage.strings import hashes, unpack_strings
 
 
 def concatenate(arrays: Iterable[Array], dtype: Any = np.int64) -> Array:
@@ -75,16 +74,10 @@ class Snapshot:
     @cached_property
     def id_table(self) -> tuple[Array, Array]:
         """The doc_ids of all rows end to end, and where each begins: kernels break ties by them."""
-        texts = [segment.file["ids"] for segment in self.segments]
-        sizes = (
-            np.diff(segment.file["ids.starts"])
-            if text.ndim == 1
-            else np.full(len(text), text.shape[1])
-            for segment, text in zip(self.segments, texts, strict=True)
-        )
-        text = concatenate((each.reshape(-1) for each in texts), np.uint8)
+        each = [unpack_strings(segment.file, "ids") for segment in self.segments]
+        text = concatenate((text for text, _ in each), np.uint8)
         text.flags.writeable = False  # as a mapped one is, or Numba would compile for each
-        return text, starts_of(concatenate(sizes))
+        return text, starts_of(concatenate(sizes for _, sizes in each))
 
     def _lengths(self, field: str | None) -> Array:
         if field is not None:
@@ -160,8 +153,7 @@ class Snapshot:
 
     def document(self, doc_num: int) -> Document:
         number = bisect_right(self.bases, doc_num) - 1
-        document: Document = loads(self.segments[number].stored.line(doc_num - self.bases[number]))
-        return document
+        return self.segments[number].document(doc_num - self.bases[number])
 
     def doc_id(self, doc_num: int) -> str:
         number = bisect_right(self.bases, doc_num) - 1

@@ -13,23 +13,15 @@ Ranking = Array
 NO_HITS: Ranking = np.zeros(0)
 
 
-def ranking_of(scores: Array, doc_nums: Array) -> Ranking:
-    ranking = np.empty(2 * len(scores))
-    ranking[::2], ranking[1::2] = scores, doc_nums
+def best(
+    snapshot: Snapshot, doc_nums: Array, scores: Array, k: int, sort_key: Array | None = None
+) -> Ranking:
+    """The first k of some documents, which ascend. `sort_key` has a key for every row."""
+    keys = [-scores] if sort_key is None else [sort_key[doc_nums], -scores]
+    places = first(snapshot, doc_nums, keys, k)
+    ranking = np.empty(2 * len(places))
+    ranking[::2], ranking[1::2] = scores[places], doc_nums[places]
     return ranking
-
-
-def merge(snapshot: Snapshot, hits: list[float], k: int) -> Ranking:
-    """The k best of some (score, doc_num) pairs, flat and in any order."""
-    pairs = sorted(zip(hits[::2], hits[1::2], strict=True), reverse=True)
-    end = min(k, len(pairs))
-    while end < len(pairs) and pairs[end][0] == pairs[k - 1][0]:
-        end += 1
-    del pairs[end:]
-    if len(dict(pairs)) < end:  # Some scores are equal.
-        doc_id = snapshot.doc_id
-        pairs.sort(key=lambda pair: (-pair[0], doc_id(int(pair[1]))))
-    return np.array([number for pair in pairs[:k] for number in pair])
 
 
 def first(snapshot: Snapshot, doc_nums: Array, keys: Sequence[Array], k: int) -> Array:

@@ -114,13 +114,12 @@ class Ranked:
     def _fuse(self, ranking: Ranking, nearest: Nearest) -> Ranking:
         searcher = self._stages.searcher
         self._meaning_weight = self._stages.meaning * (ranking[:1].sum() or 1.0)
-        in_words = scores_of(nearest.doc_nums, self._clauses, searcher.snapshot, searcher.sizes)
-        scores = dict(zip(nearest.doc_nums.tolist(), in_words.tolist(), strict=True))
-        scores |= dict(zip(map(int, ranking[1::2]), ranking[::2].tolist(), strict=True))
-        for doc_num, share in zip(nearest.doc_nums.tolist(), nearest.shares.tolist(), strict=True):
-            scores[doc_num] += self._meaning_weight * share
-        hits = [number for doc_num, score in scores.items() for number in (score, doc_num)]
-        return ordering.merge(searcher.snapshot, hits, len(scores))
+        ranked = ranking[1::2].astype(np.int64)
+        doc_nums = np.union1d(ranked, nearest.doc_nums)
+        scores = scores_of(doc_nums, self._clauses, searcher.snapshot, searcher.sizes)
+        scores[doc_nums.searchsorted(ranked)] = ranking[::2]  # These may have had bonuses.
+        scores[doc_nums.searchsorted(nearest.doc_nums)] += self._meaning_weight * nearest.shares
+        return ordering.best(searcher.snapshot, doc_nums, scores, len(doc_nums))
 
     def _kinds(self) -> Mapping[str, Kind]:
         return self._stages.searcher.matcher.columns.kinds

@@ -80,9 +80,7 @@ class Scorer:
             values = sort_key[doc_nums]
             doc_nums = doc_nums[np.flatnonzero(values <= np.partition(values, k - 1)[k - 1])]
         scores = scores_of(doc_nums, clauses, self.snapshot, self.traversal.sizes)
-        keys = [-scores] if sort_key is None else [sort_key[doc_nums], -scores]
-        best = ordering.first(self.snapshot, doc_nums, keys, k)
-        return ordering.ranking_of(scores[best], doc_nums[best])
+        return ordering.best(self.snapshot, doc_nums, scores, k, sort_key)
 
     def _required_lists(
         self, parts: Iterable[Condition]

@@ -38,6 +38,14 @@ def pack_strings(key: str, strings: list[str]) -> dict[str, Array]:
     return {key: text, f"{key}.starts": narrow(starts_of(sizes))}
 
 
+def unpack_strings(file: ArrayFile, key: str) -> tuple[Array, Array]:
+    """What `encode_all` gave: the strings end to end, and the size of each."""
+    text = file[key]
+    if text.ndim == 1:
+        return text, np.diff(file[f"{key}.starts"])
+    return text.reshape(-1), np.full(len(text), text.shape[1])
+
+
 class Strings:
     """Read in place. The searches need the strings to be sorted."""
 
