@@ -13,6 +13,8 @@ from typing import Any
 import orjson
 
 from bookcrawler.errors import CrawlError
+from bookcrawler.extraction import doc_id_of
+from bookcrawler.versions import instant, is_tombstone, supersedes
 
 
 def timestamp() -> str:
@@ -100,27 +102,31 @@ def mend(path: Path) -> None:
 def live_documents(folder: Path, doc_ids: Iterable[str]) -> Iterator[dict[str, Any]]:
     """The last version of each of these documents, unless that is a tombstone."""
     with closing(sqlite3.connect("")) as spool:  # on disk, so memory does not grow with the crawl
-        spool.execute(
-            "CREATE TABLE last (doc_id PRIMARY KEY, fetched_at DEFAULT '', position, line)"
-        )
+        spool.create_function("supersedes", 2, supersedes)
+        spool.execute("CREATE TABLE last (doc_id PRIMARY KEY, fetched_at, position, line)")
         spool.executemany("INSERT OR IGNORE INTO last (doc_id) VALUES (?)", zip(doc_ids))
         spool.executemany(
             """UPDATE last SET fetched_at = :fetched_at, position = :position, line = :line
-               WHERE doc_id = :doc_id AND fetched_at <= :fetched_at""",
+               WHERE doc_id = :doc_id AND supersedes(:fetched_at, fetched_at)""",
             _versions(folder),
         )
         for (line,) in spool.execute("SELECT line FROM last WHERE line NOT NULL ORDER BY position"):
-            if not (document := orjson.loads(line)).get("deleted"):
+            if not is_tombstone(document := orjson.loads(line)):
                 yield document
 
 
 def _versions(folder: Path) -> Iterator[dict[str, object]]:
     for position, line in enumerate(_lines(folder)):
         # Lines that the crawler did not write are for the indexer to judge.
-        with suppress(ValueError, KeyError, TypeError):
+        with suppress(ValueError, KeyError, TypeError, AttributeError, OverflowError):
             record = orjson.loads(line)
-            key = {name: str(record[name]) for name in ("doc_id", "fetched_at")}
-            yield {**key, "position": position, "line": line}
+            doc_id, fetched_at = record.get("doc_id"), record.get("fetched_at")
+            yield {
+                "doc_id": str(doc_id or doc_id_of(record["url"])),
+                "fetched_at": instant(fetched_at).isoformat() if fetched_at else None,
+                "position": position,
+                "line": line,
+            }
 
 
 def _lines(folder: Path) -> Iterator[bytes]:

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import orjson
 
+from bookcrawler.versions import supersedes
 from indexer.analysis import Analyzer
 from indexer.errors import OptionError
 from indexer.index import merging
 from indexer.index.commit import Part, Settings
-from indexer.ingest import supersedes
 from indexer.segment import Segment, SegmentBuilder
 from indexer.segment.table import Document
 from indexer.storage.arrays import Array, ArrayFile
@@ -100,9 +100,10 @@ class Writer:
             return (new, old) if origin[new] == EDITS else (old, new)
         earlier, later = sorted(origin, key=lambda row: self.file_order.get(origin[row], 0))
         versions = [draft.part.segment.document(doc_num) for draft, doc_num in (later, earlier)]
-        if sum(not version.get("fetched_at") for version in versions) == 1:
+        dates = [version.get("fetched_at") for version in versions]
+        if sum(not date for date in dates) == 1:
             self.half_dated.update(origin.values())
-        winner, loser = (later, earlier) if supersedes(*versions) else (earlier, later)
+        winner, loser = (later, earlier) if supersedes(*dates) else (earlier, later)
         if origin[winner] != origin[loser]:
             self.outranked.add(origin[loser])
             meant = any("fetched_at" in each or "deleted" in each for each in versions)

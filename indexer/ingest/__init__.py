@@ -9,7 +9,6 @@ from indexer.ingest.reading import read_file, read_records, read_upload
 from indexer.ingest.remote import RemotePath
 from indexer.ingest.rows import read_rows
 from indexer.ingest.source import Batch, Document, ReadOptions, Report, SourceFile
-from indexer.ingest.versions import supersedes
 
 __all__ = [
     "Batch",
@@ -28,6 +27,5 @@ __all__ = [
     "read_text",
     "read_upload",
     "smart_records",
-    "supersedes",
     "trec_records",
 ]

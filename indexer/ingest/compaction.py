@@ -14,12 +14,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from bookcrawler.versions import is_tombstone, supersedes
 from indexer.errors import SourceError
 from indexer.ingest import sniffing
 from indexer.ingest.discovery import find_files
 from indexer.ingest.reading import read_file
 from indexer.ingest.source import Document, ReadOptions, SourceFile
-from indexer.ingest.versions import supersedes
 
 _DRAFT = ".compacting"  # hidden, so no build reads it
 
@@ -114,9 +114,9 @@ def _survey(
     counts = dict.fromkeys(ours, 0)
     for file in files:
         for number, (document, _) in enumerate(_read(file)):
-            doc_id, deleted = document["doc_id"], document.get("deleted") is True
+            doc_id, deleted = document["doc_id"], is_tombstone(document)
             version = _Version(file.local, number, document.get("fetched_at"), deleted)
-            if doc_id not in live or supersedes(document, {"fetched_at": live[doc_id].fetched_at}):
+            if doc_id not in live or supersedes(version.fetched_at, live[doc_id].fetched_at):
                 live[doc_id] = version
             counts[file.local] = number + 1
             if doc_id in shared and file.local in ours:

@@ -2,16 +2,16 @@
 
 import hashlib
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import repeat
 from typing import Any
 
 import orjson
 
 from bookcrawler.extraction import doc_id_of
+from bookcrawler.versions import instant
 from indexer.ingest.columns import renames
 from indexer.ingest.source import Document, InvalidRecordError
-from indexer.ingest.versions import instant
 
 
 class Normaliser:
@@ -116,12 +116,9 @@ def _url(value: Any) -> str | None:
 
 def _fetched_at(value: Any) -> str | None:
     try:
-        if isinstance(value, str):
-            if not value.strip() or _is_utc(value):
-                return value.strip() or None
-            moment = instant(value.strip())
-        else:
-            moment = datetime.fromtimestamp(value, UTC)
+        if isinstance(value, str) and (not value.strip() or _is_utc(value)):
+            return value.strip() or None
+        moment = instant(value)
     except (TypeError, ValueError, OverflowError, OSError):
         raise InvalidRecordError(
             f"fetched_at is {shown(value)}, not a time such as 2024-01-31T09:30:00Z"

@@ -7,8 +7,10 @@ import random
 import pytest
 from source_files import read_path, write
 
+from bookcrawler.documents import live_documents
+from bookcrawler.versions import supersedes
 from indexer.errors import SourceError
-from indexer.ingest import compact, supersedes
+from indexer.ingest import compact
 
 
 def live(folder):
@@ -43,7 +45,17 @@ def write_history(folder, seed):
     ],
 )
 def test_supersedes(later, earlier, wins):
-    assert supersedes({"fetched_at": later}, {"fetched_at": earlier}) is wins
+    assert supersedes(later, earlier) is wins
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_crawlers_export_has_the_documents_that_a_build_has(tmp_path, seed):
+    write_history(tmp_path, seed)
+    zoned = {"doc_id": "8", "text": "old", "fetched_at": "2024-01-01T01:00:00+02:00"}
+    write(tmp_path / "8.jsonl", '{"doc_id": "8", "fetched_at": "2024-01-01T00:00:00Z"}\n')
+    write(tmp_path / "9.jsonl", f"{json.dumps(zoned)}\n")
+    exported = live_documents(tmp_path, "012345678")
+    assert {document["doc_id"]: document for document in exported} == live(tmp_path)
 
 
 @pytest.mark.parametrize("seed", range(20))
