@@ -13,8 +13,8 @@ from indexer.errors import SourceError
 from indexer.evaluation.records import table_of
 from indexer.evaluation.table import QUERY_ID, Row, Source, Table, is_column_name, unguarded
 from indexer.ingest import read_rows, read_text
-from indexer.ingest.columns import simplified
-from indexer.ingest.sniffing import CONVERT_TO, format_by_name, suffix_of
+from indexer.ingest.files.sniffing import CONVERT_TO, format_by_name, suffix_of
+from indexer.ingest.records.columns import simplified
 
 _COMMENT = re.compile(r"#(\s|$)")
 _TREC_LINE = re.compile(r"[^\s,;]+\s+Q?0\s")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from indexer.errors import SourceError
-from indexer.ingest.columns import simplified
+from indexer.ingest.records.columns import simplified
 
 # A path, a DataFrame, a mapping from query ids, or any iterable of records.
 Source = Any

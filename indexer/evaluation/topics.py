@@ -9,7 +9,7 @@ from indexer.evaluation.files import path_of, read_table
 from indexer.evaluation.records import table_of
 from indexer.evaluation.table import ANY_ID, QUERY_ID, QUERY_TEXT, Row, Source, Table
 from indexer.ingest import read_text, smart_records, trec_records
-from indexer.ingest.columns import simplified
+from indexer.ingest.records.columns import simplified
 
 _CAPTION = re.compile(r"^(number|topic|title|description|narrative)\s*:\s*", re.IGNORECASE)
 _NUMBERED = re.compile(r"([A-Za-z]{0,5}-?\d+)(?::|[.)]?\s)\s*(\S.*)")

@@ -1,14 +1,14 @@
 """Turn files, folders, DataFrames and dicts into documents."""
 
 from indexer.ingest.compaction import Compaction, compact
-from indexer.ingest.decoding import decode, read_text
-from indexer.ingest.discovery import find_files
+from indexer.ingest.files.decoding import decode, read_text
+from indexer.ingest.files.discovery import find_files
+from indexer.ingest.files.remote import RemotePath
 from indexer.ingest.formats.smart import smart_records
 from indexer.ingest.formats.trec import trec_records
 from indexer.ingest.reading import read_file, read_records, read_upload
-from indexer.ingest.remote import RemotePath
-from indexer.ingest.rows import read_rows
 from indexer.ingest.source import Batch, Document, ReadOptions, Report, SourceFile
+from indexer.ingest.tables.rows import read_rows
 
 __all__ = [
     "Batch",

@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 from bookcrawler.versions import is_tombstone, supersedes
 from indexer.errors import SourceError
-from indexer.ingest import sniffing
-from indexer.ingest.discovery import find_files
+from indexer.ingest.files import sniffing
+from indexer.ingest.files.discovery import find_files
 from indexer.ingest.reading import read_file
 from indexer.ingest.source import Document, ReadOptions, SourceFile
 

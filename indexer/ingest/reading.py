@@ -8,12 +8,12 @@ from typing import Any
 
 from bookcrawler.extraction import ExtractionError, doc_id_of
 from indexer.errors import SourceError
-from indexer.ingest import decoding, sniffing
-from indexer.ingest.batching import batched
-from indexer.ingest.columns import require_chosen
-from indexer.ingest.distinct import DistinctRows
-from indexer.ingest.documents import Normaliser, content_id
-from indexer.ingest.plain import plain
+from indexer.ingest.files import decoding, sniffing
+from indexer.ingest.records.batching import batched
+from indexer.ingest.records.columns import require_chosen
+from indexer.ingest.records.distinct import DistinctRows
+from indexer.ingest.records.documents import Normaliser, content_id
+from indexer.ingest.records.plain import plain
 from indexer.ingest.source import (
     Batch,
     Document,

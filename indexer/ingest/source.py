@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from indexer.errors import OptionError, SourceError
-from indexer.ingest.remote import RemotePath
+from indexer.ingest.files.remote import RemotePath
 
 # JSON-ready. doc_id is a non-empty str; url, title and text are str when present; fetched_at is
 # UTC in ISO 8601; a tombstone has "deleted": True.

@@ -4,7 +4,8 @@ import os
 
 from bookcrawler.extraction import doc_id_of
 from indexer.display import is_link
-from indexer.ingest import Document, sniffing
+from indexer.ingest import Document
+from indexer.ingest.files import sniffing
 
 
 def public_url(document: Document) -> str:

@@ -1,7 +1,7 @@
 """Read a saved HTML page as the crawler reads a fetched one."""
 
 from bookcrawler.extraction import extract_html
-from indexer.ingest.decoding import encoding_of, tidy
+from indexer.ingest.files.decoding import encoding_of, tidy
 from indexer.ingest.source import Document, UnreadableError
 
 _NOTICE = 500  # characters

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from indexer.ingest.batching import batched
-from indexer.ingest.columns import require_chosen, role_of, simplified
-from indexer.ingest.decoding import decode, read_bytes
-from indexer.ingest.documents import Normaliser
-from indexer.ingest.plain import TOO_DEEP, plain
+from indexer.ingest.files.decoding import decode, read_bytes
+from indexer.ingest.records.batching import batched
+from indexer.ingest.records.columns import require_chosen, role_of, simplified
+from indexer.ingest.records.documents import Normaliser
+from indexer.ingest.records.plain import TOO_DEEP, plain
 from indexer.ingest.source import (
     Batch,
     Document,

@@ -13,12 +13,12 @@ from typing import Any
 import orjson
 
 from indexer.errors import SourceError
-from indexer.ingest.batching import json_line
-from indexer.ingest.columns import require_chosen
-from indexer.ingest.decoding import READ_ERRORS, open_bytes, read_bytes
-from indexer.ingest.documents import Normaliser
+from indexer.ingest.files.decoding import READ_ERRORS, open_bytes, read_bytes
 from indexer.ingest.formats import json
-from indexer.ingest.plain import MAX_DEPTH, plain
+from indexer.ingest.records.batching import json_line
+from indexer.ingest.records.columns import require_chosen
+from indexer.ingest.records.documents import Normaliser
+from indexer.ingest.records.plain import MAX_DEPTH, plain
 from indexer.ingest.source import (
     BATCH_BYTES,
     Batch,

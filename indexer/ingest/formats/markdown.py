@@ -6,8 +6,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from bookcrawler.extraction import extract_html
-from indexer.ingest.decoding import decode
-from indexer.ingest.plain import plain
+from indexer.ingest.files.decoding import decode
+from indexer.ingest.records.plain import plain
 from indexer.ingest.source import Document
 
 if TYPE_CHECKING:

@@ -8,13 +8,11 @@ from statistics import median_high
 from typing import Any
 
 from indexer.errors import SourceError
-from indexer.ingest import cells
-from indexer.ingest.batching import batched
-from indexer.ingest.columns import renames, require_chosen, role_of
-from indexer.ingest.decoding import read_bytes
-from indexer.ingest.distinct import DistinctRows
-from indexer.ingest.documents import Normaliser
-from indexer.ingest.rows import Row, Rows
+from indexer.ingest.files.decoding import read_bytes
+from indexer.ingest.records.batching import batched
+from indexer.ingest.records.columns import renames, require_chosen, role_of
+from indexer.ingest.records.distinct import DistinctRows
+from indexer.ingest.records.documents import Normaliser
 from indexer.ingest.source import (
     Batch,
     Document,
@@ -23,6 +21,8 @@ from indexer.ingest.source import (
     SourceFile,
     UnreadableError,
 )
+from indexer.ingest.tables import cells
+from indexer.ingest.tables.rows import Row, Rows
 
 _TEXT_FIELDS = ("doc_id", "url", "title", "text")
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum):?", re.IGNORECASE)

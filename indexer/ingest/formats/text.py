@@ -2,7 +2,7 @@
 
 import re
 
-from indexer.ingest.decoding import decode
+from indexer.ingest.files.decoding import decode
 from indexer.ingest.source import Document
 
 MAX_TITLE = 120

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from indexer.ingest.decoding import encoding_of, naming, read_bytes, text_stream, tidy
+from indexer.ingest.files.decoding import encoding_of, naming, read_bytes, text_stream, tidy
 from indexer.ingest.source import Reading, ReadOptions
 
 Row = tuple[int, list[str]]  # the line that it starts on, and its cells

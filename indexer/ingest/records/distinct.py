@@ -3,7 +3,7 @@
 import orjson
 
 from bookcrawler.extraction import doc_id_of
-from indexer.ingest.documents import record_id, shown
+from indexer.ingest.records.documents import record_id, shown
 from indexer.ingest.source import Document, InvalidRecordError
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from indexer.errors import SourceError
-from indexer.ingest import sniffing
-from indexer.ingest.decoding import READ_ERRORS, open_bytes, reason_of
-from indexer.ingest.remote import RemotePath
+from indexer.ingest.files import sniffing
+from indexer.ingest.files.decoding import READ_ERRORS, open_bytes, reason_of
+from indexer.ingest.files.remote import RemotePath
 from indexer.ingest.source import AnyPath, Report, SourceFile
 
 _TOOL_FOLDERS = {"node_modules", "__pycache__", "__MACOSX"}

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import filterfalse
 from typing import Any
 
-from indexer.ingest.plain import plain
+from indexer.ingest.records.plain import plain
 
 MAX_LENGTH = 40  # a longer cell is neither a number nor a date
 

@@ -10,7 +10,7 @@ import orjson
 
 from bookcrawler.extraction import doc_id_of
 from bookcrawler.versions import instant
-from indexer.ingest.columns import renames
+from indexer.ingest.records.columns import renames
 from indexer.ingest.source import Document, InvalidRecordError
 
 

@@ -1,0 +1,1 @@
+"""Find source files, open them and tell their formats."""

@@ -1,0 +1,1 @@
+"""Make documents of records, whatever they were read from."""

@@ -1,0 +1,1 @@
+"""Split a delimited file into cells, and give the cells their types."""
