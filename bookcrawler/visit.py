@@ -43,7 +43,7 @@ class Visit:
     fingerprint: int | None = None
     same_as: str | None = None
     validators: tuple[str | None, str | None] = (None, None)  # ETag, Last-Modified
-    error: BaseException | None = None  # from a pipeline
+    error: BaseException | None = None  # from reading the content, or from a pipeline
     settled: bool = False
 
 

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import re
-from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from bookcrawler.extraction import metadata
 from bookcrawler.extraction.links import base_url, canonical_url, list_links, resolve
-from bookcrawler.extraction.page import ExtractionError, Page
+from bookcrawler.extraction.markup import refuse_deep_nesting
+from bookcrawler.extraction.page import Page
 from bookcrawler.extraction.text import lay_out, without_marks
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode
 
-MAX_DEPTH = 5000
 SHELL_TEXT = 200  # characters: "Loading…" or "Please enable JavaScript" is shorter
 
 _NOT_TEXT = {
@@ -22,9 +20,6 @@ _NOT_TEXT = {
     *("object", "video", "audio", "select", "datalist", "rp", "rt", "annotation"),
 }
 _APP_MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-app], [data-reactroot]"
-_NESTING_TAG = re.compile(
-    r"<(/?)(?:div|ul|ol|dl|blockquote|section|article|h[1-6])\b", re.IGNORECASE
-)
 
 
 def extract_html(html: str, url: str, *, whole: bool = False, links: bool = True) -> Page:
@@ -37,7 +32,7 @@ def extract_html(html: str, url: str, *, whole: bool = False, links: bool = True
 
     from bookcrawler.extraction.content import kind_of, main_content
 
-    _refuse_deep_nesting(html)
+    refuse_deep_nesting(html)
     tree = LexborHTMLParser(without_marks(html))
     metas = metadata.read_metas(tree)
     title = metadata.title(tree, metas)
@@ -68,14 +63,6 @@ def extract_html(html: str, url: str, *, whole: bool = False, links: bool = True
         refresh=resolve(base, refresh) if refresh else None,
         looks_like_shell=scripted and awaits_script,
     )
-
-
-def _refuse_deep_nesting(html: str) -> None:
-    """The parser's time grows with the square of the depth, so this is counted beforehand."""
-    if len(html) > 10 * MAX_DEPTH:
-        depths = accumulate(-1 if slash else 1 for slash in _NESTING_TAG.findall(html))
-        if max(depths, default=0) > MAX_DEPTH:
-            raise ExtractionError(f"the page is nested past the limit of {MAX_DEPTH:,} levels")
 
 
 def _drop_non_text(body: LexborNode) -> set[str | None]:

@@ -1,5 +1,6 @@
 """Read a response once for all who need it, and stop downloading what holds no text."""
 
+import asyncio
 import re
 
 from scrapy import Request, signals
@@ -9,7 +10,7 @@ from scrapy.http import Headers, Response, TextResponse
 from w3lib.html import get_meta_refresh
 
 from bookcrawler.component import Component
-from bookcrawler.extraction import ExtractionError, Page, extract_html, extract_pdf
+from bookcrawler.extraction import ExtractionError, Page, extract_html, extract_pdf, pool
 from bookcrawler.frontier import Fate
 from bookcrawler.middlewares.status import redirect
 from bookcrawler.sitemaps import GZIP_MAGIC, is_xml_sitemap
@@ -29,7 +30,9 @@ _NOTICE_LENGTH = 600  # characters; a page that only forwards or apologises says
 _FORWARDING_DELAY = 15  # seconds; a later meta refresh is a time-out, not a move
 
 
-class Content(Component):
+class Reader(Component):
+    """A downloader middleware, since only those can wait. `Content` judges what was read."""
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         crawler.signals.connect(self._stop_media, signals.headers_received)
@@ -38,12 +41,24 @@ class Content(Component):
         if "visit" in request.meta and (headers.get("Content-Type") or b"").startswith(_MEDIA):
             raise StopDownload(fail=False)
 
+    async def process_response(self, request: Request, response: Response) -> Response:
+        if "visit" in request.meta and 200 <= response.status < 300:
+            visit = visit_of(request)
+            try:
+                visit.content = await read(response)
+            except ExtractionError as error:
+                visit.error = Verdict(Fate.UNREADABLE, str(error))
+            except Exception as error:
+                visit.error = error
+        return response
+
+
+class Content(Component):
     def process_spider_input(self, response: Response) -> None:
         visit = visit_of(response)
-        try:
-            page = visit.content = read(response)
-        except ExtractionError as error:
-            raise Verdict(Fate.UNREADABLE, str(error)) from None
+        if visit.error:
+            raise visit.error
+        page = visit.content
         if page is None or len(page.text) > _NOTICE_LENGTH:
             return
         if page.refresh and normalize(page.refresh) not in (None, visit.entry.url):
@@ -55,10 +70,10 @@ class Content(Component):
             raise Verdict(Fate.FAILED, "a maintenance notice has taken its place")
 
 
-def read(response: Response) -> Page | None:
+async def read(response: Response) -> Page | None:
     """The content of an HTML page, a PDF or a plain text; None for any other kind."""
     if response.body[:1024].lstrip().startswith(b"%PDF-"):
-        return extract_pdf(response.body, response.url)
+        return await asyncio.wrap_future(pool.submit(extract_pdf, response.body, response.url))
     if not isinstance(response, TextResponse):
         return None
     if response.body.startswith(GZIP_MAGIC) or is_xml_sitemap(response.body):
@@ -67,7 +82,7 @@ def read(response: Response) -> Page | None:
     if len(_CONTROL.findall(opening)) > 2 + len(opening) // 50:
         raise ExtractionError("it is a binary file, whatever its type says")
     if is_html(response):
-        return extract_html(response.text, response.url)
+        return await asyncio.wrap_future(pool.submit(extract_html, response.text, response.url))
     if media_type(response) == "text/plain":
         text = response.text.strip()
         return Page(title=text.partition("\n")[0].strip()[:200], text=text)

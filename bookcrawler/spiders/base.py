@@ -31,6 +31,7 @@ COMPONENTS: dict[str, dict[str, int | None]] = {
         "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
         "bookcrawler.middlewares.addresses.PublicAddressesOnly": 60,
         "bookcrawler.middlewares.robots.Robots": 100,
+        "bookcrawler.middlewares.content.Reader": 200,
         "bookcrawler.middlewares.pace.Pace": 950,
     },
     "SPIDER_MIDDLEWARES": {

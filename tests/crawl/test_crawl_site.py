@@ -166,3 +166,12 @@ def test_a_mistaken_command_gets_one_line_and_leaves_nothing(site, crawler, argu
     [line] = crawler.run("crawl", "site", exits=1, **{"start": site.url} | arguments).splitlines()
     assert message in line
     assert not crawler.data.exists()
+
+
+def test_a_page_that_exhausts_the_parser_costs_only_itself(site, crawler):
+    fonts = "".join(f"<p><font color=#{number:06x}>line</p>" for number in range(9000))
+    site.pages["/fonts"] = page("Fonts", body=fonts)
+    site.home("/fonts", "/sound")
+    crawler.site(site.url)
+    assert set(crawler.documents(site)) == {"/", "/sound"}
+    assert "reading it takes more than" in crawler.run("why", f"{site.url}/fonts")

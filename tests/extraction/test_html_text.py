@@ -145,5 +145,19 @@ def test_deep_nesting_is_refused():
         page("<div>" * 200_000)
 
 
+@pytest.mark.parametrize(
+    ("opening", "row"),
+    [
+        ("<table>", "<tr><td><div>row</td></tr>"),
+        ("<table>", "<TR><TD><DIV class=x>row"),
+        ("<ul>", "<li><div>row"),
+        ("", "<section><div>row</section>"),
+        ("", "<p>row<script>write('<div>')</script><!-- <div> -->"),
+    ],
+)
+def test_a_flat_page_with_unclosed_tags_is_read(opening, row):
+    assert page(opening + row * 6000).text.split() == ["row"] * 6000
+
+
 def test_doc_id_is_the_start_of_the_sha1():
     assert doc_id_of("abc") == "a9993e364706"
