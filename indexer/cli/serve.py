@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> None:
     import uvicorn
 
     from indexer.web import Access, create_app
-    from indexer.web.access import is_loopback
+    from indexer.web.common.access import is_loopback
 
     token = None if args.read_only else os.environ.get(TOKEN_VARIABLE, "").strip()
     if token and not (token.isascii() and token.isprintable()):

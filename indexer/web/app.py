@@ -10,12 +10,14 @@ from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.staticfiles import StaticFiles
 
-from indexer.web import api, failures, pages
-from indexer.web.access import Access
-from indexer.web.guard import STATIC, Guard
-from indexer.web.live import LiveIndex
-from indexer.web.playground import Playground
-from indexer.web.site import Site
+from indexer.web.api import routes as api
+from indexer.web.common import failures
+from indexer.web.common.access import Access
+from indexer.web.common.guard import STATIC, Guard
+from indexer.web.common.live import LiveIndex
+from indexer.web.common.playground import Playground
+from indexer.web.common.site import Site
+from indexer.web.pages import routes as pages
 
 
 def create_app(

@@ -7,7 +7,8 @@ import pytest
 from fastapi.testclient import TestClient
 
 import indexer
-from indexer.web import Access, create_app, live
+from indexer.web import Access, create_app
+from indexer.web.common import live
 
 ATTACK = "<img src=x onerror=window.hacked=1>\"'><script>window.hacked=1</script>{{7*7}}"
 GUIDE = "Setup\nUnpack the crate.\nCalibration\nTurn the sextant until the horizon is level."

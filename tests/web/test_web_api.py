@@ -8,8 +8,8 @@ import pytest
 from web_calls import found
 
 import indexer
-from indexer.web import schemas
-from indexer.web.latency import Latencies, Latency
+from indexer.web.api import schemas
+from indexer.web.common.latency import Latencies, Latency
 
 
 def test_get_and_post_answer_with_the_object_of_the_python_api(client, folder):

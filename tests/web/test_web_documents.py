@@ -9,8 +9,9 @@ from pdf_maker import make_pdf
 from web_calls import eventually, found, upload
 
 import indexer
-from indexer.web import Access, playground
-from indexer.web.bodies import MAX_FILE_BYTES
+from indexer.web import Access
+from indexer.web.api.bodies import MAX_FILE_BYTES
+from indexer.web.common import playground
 
 
 @pytest.mark.parametrize(

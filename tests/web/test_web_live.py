@@ -16,7 +16,7 @@ from web_calls import eventually, found, upload
 
 import indexer
 from indexer.cli import main
-from indexer.web.live import LiveIndex
+from indexer.web.common.live import LiveIndex
 
 QUOKKA = '{"doc_id": "new", "text": "a quokka"}\n'
 

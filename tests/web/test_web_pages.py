@@ -5,7 +5,7 @@ import random
 from selectolax.lexbor import LexborHTMLParser
 
 from indexer.search import rewriting
-from indexer.web import reader
+from indexer.web.pages import reader
 
 
 def texts(client, path, selector):

@@ -7,7 +7,7 @@ from typing import Any
 import indexer
 from indexer.index.columns import label_key
 from indexer.schema import Kind
-from indexer.web.state import HIGH, LOW, VALUE, State
+from indexer.web.pages.state import HIGH, LOW, VALUE, State
 
 MOST_FIELDS = 8  # of each sort
 MOST_VALUES = 7

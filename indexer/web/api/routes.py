@@ -8,10 +8,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from indexer.web import bodies, parameters, schemas, uploads
-from indexer.web.parameters import MAX_K
-from indexer.web.rendering import json_response
-from indexer.web.site import COOKIE, Site, site_of
+from indexer.web.api import bodies, parameters, schemas
+from indexer.web.api.parameters import MAX_K
+from indexer.web.common import uploads
+from indexer.web.common.rendering import json_response
+from indexer.web.common.site import COOKIE, Site, site_of
 
 NO_INDEX = "There is no index yet. Build one with `make index`, or upload a document."
 

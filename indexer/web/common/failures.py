@@ -13,7 +13,7 @@ from starlette.requests import ClientDisconnect
 
 import indexer
 from indexer.display import printable
-from indexer.web.rendering import json_response, page
+from indexer.web.common.rendering import json_response, page
 
 log = logging.getLogger("indexer")
 

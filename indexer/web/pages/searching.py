@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import indexer
-from indexer.web.cards import Card, document_card, hit_card
-from indexer.web.refining import Refinements, refine
-from indexer.web.state import MAX_PAGE, VERSUS, State, tunable
+from indexer.web.pages.cards import Card, document_card, hit_card
+from indexer.web.pages.refining import Refinements, refine
+from indexer.web.pages.state import MAX_PAGE, VERSUS, State, tunable
 
 PAGE_SIZE = 10
 COMPARED = 100  # How deep to look for a hit's rank under the other ranker.

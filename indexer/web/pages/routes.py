@@ -10,12 +10,15 @@ from xxhash import xxh3_64_hexdigest
 import indexer
 from indexer.display import printable
 from indexer.search import rewriting
-from indexer.web import api, bodies, playground, reader, refining, searching
-from indexer.web.cards import document_card
-from indexer.web.failures import describe
-from indexer.web.rendering import page
-from indexer.web.site import site_of
-from indexer.web.state import State, tunable
+from indexer.web.api import bodies
+from indexer.web.api import routes as api
+from indexer.web.common import playground
+from indexer.web.common.failures import describe
+from indexer.web.common.rendering import page
+from indexer.web.common.site import site_of
+from indexer.web.pages import reader, refining, searching
+from indexer.web.pages.cards import document_card
+from indexer.web.pages.state import State, tunable
 
 LISTED = 25  # documents on a page
 SIMILAR = 5

@@ -8,9 +8,9 @@ from markupsafe import Markup
 import indexer
 from indexer.display import is_link, printable
 from indexer.ingest import Document
-from indexer.web import reader
-from indexer.web.paths import public_url
-from indexer.web.wording import plain
+from indexer.web.common.paths import public_url
+from indexer.web.common.wording import plain
+from indexer.web.pages import reader
 
 MAX_TITLE = 300
 MAX_FACT = 80

@@ -13,7 +13,7 @@ from typing import TypeVar
 import indexer
 from indexer.api.sources import log_skipped
 from indexer.display import printable
-from indexer.web import commits
+from indexer.web.common import commits
 
 REFRESH_SECONDS = 0.2
 WATCH_SECONDS = 2.0

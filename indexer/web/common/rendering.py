@@ -6,7 +6,7 @@ import orjson
 from fastapi import Response
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from indexer.web import wording
+from indexer.web.common import wording
 
 _templates = Environment(
     loader=PackageLoader("indexer.web"),

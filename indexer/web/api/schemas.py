@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 import indexer
-from indexer.web.latency import Latency
+from indexer.web.common.latency import Latency
 
 
 class Explanation(BaseModel):

@@ -10,7 +10,7 @@ from fastapi import HTTPException
 
 import indexer
 from indexer.ingest import Document
-from indexer.web.uploads import find_copy
+from indexer.web.common.uploads import find_copy
 
 MAX_DOCUMENTS = 20  # of one visitor
 MAX_BYTES = 2 * 2**20  # of text, in all of them

@@ -3,8 +3,8 @@
 from fastapi import HTTPException, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from indexer.web.access import Access
-from indexer.web.failures import failure
+from indexer.web.common.access import Access
+from indexer.web.common.failures import failure
 
 STATIC = "/static/"
 

@@ -6,12 +6,12 @@ from fastapi import HTTPException, Request
 
 import indexer
 from indexer.ingest import Document
-from indexer.web.access import Access, is_foreign
-from indexer.web.latency import Latencies
-from indexer.web.live import LiveIndex
-from indexer.web.paths import public_url
-from indexer.web.playground import Playground, Visitor
-from indexer.web.uploads import find_copy
+from indexer.web.common.access import Access, is_foreign
+from indexer.web.common.latency import Latencies
+from indexer.web.common.live import LiveIndex
+from indexer.web.common.paths import public_url
+from indexer.web.common.playground import Playground, Visitor
+from indexer.web.common.uploads import find_copy
 
 COOKIE = "bookcrawler_visitor"
 

@@ -1,0 +1,1 @@
+"""The JSON API: its routes, and what they take and answer."""
