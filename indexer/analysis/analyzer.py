@@ -1,12 +1,13 @@
 """Turn the words of a text into terms."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from indexer.analysis.folding import fold, spelling
 from indexer.analysis.stemmers import stemmer
-from indexer.analysis.stopwords import stop_list
+from indexer.analysis.stopwords import ENGLISH_ANALYZERS, stop_list
 from indexer.analysis.tokenizer import Form, is_plain, words
 from indexer.memo import Memo
 
@@ -29,7 +30,7 @@ class Token:
     """One term of a text, with each step that led to it."""
 
     text: str
-    folded: str
+    folded: str  # the form that was stemmed; a whole form may keep its accents
     term: str
     position: int
     width: int  # in positions
@@ -52,14 +53,15 @@ class Analyzer:
         self.name = name
         self._stem = stemmer(name)
         self.stop_words = stop_list(name, stop_words)
+        self._folded_stop_words = frozenset(map(fold, self.stop_words))
         self.term_of: Memo[str, str] = Memo(lambda form: self.terms_of([form])[0])
         # Callers share these lists, and must not change them.
         self.words_in = Memo(self.words, 20_000)
         self.terms_in: Memo[str, tuple[str, ...]] = Memo(self._terms_in, 200_000)
 
     def terms_of(self, forms: list[str]) -> list[str]:
-        """The term of each folded form. Only plain words are stemmed: `os.stats` stays as it is."""
-        stop_words, terms = self.stop_words, []
+        """The term of each form. Only plain words are stemmed: `os.stats` stays as it is."""
+        stop_words, terms = self._folded_stop_words, []
         for form, stem in zip(forms, self._stem(forms), strict=True):
             if form in stop_words:
                 terms.append(stop_term(form))
@@ -68,6 +70,38 @@ class Analyzer:
             else:
                 terms.append(form)
         return terms
+
+    def forms(self, text: str) -> Iterator[tuple[list[Form], list[Form]]]:
+        """The tokenizer's words, each with the spellings that this language needs as well."""
+        if self.name in ENGLISH_ANALYZERS or text.isascii():
+            return words(text)
+        return (
+            (parts, wholes + list(self._spellings(text, parts, wholes)))
+            for parts, wholes in words(text)
+        )
+
+    def _spellings(self, text: str, parts: list[Form], wholes: list[Form]) -> Iterator[Form]:
+        """A whole form for each part whose accents give it another term.
+
+        A stemmer knows some endings only by their accents. So "köyler" has the term of its
+        spelling, "koy", which its inflections share, over the term of its folded form, "koyler",
+        which it shares with the word typed without accents.
+        """
+        taken = {position for _, position, width, _, _ in wholes if width == 1}
+        for form, position, width, start, end in parts:
+            written = text[start:end]
+            if position in taken or written.lower() == form or not form.isalpha():
+                continue
+            spelt = spelling(written)
+            if fold(spelt) == form and self._differs(spelt, form):
+                yield spelt, position, width, start, end
+
+    def _differs(self, spelt: str, folded: str) -> bool:
+        if folded in self._folded_stop_words:
+            # Swedish "år" is not "är". A list without any accents stands for all spellings.
+            has_accents = self.stop_words != self._folded_stop_words
+            return has_accents and spelt != folded and spelt not in self.stop_words
+        return self.term_of[spelt] != self.term_of[folded]
 
     def words(self, text: str) -> list[tuple[list[Token], list[Token]]]:
         """Each word's parts and whole forms."""
@@ -78,7 +112,7 @@ class Analyzer:
                 for form, at, width, start, end in forms
             ]
 
-        return [(tokens(parts, False), tokens(wholes, True)) for parts, wholes in words(text)]
+        return [(tokens(parts, False), tokens(wholes, True)) for parts, wholes in self.forms(text)]
 
     def tokens(self, text: str) -> list[Token]:
         return [token for parts, wholes in self.words(text) for token in (*wholes, *parts)]
@@ -91,7 +125,8 @@ class Analyzer:
         term_of = self.term_of
         if is_plain(text):
             return (term_of[text.lower()],)
-        return tuple(term_of[form[0]] for parts, wholes in words(text) for form in wholes + parts)
+        found = self.forms(text)
+        return tuple(term_of[form[0]] for parts, wholes in found for form in wholes + parts)
 
     def settings(self) -> dict[str, Any]:
         """What an index records, and `Analyzer(**settings)` takes."""
@@ -103,4 +138,6 @@ class Analyzer:
 
 def _has_marks_only(form: str) -> bool:
     """The vowel signs of Indic scripts are not letters to Python, but their words are stemmed."""
-    return not (form.isascii() or any(char.isascii() and not char.isalpha() for char in form))
+    if form.isascii() or not form[0].isalpha():
+        return False
+    return not any(char.isascii() and not char.isalpha() for char in form)

@@ -1,15 +1,20 @@
 """The stemmers, by analyzer name."""
 
+import re
 import threading
 from collections.abc import Callable
 
 import Stemmer
 
+from indexer.analysis.folding import fold
 from indexer.errors import IndexerError, OptionError
 
 Stem = Callable[[list[str]], list[str]]
 
 LANGUAGES: list[str] = [name for name in Stemmer.algorithms() if name != "porter"]
+
+# A noun with the article takes no possessive, so a heh at its end is a folded teh marbuta.
+_DEFINITE_WITH_HEH = re.compile("^([وف]?(?:[بك]?ال|لل).{2,})ه$")
 
 
 def stemmer(name: str) -> Stem:
@@ -19,6 +24,8 @@ def stemmer(name: str) -> Stem:
         return _porter()
     if name == "lemma":
         return _lemmatizer()
+    if name == "arabic":
+        return _arabic()
     if name in LANGUAGES:
         return _snowball(name)
     raise OptionError(
@@ -34,9 +41,15 @@ def _snowball(language: str) -> Stem:
     def stem(words: list[str]) -> list[str]:
         with lock:
             stems: list[str] = snowball.stemWords(words)
-        return stems
+        # A stem may have accents though its word had none: Serbian's turns Cyrillic into Latin.
+        return stems if language == "english" else list(map(fold, stems))
 
     return stem
+
+
+def _arabic() -> Stem:
+    stem = _snowball("arabic")
+    return lambda words: stem([_DEFINITE_WITH_HEH.sub("\\1\u0629", word) for word in words])
 
 
 def _porter() -> Stem:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 
-from indexer.analysis.folding import fold
+from indexer.analysis.folding import spelling
+from indexer.analysis.languages import analyzer_for_language
 from indexer.errors import OptionError
 
 ENGLISH_ANALYZERS = ("english", "plain", "porter", "lemma")
+_NO_APOSTROPHES = str.maketrans("", "", "'’‘ʼʻ")
 
 # Short on purpose: an index cannot change its stop list without a rebuild.
 ENGLISH = frozenset(
@@ -26,23 +28,40 @@ FUNCTION_WORDS = frozenset(
     " whether which while who whom whose why within without would yet you your yours".split()
 )
 
+# Snowball's lists are of function words, but for these: words with a subject of their own, and
+# forms of auxiliary verbs that are common nouns too (Spanish "estado", French "été").
+_CONTENT_WORDS = {
+    "danish": "have",
+    "dutch": "haar wezen",
+    "french": "aura auras avions été étés fût sommes",
+    "german": "machen weg",
+    "hungarian": "cikk cikkek cikkeket jobban jó jól keressünk nagy nagyobb teljes új újabb",
+    "italian": "faccia facciate",
+    "norwegian": "vår",
+    "russian": "два лучше три хорошо",
+    "spanish": "estado estados sentid sentida sentidas sentido sentidos siente sintiendo",
+    "swedish": "sitta vår",
+}
+
 
 def stop_list(analyzer: str, given: bool | Iterable[str]) -> frozenset[str]:
-    """Folded: with True the language's usual words, with False none, or else those given."""
+    """With True the language's usual words, with False none, or else those given."""
     if isinstance(given, bool):
         given = _usual(analyzer) if given else ()
     if isinstance(given, Iterable) and not isinstance(given, str):
         listed = list(given)
         if all(isinstance(word, str) for word in listed):
-            return frozenset(fold(word).replace("'", "") for word in listed)
+            return frozenset(spelling(word).translate(_NO_APOSTROPHES) for word in listed)
     raise OptionError("stop_words takes True, False or a list of words.")
 
 
 def _usual(analyzer: str) -> frozenset[str]:
     if analyzer in ENGLISH_ANALYZERS:
         return ENGLISH
-    import stop_words
+    from whoosh.lang.stopwords import stoplists  # Snowball's, by language tag
 
     language = analyzer.removesuffix("_porter")
-    known = language in stop_words.AVAILABLE_LANGUAGES
-    return frozenset(stop_words.get_stop_words(language) if known else ())
+    listed = {analyzer_for_language(tag): words for tag, words in stoplists.items()}
+    usual = frozenset(listed.get(language, ())) - set(_CONTENT_WORDS.get(language, "").split())
+    # The Hungarian list comes from Latin-1, which has õ where Latin-2 has ő.
+    return frozenset(w.replace("õ", "ő") for w in usual) if language == "hungarian" else usual

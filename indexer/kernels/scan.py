@@ -6,6 +6,13 @@ NEWLINE = 10
 TAIL_BYTES = 7
 TAIL_MASK = (1 << 8 * TAIL_BYTES) - 1
 HASH_MASK = (1 << 30) - 1
+DASH, LOWER_A, LOWER_Z = b"-az"
+
+# What a byte can do, as bits.
+STARTS = 1  # begin a chunk, wherever it stands
+JOINS = 2  # belong in a chunk, between two bytes that do
+SIGN = 4  # be part of an operator
+OPENS = 8  # stand before an operator or an option: the last byte of a space, quote or bracket
 
 
 @helper
@@ -17,12 +24,41 @@ def _same_chunk(text: Buffer, start: int, size: int, lower: Buffer, pool: Buffer
     return bool(pool[at + size] == NEWLINE)
 
 
+@helper
+def _signs_may_count(text: Buffer, start: int, end: int, lower: Buffer, roles: Buffer) -> bool:
+    """Whether the run of signs at `start` may be an operator, or the dashes of an option.
+
+    The tokenizer has the last word. It sees the chunk in lower case, so "--Name" is refused here.
+    """
+    stop = start + 1
+    while stop < end and roles[text[stop]] & SIGN:
+        stop += 1
+    if stop == end or text[stop] >= 128 or lower[text[stop]] == 0:
+        return stop - start > 1
+    if stop - start > 2 or text[start] != DASH or text[stop - 1] != DASH:
+        return False
+    letter = lower[text[stop]] if stop - start == 1 else text[stop]
+    return bool(LOWER_A <= letter <= LOWER_Z)
+
+
+@helper
+def _holds(text: Buffer, at: int, end: int, lower: Buffer, roles: Buffer) -> bool:
+    """Whether the chunk that has reached this punctuation goes on through it."""
+    role, before = roles[text[at]], roles[text[at - 1]]
+    if role & JOINS and at + 1 < end and lower[text[at + 1]]:
+        return True
+    if not role & SIGN:
+        return False
+    # A chunk never ends inside a run of signs: what it held of them could pass for an operator.
+    return bool(before & SIGN or (before & OPENS and _signs_may_count(text, at, end, lower, roles)))
+
+
 @kernel(steps=lambda text, *_: len(text))
 def scan(
     text: Buffer,
     ends: Buffer,
     lower: Buffer,
-    joins: Buffer,
+    roles: Buffer,
     table: Buffer,
     pool: Buffer,
     pool_size: int,
@@ -34,7 +70,7 @@ def scan(
 
     text: values end to end; value i stops at ends[i].
     lower: for each byte, itself in lower case if it belongs in a chunk, else 0.
-    joins: for each byte, whether it belongs in a chunk when it stands between two that do.
+    roles: for each byte, its bits among STARTS, JOINS, SIGN and OPENS.
     table: int64 pairs, open-addressed, a power of two of them. The first of a pair holds a
         chunk's size and last bytes, which settles most lookups; the second, its number and its
         place in `pool`. New chunks are added to both, a line each.
@@ -45,9 +81,14 @@ def scan(
     slot_mask = len(table) // 2 - 1
     at = written = 0
     for value in range(len(ends)):
-        end = ends[value]
+        first, end = at, ends[value]
         while at < end:
-            if lower[text[at]] == 0:
+            role = roles[text[at]]
+            if not role & STARTS and not (
+                role & SIGN
+                and (at == first or roles[text[at - 1]] & OPENS)
+                and _signs_may_count(text, at, end, lower, roles)
+            ):
                 at += 1
                 continue
             start, tail, digest = at, 0, 0
@@ -55,7 +96,9 @@ def scan(
                 byte = lower[text[at]]
                 if byte == 0:
                     byte = text[at]
-                    if not (joins[byte] and at + 1 < end and lower[text[at + 1]]):
+                    if not roles[byte] & (JOINS | SIGN) or (
+                        at > start and not _holds(text, at, end, lower, roles)
+                    ):
                         break
                 tail = ((tail << 8) & TAIL_MASK) | byte
                 digest = (digest * 33 + byte) & HASH_MASK

@@ -180,7 +180,13 @@ class _Binder:
     @staticmethod
     def _near(parts: list[Token], wholes: list[Token], slop: int, name: str | None) -> Condition:
         # A whole form as wide as its one part is the more exact of the two: c++, __init__.
-        exact = {whole.position: whole.term for whole in wholes if whole.width == 1}
+        # Accents may be left off, so they count only where the part is a stop word: år, är.
+        stops = {part.position for part in parts if part.stop}
+        exact = {
+            whole.position: whole.term
+            for whole in wholes
+            if whole.width == 1 and (whole.position in stops or fold(whole.folded) == whole.folded)
+        }
         terms = tuple(exact.get(part.position, part.term) for part in parts)
         return Near(terms, slop, name) if len(terms) > 1 else Term(terms[0], name)
 

@@ -7,14 +7,17 @@ from operator import itemgetter, ne
 
 import numpy as np
 
-from indexer.analysis import Analyzer, stop_terms_in, tokenizer
-from indexer.kernels.scan import scan
+from indexer.analysis import Analyzer, stop_terms_in, symbols, tokenizer
+from indexer.kernels.scan import JOINS, OPENS, SIGN, STARTS, scan
 from indexer.storage.arrays import Array, starts_of
 from indexer.storage.strings import sort_order
 
 _LOWER = np.frombuffer(bytes(range(256)).lower(), np.uint8).copy()
 _LOWER[[byte for byte in range(128) if chr(byte) not in tokenizer.WORD_CHARACTERS]] = 0
-_JOINS = np.isin(np.arange(256), list(tokenizer.JOINERS.encode()))
+_ROLES = np.where(_LOWER, STARTS, 0).astype(np.uint8)
+_ROLES[list(symbols.OPERATOR_CHARACTERS.encode())] = SIGN  # so + and # go on with a word, no more
+_ROLES[list(tokenizer.JOINERS.encode())] |= JOINS
+_ROLES[[opener.encode()[-1] for opener in symbols.OPENERS]] |= OPENS
 
 _SPELLING, _POSITION = itemgetter(0), itemgetter(1)  # of a form
 PART, NAME, WHOLE = range(3)  # of "os.path" and "e-mail": os, os.path, email
@@ -43,7 +46,7 @@ class ChunkStream:
 
     def _scan(self, text: Array, ends: Array, out: Array, out_ends: Array) -> bool:
         known = (self._table, self._pool, self.pool_size, self._num_chunks)
-        pool_size, num_chunks = scan.run(text, ends, _LOWER, _JOINS, *known, out, out_ends)
+        pool_size, num_chunks = scan.run(text, ends, _LOWER, _ROLES, *known, out, out_ends)
         if pool_size >= 0:
             self.pool_size, self._num_chunks = pool_size, num_chunks
         return bool(pool_size >= 0)
@@ -103,7 +106,7 @@ def analyze_chunks(chunks: list[str], analyzer: Analyzer) -> ChunkAnalysis:
     shapes: list[int] = []  # for each of them, its number of tokens and its width
     for chunk in compress(chunks, (~simple).tolist()):
         before, width = len(offsets), 0
-        for parts, wholes in tokenizer.words(chunk):
+        for parts, wholes in analyzer.forms(chunk):
             wholes += parts
             numbers += map(others.__getitem__, map(_SPELLING, wholes))
             offsets += map(_POSITION, wholes)
