@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from bookcrawler.extraction import metadata
-from bookcrawler.extraction.links import base_url, canonical_url, list_links, resolve
 from bookcrawler.extraction.markup import refuse_deep_nesting
 from bookcrawler.extraction.page import Page
 from bookcrawler.extraction.text import lay_out, without_marks
@@ -22,15 +21,24 @@ _NOT_TEXT = {
 _APP_MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-app], [data-reactroot]"
 
 
-def extract_html(html: str, url: str, *, whole: bool = False, links: bool = True) -> Page:
+def extract_html(
+    html: str, url: str, *, whole: bool = False, links: bool = True, root: str = ""
+) -> Page:
     """Read a page, or raise ExtractionError if it is nested past the limit.
 
-    Relative links are resolved against `url`. `whole` says that all of the page is content, and
-    `links=False` saves listing its links.
+    `url` may be a file's path, and `root` the folder that "/" stands for in its links. `whole` says
+    that all of the page is content, and `links=False` saves listing the links to follow.
     """
     from selectolax.lexbor import LexborHTMLParser
 
     from bookcrawler.extraction.content import kind_of, main_content
+    from bookcrawler.extraction.links import (
+        base_url,
+        canonical_url,
+        list_links,
+        list_outlinks,
+        resolve,
+    )
 
     refuse_deep_nesting(html)
     tree = LexborHTMLParser(without_marks(html))
@@ -38,14 +46,15 @@ def extract_html(html: str, url: str, *, whole: bool = False, links: bool = True
     title = metadata.title(tree, metas)
     date = metadata.published(tree, metas)
     base = base_url(tree, url)
-    outlinks = list_links(tree, base) if links else []
+    to_follow = list_links(tree, base) if links else []
     refresh = metadata.refresh_target(metas)
     kind = kind_of(tree, metas, dated=date is not None)
 
     body = tree.body or tree.create_node("body")  # a frameset has none
     scripted = tree.css_first("script") is not None
     dropped = _drop_non_text(body)
-    text, headings, sections = lay_out(body if whole else main_content(body, kind))
+    content = body if whole else main_content(body, kind)
+    text, headings, sections = lay_out(content)
     awaits_script = len(text) < SHELL_TEXT and (
         not text or "noscript" in dropped or body.css_first(_APP_MOUNTS) is not None
     )
@@ -57,7 +66,8 @@ def extract_html(html: str, url: str, *, whole: bool = False, links: bool = True
         date=date,
         headings=headings,
         sections=sections,
-        links=outlinks,
+        outlinks=list_outlinks(content, base, root),
+        links=to_follow,
         canonical=canonical_url(tree, base),
         robots=metadata.robots(metas),
         refresh=resolve(base, refresh) if refresh else None,

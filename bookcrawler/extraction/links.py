@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
+import posixpath
+import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
-from urllib.parse import urljoin
+from urllib.parse import unquote, urljoin
+
+from bookcrawler.urls import normalize
 
 if TYPE_CHECKING:
-    from selectolax.lexbor import LexborHTMLParser
+    from collections.abc import Iterable
+
+    from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _WEB = ("http://", "https://")
+_ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 
 
 def base_url(tree: LexborHTMLParser, url: str) -> str:
     node = tree.css_first("base[href]")
-    return (node and resolve(url, node.attrs.sget("href"))) or url
+    is_file = not url.startswith(_WEB)  # whose neighbours are files, wherever it was to be served
+    return (node and not is_file and resolve(url, node.attrs.sget("href"))) or url
 
 
 def canonical_url(tree: LexborHTMLParser, base: str) -> str | None:
@@ -24,18 +32,57 @@ def canonical_url(tree: LexborHTMLParser, base: str) -> str | None:
 
 
 def list_links(tree: LexborHTMLParser, base: str) -> list[str]:
-    """Absolute http(s) URLs without fragments, each once, less those marked nofollow."""
-    elements = (node.attributes for node in tree.css("a[href], area, frame, iframe"))
-    targets = (
-        element.get("href") or element.get("src") or ""
-        for element in elements
+    """What a crawler may follow: absolute http(s) URLs without fragments, each once."""
+    hrefs = _hrefs(tree.css("a[href], area, frame, iframe"))
+    urls = _absolute(base, dict.fromkeys(href.partition("#")[0] for href in hrefs))
+    return list(dict.fromkeys(url for url in urls.values() if url and url.startswith(_WEB)))
+
+
+def list_outlinks(content: LexborNode, base: str, root: str) -> list[str]:
+    """Each target of the links in `content`, as its document's `url` with any "#anchor".
+
+    `base` is the page's URL, or else its path. Then "/a.html" is looked for in the folder `root`.
+    """
+    links = [href.partition("#") for href in _hrefs(content.css("a[href], area")) if href != "#"]
+    pages = {page for page, _, _ in links}
+    if base.startswith(_WEB):
+        urls = {page: url and normalize(url) for page, url in _absolute(base, pages).items()}
+        urls[""] = normalize(base)
+    else:
+        urls = {page: _from_file(base, page, root) for page in pages}
+    targets = ((urls[page], unquote(fragment)) for page, _, fragment in links)
+    return list(dict.fromkeys(f"{url}#{to}" if to else url for url, to in targets if url))
+
+
+def _hrefs(nodes: list[LexborNode]) -> list[str]:
+    """The distinct references, less those marked nofollow."""
+    hrefs = (
+        (element.get("href") or element.get("src") or "").strip()
+        for element in (node.attributes for node in nodes)
         if "nofollow" not in (element.get("rel") or "").lower()
     )
-    distinct = dict.fromkeys(target.partition("#")[0].strip() for target in targets)
+    return list(filter(None, dict.fromkeys(hrefs)))
+
+
+def _absolute(base: str, targets: Iterable[str]) -> dict[str, str | None]:
     # A target with a path resolves alike from every page of a folder, so the cache serves them all.
     folder = resolve(base, ".") or base
-    urls = (resolve(base if target.startswith("?") else folder, target) for target in distinct)
-    return list(dict.fromkeys(url for url in urls if url and url.startswith(_WEB)))
+    return {to: resolve(base if to.startswith("?") else folder, to) for to in targets}
+
+
+def _from_file(path: str, target: str, root: str) -> str | None:
+    if _ELSEWHERE.match(target):
+        return normalize(target)
+    target = unquote(target.partition("?")[0])
+    if not (path and target):
+        return path
+    if target.startswith("/") and not root:
+        return None
+    if posixpath.basename(target) in ("", ".", ".."):
+        target += "/index.html"
+    folder = root if target.startswith("/") else posixpath.dirname(path)
+    store, slashes, folder = folder.rpartition("://")  # as in s3://bucket/folder
+    return store + slashes + posixpath.normpath(posixpath.join(folder, target.lstrip("/")))
 
 
 @lru_cache(maxsize=8192)

@@ -35,7 +35,8 @@ class Page:
     date: str | None = None  # ISO 8601
     headings: list[str] = field(default_factory=list)  # with or without an anchor
     sections: list[Section] = field(default_factory=list)
-    links: list[str] = field(default_factory=list)
+    outlinks: list[str] = field(default_factory=list)  # of the content, with their fragments
+    links: list[str] = field(default_factory=list)  # of the whole page, for a crawler to follow
     canonical: str | None = None  # absolute, but not judged: it may be a file: URL
     robots: list[tuple[str, str]] = field(default_factory=list)  # (meta name, content)
     refresh: str | None = None
@@ -52,6 +53,7 @@ class Page:
                 {"heading": section.heading, "anchor": section.anchor, "start": section.start}
                 for section in self.sections
             ],
+            "outlinks": list(self.outlinks),
         }
         filled = {name: value for name, value in optional.items() if value}
         return {"title": self.title, "text": self.text, **filled}

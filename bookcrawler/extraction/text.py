@@ -15,9 +15,10 @@ if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode
 
 # Unicode keeps these noncharacters for a program's own use.
-_MARKS = _BREAK, _SECTION, _VERBATIM = "\ufdd0", "\ufdd1", "\ufdd2"
-_MARK_REFERENCE = re.compile(r"&#(?:[xX]0*[fF][dD][dD][012]|0*6497[678]);?")
+_MARKS = _BREAK, _SECTION, _VERBATIM, _TARGET = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
+_MARK_REFERENCE = re.compile(r"&#(?:[xX]0*[fF][dD][dD][0-3]|0*6497[6-9]);?")
 MAX_HEADING = 200
+_TERM = re.compile(r"(?=.*[^\W\d_]).{0,119}[^.:,!?。：]")  # a short line that is no sentence
 _NEARBY = 8  # nodes, white space included
 
 _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
@@ -28,6 +29,7 @@ _BLOCKS = _HEADINGS | {
 }
 _CELLS = frozenset(("td", "th", "button", "label", "textarea"))
 _LAID_OUT = _BLOCKS | _CELLS | {"pre"}
+_TARGETS = ":is(a[name], a[id], span[id], div[id]):not([href], pre *)"
 _PERMALINK_SIGNS = frozenset(("¶", "#", "§", "🔗", "⚓", "\uf0c1"))
 
 
@@ -43,10 +45,11 @@ def lay_out(root: LexborNode) -> tuple[str, list[str], list[Section]]:
     _tidy_inline(root)
     nodes = [(tag, node) for node in root.traverse() if (tag := node.tag) in _LAID_OUT]
     titled = [
-        (node, _anchor(node))
+        (node, anchor)
         for tag, node in nodes
-        if tag in _HEADINGS or (tag == "dt" and node.id)
+        if (tag in _HEADINGS or tag == "dt") and ((anchor := _anchor(node)) or tag != "dt")
     ]
+    targets = [node for node in root.css(_TARGETS) if node.tag == "a" or not node.child]
     for tag, node in nodes[1:] if root.tag in _LAID_OUT else nodes:
         if tag in _CELLS:
             node.insert_after(" ")
@@ -57,30 +60,49 @@ def lay_out(root: LexborNode) -> tuple[str, list[str], list[Section]]:
             node.insert_before(_BREAK)
             node.insert_after(_BREAK)
     headings = [_heading(node) for node, _ in titled]
+    places = [(_term(node) or headings[n], anchor) for n, (node, anchor) in enumerate(titled)]
     for number, (node, anchor) in enumerate(titled):
         if anchor and headings[number]:
             node.insert_before(f"{_BREAK}{_SECTION}{number}{_BREAK}")
+    for number, node in enumerate(targets):
+        node.insert_before(f"{_TARGET}{number}{_TARGET}")
+    text, sections = _read_marks(_visible_text(root), places, list(map(_name, targets)))
+    return text, list(filter(None, headings)), sections
 
+
+def _read_marks(
+    marked: str, places: list[tuple[str, str]], targets: list[str]
+) -> tuple[str, list[Section]]:
+    """A section starts at each of the (heading, anchor) `places`, and at a term after a target."""
     lines: list[str] = []
-    sections: list[Section] = []
+    sections: dict[int, Section] = {}
     start = verbatim = 0
-    for block in filter(str.strip, _visible_text(root).split(_BREAK)):
+    target = ""
+    for block in filter(str.strip, marked.split(_BREAK)):
+        if _TARGET in block:
+            pieces = block.split(_TARGET)  # text and numbers by turns
+            if not pieces[0].strip():
+                target = targets[int(pieces[1])]
+            if not (block := "".join(pieces[::2])).strip():
+                continue
         if block[0] == _SECTION:
-            number = int(block[1:])
-            sections.append(Section(headings[number], titled[number][1], start))
+            sections[start] = Section(*places[int(block[1:])], start)
         elif block[0] == _VERBATIM:
             verbatim += 1 if block[1] == "+" else -1
         else:
-            lines.append(_code(block) if verbatim else " ".join(block.split()))
-            start += len(lines[-1]) + 1
-    return "\n".join(lines), list(filter(None, headings)), sections
+            lines.append(line := _code(block) if verbatim else " ".join(block.split()))
+            if target and not verbatim and _TERM.fullmatch(line):
+                sections.setdefault(start, Section(line, target, start))
+            start, target = start + len(line) + 1, ""
+    return "\n".join(lines), list(sections.values())
 
 
 def _tidy_inline(root: LexborNode) -> None:
     """Blank permalink signs, and part the inline elements that only a style sheet keeps apart."""
     for link in root.css('a[href^="#"]'):
         if link.text().strip() in _PERMALINK_SIGNS:
-            # The link itself stays, as it may carry the heading's anchor.
+            # The element itself stays, as it may carry the heading's anchor.
+            del link.attrs["href"]
             for child in list(link.iter(include_text=True)):
                 child.decompose()
     for node in root.css("a + a, span.classifier, pre > code + code"):
@@ -100,6 +122,12 @@ def _code(block: str) -> str:
 def _heading(node: LexborNode) -> str:
     blocks = (block for block in _visible_text(node).split(_BREAK) if _VERBATIM not in block)
     return " ".join(" ".join(blocks).split())[:MAX_HEADING]
+
+
+def _term(heading: LexborNode) -> str:
+    """The part of a heading that has its own text for an id, as "Alias" in "Alias Directive"."""
+    inner = (node for node in heading.css("[id], a[name]") if node.mem_id != heading.mem_id)
+    return next((term for n in inner if (term := _heading(n)).strip("<>") == _name(n)), "")
 
 
 def _anchor(heading: LexborNode) -> str:

@@ -12,7 +12,7 @@ from bookcrawler.frontier import Entry, Fate
 from bookcrawler.items import WebPage
 from bookcrawler.links import Link, describe
 from bookcrawler.spiders.base import PoliteSpider
-from bookcrawler.urls import normalize, origin_of, resolve
+from bookcrawler.urls import origin_of, resolve
 from bookcrawler.visit import Verdict, media_type, visit_of
 
 _SITEMAP = describe(callback="parse_sitemap", meta={"download_maxsize": sitemaps.MAX_BYTES})
@@ -68,11 +68,10 @@ class SiteSpider(PoliteSpider):
             return
         visit.entry.shell = int(page.looks_like_shell and not self.render)
         self.crawler.stats.inc_value("spider/shells", visit.entry.shell)
-        outlinks = list(dict.fromkeys(filter(None, map(normalize, page.links))))
         # Handed over as they are: a Request for each link would cost more than the page does.
-        visit.links += map(Link, outlinks)
+        visit.links += map(Link, page.links)
         if page.title or page.text:
-            yield WebPage(url=visit.entry.url, outlinks=outlinks, **page.fields())
+            yield WebPage(url=visit.entry.url, **page.fields())
         else:
             visit.withheld = Verdict(Fate.UNREADABLE, "it is blank")
 

@@ -49,6 +49,53 @@ def test_sections_point_at_their_headings():
     ]
 
 
+@pytest.mark.parametrize(
+    ("html", "places"),
+    [
+        ("<dl><a name=abs></a><dt><p><b>abs(X)</b></dt><dd>Its size.</dl>", [("abs(X)", "abs")]),
+        ("<dl><dt><a id=max></a><code>max</code> (int)<dd>The most.</dl>", [("max (int)", "max")]),
+        ("<a name=size></a><hr><p><b>PRAGMA size</b><p>Sets it.", [("PRAGMA size", "size")]),
+        ("<p><a name=old><b>Old style</b></a><br>Text.", [("Old style", "old")]),
+        ("<table><tr><td><p><span id=f></span> f(text)<p>Folds.</table>", [("f(text)", "f")]),
+        ("<h2 id=alias><span id=Alias>Alias</span> Directive</h2>", [("Alias", "alias")]),
+        ("<a name=old></a><h2 id=new>Once</h2><p>then text", [("Once", "new")]),
+        ("<a id=i1></a><p>A sentence is no term.<p>Nor <a id=i2></a>is this", []),
+        ("<pre><a id=line-1></a>import this</pre>", []),
+    ],
+)
+def test_terms_start_sections(html, places):
+    result = page(f"<p>Before.</p>{html}")
+    assert [(section.heading, section.anchor) for section in result.sections] == places
+    assert all(result.text[s.start :].startswith(s.heading) for s in result.sections)
+
+
+LINKED = """<nav><a href=menu.html>menu</a></nav><h2 id=top>Top<a href="#top">¶</a></h2>
+<a href="a%20b.html?z=1&utm_source=x&a=2#caf%C3%A9">1</a> <a href="#own">2</a> <a href="../up/">3
+</a> <a href="/root.html">4</a> <a href="HTTP://Other.org:80#x">5</a> <a href="#own">again</a>
+<a href="#">none</a> <a href="mailto:a@b">none</a> <a href=no.html rel=nofollow>none</a>"""
+
+
+@pytest.mark.parametrize(
+    ("url", "root", "targets"),
+    [
+        (
+            "https://e.org/d/p",
+            "",
+            "https://e.org/d/a%20b.html?a=2&z=1#café|https://e.org/d/p#own|https://e.org/up/"
+            "|https://e.org/root.html|",
+        ),
+        ("d/p.html", "", "d/a b.html#café|d/p.html#own|up/index.html|"),
+        ("p.html", ".", "a b.html#café|p.html#own|../up/index.html|root.html|"),
+        ("/s/d/p", "/s", "/s/d/a b.html#café|/s/d/p#own|/s/up/index.html|/s/root.html|"),
+        ("s3://b/d/p", "", "s3://b/d/a b.html#café|s3://b/d/p#own|s3://b/up/index.html|"),
+        ("", "", ""),
+    ],
+)
+def test_outlinks_name_documents_and_sections_as_they_name_themselves(url, root, targets):
+    outlinks = extract_html(LINKED, url, root=root).fields()["outlinks"]
+    assert "|".join(outlinks) == f"{targets}http://other.org/#x"
+
+
 def test_fields_leave_out_what_is_empty():
     assert page("<p>").fields() == {"title": "", "text": ""}
     html = (
