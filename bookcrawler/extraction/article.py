@@ -13,6 +13,8 @@ PARAGRAPH = 100  # characters
 ARTICLE = 5 * PARAGRAPH
 MAX_STEPS = 50
 
+_ACCORDIONS = "details, [aria-expanded][aria-controls], [class*=accordion], :is(h2, h3) > button"
+_PARTS = f"pre, table, dl, {_ACCORDIONS}"
 _WRAPPERS = {
     "article",
     "center",
@@ -49,7 +51,7 @@ def narrow(root: LexborNode) -> LexborNode:
         if not (child := _main_child(root)):
             break
         root = child
-    if not _is_links(root):  # else the links are what the article is for
+    if not is_links(root):  # else the links are what the article is for
         _remove_teasers(root)
     return root
 
@@ -68,7 +70,7 @@ def _remove_teasers(root: LexborNode) -> None:
     for node in reversed(root.css(":is(ul, ol, div, p, section):not(pre *, table *)")):
         if node.mem_id in spared:
             continue
-        if _is_links(node):
+        if is_links(node):
             node.decompose()
         elif _length(node) >= ARTICLE:
             spare(node, spared)
@@ -85,17 +87,18 @@ def _main_child(parent: LexborNode) -> LexborNode | None:
 
 
 def _continues(main: LexborNode, sibling: LexborNode, length: int) -> bool:
-    """Whether a sibling is more of the same text: a paragraph, code, or a section like it."""
-    if sibling.tag in ("pre", "table") or sibling.css_first("pre"):
+    """Whether a sibling is more of the same text: prose, a list, code, or a section like it."""
+    if sibling.css_first(_PARTS):
         return length > 0
     classes = main.attrs.get("class")
     alike = sibling.tag == main.tag == "section" or (
         classes and sibling.attrs.get("class") == classes
     )
-    return length >= PARAGRAPH and bool(alike or sibling.tag == "p")
+    prose = length if alike else sum(map(prose_length, sibling.css("p, blockquote, li")))
+    return prose >= PARAGRAPH
 
 
-def _is_links(node: LexborNode) -> bool:
+def is_links(node: LexborNode) -> bool:
     linked = sum(map(_length, node.css("a[href]")))
     return linked > 0 and linked > LINK_SHARE * _length(node)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from bookcrawler.extraction import metadata
-from bookcrawler.extraction.markup import refuse_deep_nesting
+from bookcrawler.extraction.markup import as_html, refuse_deep_nesting
 from bookcrawler.extraction.page import Page
 from bookcrawler.extraction.text import lay_out, without_marks
 
@@ -22,16 +22,24 @@ _APP_MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-app], [d
 
 
 def extract_html(
-    html: str, url: str, *, whole: bool = False, links: bool = True, root: str = ""
+    html: str,
+    url: str,
+    *,
+    whole: bool = False,
+    links: bool = True,
+    root: str = "",
+    keep: str = "",
+    drop: str = "",
 ) -> Page:
     """Read a page, or raise ExtractionError if it is nested past the limit.
 
     `url` may be a file's path, and `root` the folder that "/" stands for in its links. `whole` says
-    that all of the page is content, and `links=False` saves listing the links to follow.
+    that all of the page is content; `keep` and `drop` are CSS selectors for what is and is not.
+    `links=False` saves listing the links to follow.
     """
     from selectolax.lexbor import LexborHTMLParser
 
-    from bookcrawler.extraction.content import kind_of, main_content
+    from bookcrawler.extraction.content import kind_of, main_content, marked_content
     from bookcrawler.extraction.links import (
         base_url,
         canonical_url,
@@ -40,20 +48,22 @@ def extract_html(
         resolve,
     )
 
+    html = as_html(without_marks(html))
     refuse_deep_nesting(html)
-    tree = LexborHTMLParser(without_marks(html))
+    tree = LexborHTMLParser(html)
     metas = metadata.read_metas(tree)
     title = metadata.title(tree, metas)
     date = metadata.published(tree, metas)
     base = base_url(tree, url)
     to_follow = list_links(tree, base) if links else []
     refresh = metadata.refresh_target(metas)
-    kind = kind_of(tree, metas, dated=date is not None)
+    kind = kind_of(tree, metas, dated=date is not None, on_web=url.startswith(("http:", "https:")))
 
     body = tree.body or tree.create_node("body")  # a frameset has none
     scripted = tree.css_first("script") is not None
     dropped = _drop_non_text(body)
-    content = body if whole else main_content(body, kind)
+    language = metadata.language(tree, metas, url)
+    content = body if whole else marked_content(body, keep, drop) or main_content(body, kind)
     text, headings, sections = lay_out(content)
     awaits_script = len(text) < SHELL_TEXT and (
         not text or "noscript" in dropped or body.css_first(_APP_MOUNTS) is not None
@@ -62,7 +72,7 @@ def extract_html(
         title=title or next(iter(headings), ""),
         text=text,
         description=metadata.description(metas),
-        language=metadata.language(tree, metas),
+        language=language,
         date=date,
         headings=headings,
         sections=sections,

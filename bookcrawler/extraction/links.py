@@ -33,7 +33,7 @@ def canonical_url(tree: LexborHTMLParser, base: str) -> str | None:
 
 def list_links(tree: LexborHTMLParser, base: str) -> list[str]:
     """What a crawler may follow: absolute http(s) URLs without fragments, each once."""
-    hrefs = _hrefs(tree.css("a[href], area, frame, iframe"))
+    hrefs = _hrefs(tree.css('a[href], area, frame, iframe, link[rel~="alternate" i][hreflang]'))
     urls = _absolute(base, dict.fromkeys(href.partition("#")[0] for href in hrefs))
     return list(dict.fromkeys(url for url in urls.values() if url and url.startswith(_WEB)))
 

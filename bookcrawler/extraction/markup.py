@@ -1,7 +1,8 @@
-"""Look at the source of a page before it is parsed."""
+"""Check and mend the source of a page before it is parsed."""
 
 import re
 from collections import Counter
+from html import escape
 
 from bookcrawler.extraction.page import ExtractionError
 
@@ -9,11 +10,24 @@ MAX_DEPTH = 5000
 
 _NESTED = "div|ul|ol|dl|table|blockquote|section|article|aside|details|figure|footer|header|nav"
 _ITEMS = ("td", "th", "tr", "li", "dt", "dd")  # each ends where the next begins
+_OPENING = re.compile(f"<(?:{_NESTED})", re.IGNORECASE)
 _TAG = re.compile(
     r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)"
     rf"|(/?)({_NESTED}|{'|'.join(_ITEMS)})[\s>])",
     re.IGNORECASE | re.DOTALL,
 )
+_XHTML = re.compile(r"<\?xml|DTD XHTML|/1999/xhtml")
+_VOID = "area|base|br|col|embed|frame|hr|img|input|link|meta|param|source|track|wbr"
+_SELF_CLOSED = re.compile(rf"<(?!(?:{_VOID})[\s/])([a-z][\w:-]*+)(?:\s[^<>]*+(?<=[\s\"']/)|/)>")
+_CDATA = re.compile(r"<!\[CDATA\[((?:(?!<!\[CDATA\[|</script|</style).)*?)\]\]>", re.DOTALL)
+
+
+def as_html(source: str) -> str:
+    """XHTML as an HTML parser needs it: to that, `<script/>` opens a script that never ends."""
+    if not _XHTML.search(source, 0, 1024):
+        return source
+    source = _CDATA.sub(lambda text: escape(text[1], quote=False), source)
+    return _SELF_CLOSED.sub(lambda tag: f"{tag[0][:-2]}></{tag[1]}>", source)
 
 
 def refuse_deep_nesting(html: str) -> None:
@@ -21,7 +35,7 @@ def refuse_deep_nesting(html: str) -> None:
 
     The count may be too low, since a worker's limits catch what it misses, but never too high.
     """
-    if html.count("<") <= MAX_DEPTH:
+    if len(_OPENING.findall(html)) <= MAX_DEPTH:
         return
     stack: list[str] = []
     depths: Counter[str] = Counter()

@@ -7,7 +7,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from selectolax.lexbor import LexborHTMLParser
+    from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 Metas = list[tuple[str, str]]
 
@@ -15,6 +15,8 @@ MAX_REFRESH_SECONDS = 30
 
 _DESCRIPTIONS = ("description", "og:description", "twitter:description", "dc.description")
 _LANGUAGES = ("content-language", "og:locale", "dc.language")
+_LOCALE_FOLDER = re.compile(r"(?<![^/])[a-z]{2}[-_][A-Z]{2}(?=/)")  # as in /de-DE/
+_MAX_CANDIDATES = 50
 _DATES = (
     *("article:published_time", "datepublished", "citation_publication_date", "citation_date"),
     *("dc.date.issued", "dcterms.issued", "dc.date", "dcterms.date", "date", "pubdate"),
@@ -47,12 +49,23 @@ def description(metas: Metas) -> str:
     return _first(metas, *_DESCRIPTIONS)
 
 
-def language(tree: LexborHTMLParser, metas: Metas) -> str:
+def language(tree: LexborHTMLParser, metas: Metas, url: str) -> str:
     """The language without its region, so that en-GB and en_US facet together."""
-    attributes = tree.root.attributes if tree.root else {}
-    tag = attributes.get("lang") or attributes.get("xml:lang") or _first(metas, *_LANGUAGES)
+    tag = _lang(tree.root) or _first(metas, *_LANGUAGES) or _inner_language(tree)
+    tag = tag or next(reversed(_LOCALE_FOLDER.findall(url)), "")
     primary = re.match(r"[a-z]{2,3}(?![a-z])", tag.strip().lower())
     return primary[0] if primary else ""
+
+
+def _inner_language(tree: LexborHTMLParser) -> str:
+    """That of an element with most of the text; a smaller one may be a quotation."""
+    nodes = tree.css("[lang], [xml\\:lang]")[:_MAX_CANDIDATES]
+    half = len(tree.body.text(strip=True)) / 2 if nodes and tree.body else 0
+    return next((_lang(node) for node in nodes if len(node.text(strip=True)) > half), "")
+
+
+def _lang(node: LexborNode | None) -> str:
+    return (node.attrs.sget("lang") or node.attrs.sget("xml:lang")) if node else ""
 
 
 def published(tree: LexborHTMLParser, metas: Metas) -> str | None:

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from bookcrawler.extraction.metadata import iso_date
 from bookcrawler.extraction.page import ExtractionError, Page, Section
+from bookcrawler.extraction.typesetting import mend_words
 
 if TYPE_CHECKING:
     from pypdfium2 import PdfDocument  # type: ignore[import-untyped]
@@ -21,7 +22,6 @@ MAX_TITLE = 200
 
 # PDFium keeps global state, so two threads inside it crash the process.
 _PDFIUM = threading.Lock()
-# PDFium marks a hyphen that only breaks a word across lines with U+0002 or U+FFFE.
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\xad\ufffe\uffff]")
 # What word processors leave in the title field when the author has set none.
 _PLACEHOLDER_TITLE = re.compile(
@@ -53,8 +53,10 @@ def _read(pdf: PdfDocument, url: str) -> Page:
     texts: list[str] = []
     sections: list[Section] = []
     start = 0
-    for index in range(len(pdf)):
-        if text := _page_text(pdf, index):
+    pages = mend_words([_page_text(pdf, index) for index in range(len(pdf))])
+    for index, page in enumerate(pages):
+        lines = map(str.strip, _NOT_TEXT.sub("", page).splitlines())
+        if text := "\n".join(filter(None, lines)):
             heading = outline[index][0] if index in outline else f"Page {index + 1}"
             sections.append(Section(heading, f"page={index + 1}", start))
             texts.append(text)
@@ -74,8 +76,7 @@ def _read(pdf: PdfDocument, url: str) -> Page:
 
 def _page_text(pdf: PdfDocument, index: int) -> str:
     with closing(pdf[index]) as page, closing(page.get_textpage()) as text:
-        lines = _NOT_TEXT.sub("", text.get_text_range()).splitlines()
-    return "\n".join(filter(None, map(str.strip, lines)))
+        return str(text.get_text_range())
 
 
 def _outline(pdf: PdfDocument) -> dict[int, list[str]]:

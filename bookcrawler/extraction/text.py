@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from bookcrawler.extraction.inline import tidy_inline
 from bookcrawler.extraction.page import Section
 
 if TYPE_CHECKING:
@@ -30,7 +31,6 @@ _BLOCKS = _HEADINGS | {
 _CELLS = frozenset(("td", "th", "button", "label", "textarea"))
 _LAID_OUT = _BLOCKS | _CELLS | {"pre"}
 _TARGETS = ":is(a[name], a[id], span[id], div[id]):not([href], pre *)"
-_PERMALINK_SIGNS = frozenset(("¶", "#", "§", "🔗", "⚓", "\uf0c1"))
 
 
 def without_marks(html: str) -> str:
@@ -42,7 +42,7 @@ def without_marks(html: str) -> str:
 
 def lay_out(root: LexborNode) -> tuple[str, list[str], list[Section]]:
     """The text, headings and sections of `root`, which is altered on the way."""
-    _tidy_inline(root)
+    tidy_inline(root)
     nodes = [(tag, node) for node in root.traverse() if (tag := node.tag) in _LAID_OUT]
     titled = [
         (node, anchor)
@@ -95,19 +95,6 @@ def _read_marks(
                 sections.setdefault(start, Section(line, target, start))
             start, target = start + len(line) + 1, ""
     return "\n".join(lines), list(sections.values())
-
-
-def _tidy_inline(root: LexborNode) -> None:
-    """Blank permalink signs, and part the inline elements that only a style sheet keeps apart."""
-    for link in root.css('a[href^="#"]'):
-        if link.text().strip() in _PERMALINK_SIGNS:
-            # The element itself stays, as it may carry the heading's anchor.
-            del link.attrs["href"]
-            for child in list(link.iter(include_text=True)):
-                child.decompose()
-    for node in root.css("a + a, span.classifier, pre > code + code"):
-        if (before := node.prev) and (before.tag == node.tag or node.tag == "span"):
-            node.insert_before(" ")
 
 
 def _visible_text(node: LexborNode) -> str:

@@ -36,7 +36,7 @@ def test_f1_on_news_articles():
     precision, recall = mean(precisions), mean(recalls)
     f1 = 2 * precision * recall / (precision + recall)
     print(f"precision {precision:.3f}, recall {recall:.3f}, F1 {f1:.3f}")
-    assert f1 >= 0.92
+    assert f1 >= 0.94
 
 
 @pytest.mark.skipif(not PYTHON_DOCS.is_dir(), reason="needs Debian's python3.11-doc")

@@ -24,6 +24,17 @@ def page(html):
         ("a<script>b()</script><style>c{}</style><!-- d --><template>e</template>", "a"),
         ("<h2>Use<a class=headerlink href='#use'>¶</a></h2>", "Use"),
         ("<p>\ufdd1x &#xFDD1;7 &#64978;</p>", "\ufffdx \ufffd7 \ufffd"),
+        ("Lisbon<sup><a href=#n>a</a></sup> in 1755<sup>2</sup>.", "Lisbon a in 1755 2."),
+        ("<sup>1</sup>Leeds, Porto<a href=notes#n2>2</a>", "1 Leeds, Porto 2"),
+        ("the 1<sup>st</sup> km<sup>2</sup> of H<sub>2</sub>O", "the 1st km2 of H2O"),
+        ("<pre><span class=ln>1</span>import a\n<span class=ln>2</span>go", "import a\ngo"),
+        ("<pre><span style='user-select:none'>1</span>go <i class=ln>log</i>", "go log"),
+        ("<table><td class=gutter><pre>1\n2</pre><td><pre>go</pre></table>", "go"),
+        ("<h2>Use<a href=#use><span class=sr-only>Section titled Use</span></a></h2>", "Use"),
+        ("<h2>Use<a href=#use>Permalink</a></h2><h2><a href=#b>Own</a></h2>", "Use\nOwn"),
+        ("<a href=x>Shop<span class=visually-hidden>new tab</span></a>", "Shop new tab"),
+        ("<?xml version='1.0'?><title/><script src='a'/><p>a<br/>b <![CDATA[<c>]]>", "a\nb <c>"),
+        ("<?xml version='1.0'?><script>//<![CDATA[\nx()//]]></script><textarea /><p>a", "a"),
         ("", ""),
         ("<frameset><frame src=a.html></frameset>", ""),
     ],
@@ -111,6 +122,20 @@ def test_fields_leave_out_what_is_empty():
         "headings": ["Cod"],
         "sections": [{"heading": "Cod", "anchor": "a", "start": 0}],
     }
+
+
+@pytest.mark.parametrize(
+    ("html", "url", "language"),
+    [
+        ("<a href=/>Home</a><div lang=de-DE>Ein ganzes Kapitel</div>", URL, "de"),
+        ("<body xml:lang=fr>Un chapitre", URL, "fr"),
+        ("<p>A long line that quotes <i lang=la>et al</i>", URL, ""),
+        ("<p>Um texto", "https://example.org/pt-BR/a.html", "pt"),
+        ("<html lang=en><div lang=de>Ein ganzes Kapitel</div>", URL, "en"),
+    ],
+)
+def test_language(html, url, language):
+    assert extract_html(html, url).language == language
 
 
 def test_title_falls_back_on_the_first_heading():

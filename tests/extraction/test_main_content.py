@@ -6,8 +6,8 @@ PROSE = "<p>" + "The river rose in the night and took the old bridge with it. " 
 ARTICLE = '<meta property="og:type" content="article">'
 
 
-def words(html):
-    return set(extract_html(html, "https://example.org/").text.split())
+def words(html, url="https://example.org/", **selectors):
+    return set(extract_html(html, url, **selectors).text.split())
 
 
 def test_an_article_loses_its_surroundings_and_keeps_code_tables_and_lists():
@@ -28,6 +28,46 @@ def test_a_wrapper_is_kept_whatever_its_name():
 def test_a_long_section_does_not_push_out_its_neighbours():
     short = f"<section><p>{'opening ' * 20}</p></section>"
     assert "opening" in words(f"{ARTICLE}<div>{short}<section>{PROSE * 20}</section></div>")
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        f"<div class=opening><p>kept {'word ' * 30}</p></div>",
+        f"<ul><li>kept {'word ' * 30}</ul>",
+        "<h3><button>kept</button></h3>",
+        "<button aria-expanded=false aria-controls=p>Why</button><div id=p hidden>kept</div>",
+        "<div class=accordion><div style='display:none'>kept</div></div>",
+        "<details><summary>Why</summary>kept</details>",
+    ],
+)
+def test_an_article_keeps_all_its_parts(part):
+    assert "kept" in words(f"{ARTICLE}<article>{part}<div>{PROSE * 20}</div></article>")
+
+
+def test_a_box_of_prose_beside_the_text_is_kept():
+    assert "kept" in words(f"{PROSE * 9}<div class=sidebar>kept {PROSE * 2}</div>")
+
+
+@pytest.mark.parametrize("url", ["", "bills/7.html"])
+def test_a_local_page_keeps_its_own_header_and_aside(url):
+    found = words(
+        f"""<header>Acme <time datetime=2024-01-31></time></header><nav>menu</nav>
+        <aside class=sidebar>Customer</aside><aside><a href=a>other</a></aside>
+        <main>{PROSE * 3}</main><div class=cookie-notice>consent</div><footer>IBAN</footer>""",
+        url,
+    )
+    assert found >= {"Acme", "Customer", "river", "IBAN"}
+    assert not found & {"menu", "other", "consent"}
+
+
+def test_the_marks_of_a_site_and_the_selectors_of_its_owner_are_obeyed():
+    marked = "<p data-pagefind-ignore>a<p data-nosnippet>b<p class='x nosearch'>c"
+    assert words(f"{marked}<p>d") == {"d"}
+    parts = "out<div>side<b data-pagefind-body>e</b>,<i data-pagefind-body>f<u>g</u></i></div>"
+    assert words(parts) == {"e", "fg"}
+    assert words(f"{parts}<footer>h</footer>", keep="footer, i", drop="u") == {"f", "h"}
+    assert words("<nav>a</nav>b", keep=".absent") == {"b"}
 
 
 def test_an_article_of_links_keeps_them():

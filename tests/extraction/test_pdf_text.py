@@ -4,6 +4,7 @@ import pytest
 from pdf_maker import make_pdf
 
 from bookcrawler.extraction import ExtractionError, extract_pdf, pdf
+from bookcrawler.extraction.typesetting import mend_words
 
 URL = "https://example.org/report.pdf"
 
@@ -22,6 +23,29 @@ def test_the_first_line_stands_in_for_a_useless_title(title):
 
 def test_a_word_broken_across_lines_is_mended():
     assert "information" in extract_pdf(make_pdf("Some infor-\nmation here"), URL).text
+
+
+@pytest.mark.parametrize(
+    ("typeset", "text"),
+    [
+        ("the Franco-\nPrussian war", "the Franco-Prussian war"),
+        ("a state-of-\nthe-art mill", "a state-of-the-art mill"),
+        ("to re-\nsign, or re-sign", "to re-sign, or re-sign"),
+        ("a well-\nknown well, known here", "a well-known well, known here"),
+        ("a data-\nbase: data, base, database", "a database: data, base, database"),
+    ],
+)
+def test_a_compound_keeps_its_own_hyphen(typeset, text):
+    assert extract_pdf(make_pdf(typeset), URL).text == text
+
+
+def test_loose_accents_and_wrapped_chinese_are_mended():
+    latin = "Schr¨odinger, Mart´ın, fa¸cade, tr`es, `echo`, it´s"
+    pages = [latin, "记录\r\n明天坐火车去北\r\n京开会。\r\n完"]
+    assert mend_words(pages) == [
+        "Schrödinger, Martín, façade, très, `echo`, it´s",
+        "记录\n明天坐火车去北京开会。\n完\n",
+    ]
 
 
 @pytest.mark.parametrize(
