@@ -14,7 +14,7 @@ from indexer.index import commit as commits
 from indexer.index.check import CheckReport
 from indexer.index.check import check as check_folder
 from indexer.index.commit import FORMATS, Commit, Settings
-from indexer.index.transaction import Reader, read_locally, transaction
+from indexer.index.transaction import Reader, open_commit, read_locally, transaction
 from indexer.ingest import ReadOptions, Report, read_records
 from indexer.schema import Declaration, declare
 from indexer.search import synonyms as thesaurus
@@ -79,7 +79,7 @@ def build(
 def open(path: PathLike = DEFAULT_PATH) -> Index:
     """Open the index in a folder, or in a JSON file."""
     folder = Folder(path)
-    return Index(commits.load(folder), folder)
+    return Index(open_commit(folder), folder)
 
 
 def check(path: PathLike = DEFAULT_PATH) -> CheckReport:

@@ -1,6 +1,7 @@
 """One whole state of an index, and how it is loaded and saved."""
 
-from collections.abc import Mapping
+import logging
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -8,14 +9,24 @@ from typing import Any
 import numpy as np
 
 from indexer.analysis import Analyzer
-from indexer.errors import DamagedIndexError
+from indexer.errors import DamagedIndexError, IndexerError
+from indexer.index import reindexing
+from indexer.index.fingerprint import fingerprint
 from indexer.schema import Field, Kind, fixed_kinds
 from indexer.segment import Segment, readable
 from indexer.storage.arrays import Array, ArrayFile, FileEntry
 from indexer.storage.folder import Folder
 from indexer.storage.journal import Journal
+from indexer.storage.manifest import FORMAT_VERSION, VERSION_KEY
 
 FORMATS = ("segments", "json")
+
+# Makes a file of some kind, such as "segment", from arrays and metadata.
+Write = Callable[[str, Mapping[str, Array], Mapping[str, Any]], ArrayFile]
+
+
+class OutdatedError(Exception):
+    """The index cannot be used as it is, and the caller gave no way to write what it needs."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +82,7 @@ class Commit:
     generation: int = 0
     updated_at: str | None = None
     identity: str = ""  # random: a folder that is emptied and built again repeats its generations
+    reindexed: bool = False  # on loading, so it has files that the manifest does not name
 
     @property
     def files(self) -> list[ArrayFile]:
@@ -78,12 +90,19 @@ class Commit:
         return [*files, self.sources] if self.sources else files
 
 
-def load(folder: Folder, known: Commit | None = None) -> Commit:
-    """The folder's last commit. Files that it shares with `known` are not opened again."""
+def in_memory(kind: str, arrays: Mapping[str, Array], meta: Mapping[str, Any]) -> ArrayFile:
+    return ArrayFile.in_memory(arrays, meta)
+
+
+def load(folder: Folder, known: Commit | None = None, write: Write | None = in_memory) -> Commit:
+    """The folder's last commit. Files that it shares with `known` are not opened again.
+
+    What an earlier format, another analysis or another model made is made again, with `write`.
+    """
     while True:
         stamp = folder.stamp()
         try:
-            return _from_manifest(folder, folder.read_manifest(), known or Commit())
+            return _from_manifest(folder, folder.read_manifest(), known or Commit(), write)
         except DamagedIndexError:
             # A writer may have committed, and cleared the old files, just as they were opened.
             if folder.stamp() == stamp:
@@ -96,37 +115,76 @@ def settings_in(manifest: Mapping[str, Any]) -> Settings:
     return replace(settings, fields={name: Field(**each) for name, each in declared.items()})
 
 
-def _from_manifest(folder: Folder, manifest: Mapping[str, Any], known: Commit) -> Commit:
+def _from_manifest(
+    folder: Folder, manifest: Mapping[str, Any], known: Commit, write: Write | None
+) -> Commit:
     if manifest["identity"] == known.identity:
         return known
     settings = settings_in(manifest)
     segments = {part.segment.file.entry: part.segment for part in known.parts}
     files = {file.entry: file for file in known.files}
+    made_with = manifest[VERSION_KEY], manifest.get("analysis")
+    outdated = made_with != (FORMAT_VERSION, fingerprint(settings.analyzer))
+    analysis = Analyzer(**settings.analyzer), settings.kinds
 
-    def mapped(described: Mapping[str, Any] | None) -> ArrayFile | None:
-        if described is None:
-            return None
+    def mapped(described: Mapping[str, Any]) -> ArrayFile:
         entry = FileEntry(**described)
         return files.get(entry) or ArrayFile.map(folder.path, entry)
 
     def part(described: Mapping[str, Any]) -> Part:
-        entry = FileEntry(**described["segment"])
-        segment = segments.get(entry) or Segment(ArrayFile.map(folder.path, entry))
-        return Part(segment, mapped(described.get("deletes")), mapped(described.get("vectors")))
+        opened = {kind: mapped(each) for kind, each in described.items()}
+        file = opened.pop("segment")
+        if outdated:
+            file = _needed(write)("segment", *reindexing.from_segment(file, *analysis))
+        return Part(segments.get(file.entry) or Segment(file), **opened)
 
-    if "postings" in manifest:
-        parts = [Part(readable.from_json(manifest, Analyzer(**settings.analyzer), settings.kinds))]
+    if outdated:
+        _needed(write)
+        _say(folder, "was made by another release, or with another stemmer or Unicode version")
+    if "documents" not in manifest:
+        parts = list(map(part, manifest["segments"]))
+    elif outdated:
+        parts = [Part(Segment(ArrayFile.in_memory(*reindexing.from_json(manifest, *analysis))))]
     else:
-        parts = [part(described) for described in manifest["segments"]]
+        parts = [Part(readable.from_json(manifest, *analysis))]
+    unchecked = [part for part in parts if part.vectors and part.vectors.entry not in files]
+    if settings.model and unchecked and not _vectors_fit(settings.model, unchecked):
+        from indexer.semantic import Embedder
+
+        outdated, write, embed = True, _needed(write), Embedder(settings.model, []).embed
+        _say(folder, f"has vectors from another revision of {settings.model}")
+        parts = [replace(p, vectors=write("vectors", *embed(p.segment, p.live))) for p in parts]
     return Commit(
         settings,
         tuple(parts),
-        mapped(manifest.get("sources")),
+        mapped(manifest["sources"]) if manifest.get("sources") else None,
         Journal(**manifest["journal"]),
         manifest["generation"],
         manifest["updated_at"],
         manifest["identity"],
+        outdated,
     )
+
+
+def _needed(write: Write | None) -> Write:
+    if write is None:
+        raise OutdatedError
+    return write
+
+
+def _say(folder: Folder, why: str) -> None:
+    message = f"The index at {folder.location} {why}. Indexing its stored documents again."
+    logging.getLogger("indexer").warning(message)
+
+
+def _vectors_fit(model: str, parts: list[Part]) -> bool:
+    try:
+        from indexer.semantic import Embedder
+
+        embedder = Embedder(model, [])
+    except IndexerError:  # Then no query can be embedded either, and a search that tries says so.
+        return True
+    return all(embedder.made(part.vectors, part.segment) for part in parts if part.vectors)
 
 
 def save(folder: Folder, commit: Commit) -> None:
@@ -136,6 +194,7 @@ def save(folder: Folder, commit: Commit) -> None:
         "updated_at": commit.updated_at,
         "identity": commit.identity,
         "num_docs": sum(int(np.count_nonzero(part.live)) for part in commit.parts),
+        "analysis": fingerprint(commit.settings.analyzer),
         "settings": asdict(commit.settings),
         "journal": asdict(commit.journal),
     }

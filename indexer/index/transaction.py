@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Any, Protocol
 
 import orjson
 
-from indexer.errors import DamagedIndexError, NoIndexError, OptionError, SourceError
+from indexer.errors import DamagedIndexError, IndexerError, NoIndexError, OptionError, SourceError
 from indexer.index import commit as commits
 from indexer.index.commit import Commit, Part, Settings
 from indexer.index.sources import Ledger, Seen, backlog, pack_ledger, read_ledger
@@ -64,7 +64,7 @@ def transaction(
         return
     with folder.locked():
         try:
-            base = commits.load(folder, known)
+            base = _up_to_date(folder, known)
         except NoIndexError:
             if not create:
                 raise
@@ -83,6 +83,23 @@ def transaction(
             if (last := ongoing.last_certain) is not None:
                 last.journal.clear_litter(folder)
                 folder.clear_all_but({file.entry.name for file in last.files})
+
+
+def open_commit(folder: Folder) -> Commit:
+    """The last commit. One that has to be indexed again is saved, if the folder can be written."""
+    with suppress(commits.OutdatedError):
+        return commits.load(folder, write=None)
+    with suppress(IndexerError), transaction(folder, Commit()) as change:
+        return change.commit()
+    return commits.load(folder)
+
+
+def _up_to_date(folder: Folder, known: Commit) -> Commit:
+    base = commits.load(folder, None if known.reindexed else known, folder.write)
+    if base.reindexed:
+        base = replace(base, identity=os.urandom(8).hex(), reindexed=False)
+        commits.save(folder, base)
+    return base
 
 
 def _salvage(folder: Folder) -> Commit:

@@ -1,7 +1,7 @@
 """Turn one commit's segments into the next one's: add, supersede and merge."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import compress, islice
 from typing import Any
@@ -13,15 +13,13 @@ from bookcrawler.versions import supersedes
 from indexer.analysis import Analyzer
 from indexer.errors import OptionError
 from indexer.index import merging
-from indexer.index.commit import Part, Settings
+from indexer.index.commit import Part, Settings, Write
 from indexer.segment import Segment, SegmentBuilder
 from indexer.segment.table import Document
-from indexer.storage.arrays import Array, ArrayFile
+from indexer.storage.arrays import Array
 
 # Where a row came from: `add` or `delete`, records in memory, or a file (numbered from here on).
 EDITS, RECORDS, FIRST_FILE = range(3)
-
-Write = Callable[[str, Mapping[str, Array], Mapping[str, Any]], ArrayFile]
 
 
 @dataclass(eq=False)

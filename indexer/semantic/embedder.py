@@ -21,6 +21,7 @@ from indexer.storage.arrays import Array, ArrayFile
 PASSAGE_BYTES = 1400  # about 300 tokens
 TITLE_CHARACTERS = 200
 BATCH = 64
+LEAST_AGREEMENT = 0.99  # a cosine; processors differ a little on a quantised model
 
 
 def passages(document: Document, searched: Iterable[str]) -> list[str]:
@@ -75,6 +76,18 @@ class Embedder:
             "hashes": np.array(hashes, np.uint64),
         }
         return arrays | graph_arrays(arrays["vectors"]), {}
+
+    def made(self, file: ArrayFile, segment: Segment) -> bool:
+        """Whether these are this model's vectors. The first is made again and compared, as a
+        model's name says nothing of its revision."""
+        for doc_num in file["doc_nums"][:1].tolist():
+            [text, *_] = passages(segment.document(doc_num), sorted(segment.searched_fields)) or [
+                ""
+            ]
+            stored, vector = file.unverified("vectors")[0], self._encoder.encode(text)
+            file.verify("vectors", 0, stored.nbytes)
+            return len(stored) == len(vector) and float(vector @ stored) >= LEAST_AGREEMENT
+        return True
 
     def _vector(self, text: str, key: int) -> Array:
         for hashes, order, vectors in self._known:

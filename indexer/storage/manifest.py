@@ -8,7 +8,7 @@ from xxhash import xxh3_64_hexdigest
 from indexer.errors import IndexerError
 from indexer.storage.arrays import damaged
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 VERSION_KEY = "bookcrawler_index"
 
 

@@ -82,11 +82,11 @@ def test_a_newer_format_says_so_and_is_not_overwritten(path):
             attempt(path)
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", sorted(path.name for path in FORMATS.glob("[0-9]*")))
 @pytest.mark.parametrize("format", ["segments", "json"])
 def test_an_index_of_each_format_version_opens_whole(tmp_path, version, format):
     """The fixtures were written by that version, from formats/make.py, and never change."""
-    path = shutil.copytree(FORMATS / str(version) / format, tmp_path / "index")
+    path = shutil.copytree(FORMATS / version / format, tmp_path / "index")
     index = indexer.open(path)
     assert indexer.check(path)
     assert sorted(document["doc_id"] for document in index.documents()) == ["added", "emma", "moby"]
