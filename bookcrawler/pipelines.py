@@ -7,8 +7,8 @@ from itemadapter import ItemAdapter
 from scrapy.exceptions import DropItem
 
 from bookcrawler.component import Component
-from bookcrawler.documents import timestamp
 from bookcrawler.extraction import doc_id_of
+from bookcrawler.output.documents import timestamp
 from bookcrawler.urls import normalize
 
 

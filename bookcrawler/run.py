@@ -8,10 +8,10 @@ from pathlib import Path
 
 from scrapy.settings import BaseSettings
 
-from bookcrawler.documents import LineWriter, mend
 from bookcrawler.errors import CrawlError
 from bookcrawler.frontier import Frontier, Hosts, Lease, open_database
 from bookcrawler.frontier.presence import Presence
+from bookcrawler.output.documents import LineWriter, mend
 
 _LAST_REQUEST = 1.5  # seconds for a server to finish what a dead worker last asked of it
 

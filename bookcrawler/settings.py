@@ -48,4 +48,4 @@ REMOTE_CONTROL_ENABLED = False
 # Output
 LOG_LEVEL = "WARNING"  # on the terminal; a crawl's log file gets INFO
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_EXPORTERS = {"csv": "bookcrawler.feeds.SpreadsheetSafeCsvExporter"}
+FEED_EXPORTERS = {"csv": "bookcrawler.output.feeds.SpreadsheetSafeCsvExporter"}

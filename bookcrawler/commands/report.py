@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from bookcrawler.errors import CrawlError
 from bookcrawler.frontier import Pages
-from bookcrawler.inspection import Inspection
-from bookcrawler.report import report
+from bookcrawler.reporting.inspection import Inspection
+from bookcrawler.reporting.report import report
 
 
 class Command(Inspection):

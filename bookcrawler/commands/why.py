@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from scrapy.exceptions import UsageError
 
 from bookcrawler.frontier import Pages
-from bookcrawler.inspection import Inspection
-from bookcrawler.report import why
+from bookcrawler.reporting.inspection import Inspection
+from bookcrawler.reporting.report import why
 from bookcrawler.urls import normalize_typed, other_spellings
 
 

@@ -9,7 +9,7 @@ from scrapy.utils.httpobj import urlparse_cached
 
 from bookcrawler.component import Component
 from bookcrawler.frontier import Fate
-from bookcrawler.visit import Verdict
+from bookcrawler.scheduling.visit import Verdict
 
 _NAT64 = IPv6Network("64:ff9b::/96")
 

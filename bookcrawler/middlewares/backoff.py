@@ -11,7 +11,7 @@ from scrapy.settings import BaseSettings
 from bookcrawler.component import Component
 from bookcrawler.errors import CrawlError
 from bookcrawler.frontier import Fate, Lease
-from bookcrawler.visit import Verdict, header, visit_of
+from bookcrawler.scheduling.visit import Verdict, header, visit_of
 
 BUSY = {429, 502, 503, 504, 520, 521, 522, 523, 524}
 _TRIES = 5

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 from bookcrawler.component import Component
 from bookcrawler.frontier import Fate
 from bookcrawler.middlewares.backoff import retry_after
-from bookcrawler.visit import Verdict, header, visit_of
+from bookcrawler.scheduling.visit import Verdict, header, visit_of
 
 # Markup that only the interstitials have. The scripts that vendors add to ordinary pages, and
 # the captcha of a contact form, are left out on purpose.

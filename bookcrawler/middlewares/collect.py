@@ -12,9 +12,9 @@ from twisted.python.failure import Failure
 
 from bookcrawler.component import Component
 from bookcrawler.frontier import Fate
-from bookcrawler.links import link_of
-from bookcrawler.scheduler import FrontierScheduler
-from bookcrawler.visit import Verdict, visit_of
+from bookcrawler.scheduling.links import link_of
+from bookcrawler.scheduling.scheduler import FrontierScheduler
+from bookcrawler.scheduling.visit import Verdict, visit_of
 
 
 class Collect(Component):

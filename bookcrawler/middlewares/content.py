@@ -13,9 +13,9 @@ from bookcrawler.component import Component
 from bookcrawler.extraction import ExtractionError, Page, extract_html, extract_pdf, pool
 from bookcrawler.frontier import Fate
 from bookcrawler.middlewares.status import redirect
-from bookcrawler.sitemaps import GZIP_MAGIC, is_xml_sitemap
+from bookcrawler.scheduling.visit import Verdict, media_type, visit_of
+from bookcrawler.spiders.sitemaps import GZIP_MAGIC, is_xml_sitemap
 from bookcrawler.urls import normalize
-from bookcrawler.visit import Verdict, media_type, visit_of
 
 _MEDIA = (b"image/", b"audio/", b"video/", b"font/")
 _HTML_TYPES = ("text/html", "application/xhtml+xml")

@@ -11,7 +11,7 @@ from scrapy.settings import BaseSettings
 
 from bookcrawler.component import Component
 from bookcrawler.frontier import Fate
-from bookcrawler.visit import Verdict, visit_of
+from bookcrawler.scheduling.visit import Verdict, visit_of
 
 # In "googlebot: noindex" the word before the colon names a crawler. These words do not.
 _WITH_VALUES = {"max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"}

@@ -6,15 +6,15 @@ from typing import Any
 
 from scrapy.http import Response
 
-from bookcrawler.admission import Admission
 from bookcrawler.component import Component
 from bookcrawler.extraction import Page
 from bookcrawler.frontier import Entry, Fate
 from bookcrawler.frontier.fates import SKIPPED
 from bookcrawler.frontier.pages import hash64
-from bookcrawler.links import Link
+from bookcrawler.scheduling.admission import Admission
+from bookcrawler.scheduling.links import Link
+from bookcrawler.scheduling.visit import Verdict, Visit, visit_of
 from bookcrawler.urls import normalize, path_of
-from bookcrawler.visit import Verdict, Visit, visit_of
 
 _HOME = re.compile(r"/((index|default|home)(\.\w+)?)?", re.IGNORECASE)
 _MAX_CHAIN = 10

@@ -11,8 +11,8 @@ from scrapy.http import Response
 from bookcrawler.component import Component
 from bookcrawler.frontier import Fate, Lease
 from bookcrawler.run import Run
+from bookcrawler.scheduling.visit import Verdict
 from bookcrawler.urls import host_of
-from bookcrawler.visit import Verdict
 
 _BORROW_TIMEOUT = 30  # seconds; also ends a wait of two hosts for each other
 

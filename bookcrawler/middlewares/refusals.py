@@ -4,7 +4,7 @@ from scrapy.http import Response
 
 from bookcrawler.component import Component
 from bookcrawler.frontier import Fate
-from bookcrawler.visit import Verdict, visit_of
+from bookcrawler.scheduling.visit import Verdict, visit_of
 
 _IN_A_ROW = 5
 

@@ -27,8 +27,8 @@ from bookcrawler.middlewares.challenges import is_challenge
 from bookcrawler.middlewares.content import is_html
 from bookcrawler.middlewares.pace import lease_for
 from bookcrawler.middlewares.status import REDIRECTS, location_of, redirect
+from bookcrawler.scheduling.visit import Verdict, header, visit_of
 from bookcrawler.urls import host_of, normalize
-from bookcrawler.visit import Verdict, header, visit_of
 
 _WANTED = ("script", "xhr", "fetch")  # images, styles and fonts add no text
 _MAX_REQUESTS = 60  # for one page

@@ -16,8 +16,8 @@ from bookcrawler.middlewares.backoff import back_off, explain, retry_after
 from bookcrawler.middlewares.directives import robot_name
 from bookcrawler.middlewares.pace import lease_for
 from bookcrawler.middlewares.status import REDIRECTS, location_of
+from bookcrawler.scheduling.visit import Verdict
 from bookcrawler.urls import normalize, origin_of
-from bookcrawler.visit import Verdict
 
 _MAX_REDIRECTS = 5
 _MAX_BYTES = 1 << 20  # the RFC asks that at least 500 KiB be read

@@ -7,8 +7,8 @@ from w3lib.url import safe_url_string
 from bookcrawler.component import Component
 from bookcrawler.frontier import Fate
 from bookcrawler.middlewares.directives import directives_of
+from bookcrawler.scheduling.visit import Unchanged, Verdict, Visit, header, visit_of
 from bookcrawler.urls import normalize, resolve
-from bookcrawler.visit import Unchanged, Verdict, Visit, header, visit_of
 
 REDIRECTS = {301, 302, 303, 307, 308}
 

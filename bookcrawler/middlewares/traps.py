@@ -9,8 +9,8 @@ from scrapy.http import Response
 from bookcrawler.component import Component
 from bookcrawler.extraction import Page
 from bookcrawler.frontier.pages import hash64
+from bookcrawler.scheduling.visit import visit_of
 from bookcrawler.urls import host_of
-from bookcrawler.visit import visit_of
 
 _WORD = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?")
 _DATE_NUMBER = re.compile(r"\d\d?|[12]\d\d\d")

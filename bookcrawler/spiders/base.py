@@ -10,13 +10,13 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
-from bookcrawler import arguments
 from bookcrawler import settings as project_settings
 from bookcrawler.errors import CrawlError
 from bookcrawler.frontier import Entry, Fate
-from bookcrawler.links import Link
 from bookcrawler.run import Run
-from bookcrawler.scope import Scope
+from bookcrawler.scheduling.links import Link
+from bookcrawler.scheduling.scope import Scope
+from bookcrawler.spiders import arguments
 
 START_PRIORITY = 1000
 
@@ -53,8 +53,8 @@ COMPONENTS: dict[str, dict[str, int | None]] = {
     },
     "EXTENSIONS": {
         "scrapy.extensions.feedexport.FeedExporter": None,
-        "bookcrawler.feeds.WholeCrawlFeeds": 0,
-        "bookcrawler.progress.Progress": 10,
+        "bookcrawler.output.feeds.WholeCrawlFeeds": 0,
+        "bookcrawler.reporting.progress.Progress": 10,
     },
 }
 
@@ -100,7 +100,7 @@ class PoliteSpider(Spider):
         for name, value in vars(project_settings).items():  # for use outside this project
             if name.isupper() and not settings.getpriority(name):
                 settings.set(name, value, "project")
-        settings.set("SCHEDULER", "bookcrawler.scheduler.FrontierScheduler", "spider")
+        settings.set("SCHEDULER", "bookcrawler.scheduling.scheduler.FrontierScheduler", "spider")
         super().update_settings(settings)
         for name, components in COMPONENTS.items():
             priority = max(settings.getpriority(name) or 0, SETTINGS_PRIORITIES["spider"])

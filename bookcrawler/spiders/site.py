@@ -6,14 +6,15 @@ from typing import Any
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
-from bookcrawler import arguments, browser, sitemaps
+from bookcrawler.downloading import browser
 from bookcrawler.errors import CrawlError
 from bookcrawler.frontier import Entry, Fate
 from bookcrawler.items import WebPage
-from bookcrawler.links import Link, describe
+from bookcrawler.scheduling.links import Link, describe
+from bookcrawler.scheduling.visit import Verdict, media_type, visit_of
+from bookcrawler.spiders import arguments, sitemaps
 from bookcrawler.spiders.base import PoliteSpider
 from bookcrawler.urls import origin_of, resolve
-from bookcrawler.visit import Verdict, media_type, visit_of
 
 _SITEMAP = describe(callback="parse_sitemap", meta={"download_maxsize": sitemaps.MAX_BYTES})
 

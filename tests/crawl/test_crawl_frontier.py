@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from bookcrawler.documents import LineWriter, live_documents, mend
 from bookcrawler.errors import CrawlError
 from bookcrawler.frontier import Entry, Fate, Frontier, Hosts, open_database, status
 from bookcrawler.frontier.schema import FORMAT_VERSION
+from bookcrawler.output.documents import LineWriter, live_documents, mend
 from bookcrawler.urls import host_of
 
 

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bookcrawler import arguments
 from bookcrawler.errors import CrawlError
 from bookcrawler.frontier import Entry, Fate
 from bookcrawler.middlewares.addresses import is_public
-from bookcrawler.scope import Scope
+from bookcrawler.scheduling.scope import Scope
+from bookcrawler.spiders import arguments
 from bookcrawler.urls import normalize
 
 

@@ -7,7 +7,7 @@ import random
 import pytest
 from source_files import read_path, write
 
-from bookcrawler.documents import live_documents
+from bookcrawler.output.documents import live_documents
 from bookcrawler.versions import supersedes
 from indexer.errors import SourceError
 from indexer.ingest import compact

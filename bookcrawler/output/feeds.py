@@ -8,9 +8,9 @@ from scrapy import Spider
 from scrapy.exporters import CsvItemExporter
 from scrapy.extensions.feedexport import FeedExporter
 
-from bookcrawler.documents import live_documents
 from bookcrawler.errors import CrawlError
 from bookcrawler.extraction import doc_id_of
+from bookcrawler.output.documents import live_documents
 from bookcrawler.run import Run
 
 

@@ -5,15 +5,15 @@ import logging
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 
-from bookcrawler.admission import Admission
 from bookcrawler.component import Component
-from bookcrawler.documents import timestamp
 from bookcrawler.extraction import doc_id_of
 from bookcrawler.frontier import Entry, Fate
 from bookcrawler.frontier.fates import READ, SKIPPED, WITHDRAWN
+from bookcrawler.output.documents import timestamp
 from bookcrawler.pipelines import empty_fields
+from bookcrawler.scheduling.admission import Admission
+from bookcrawler.scheduling.visit import Unchanged, Verdict, Visit
 from bookcrawler.urls import normalize
-from bookcrawler.visit import Unchanged, Verdict, Visit
 
 logger = logging.getLogger(__name__)
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from bookcrawler.component import Component
 from bookcrawler.frontier import Entry, Fate
-from bookcrawler.links import Link
+from bookcrawler.scheduling.links import Link
+from bookcrawler.scheduling.visit import Verdict, Visit
 from bookcrawler.urls import normalize
-from bookcrawler.visit import Verdict, Visit
 
 
 class Admission(Component):

@@ -10,17 +10,17 @@ from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 from twisted.python.failure import Failure
 
-from bookcrawler.admission import Admission
 from bookcrawler.component import Component
 from bookcrawler.errors import CrawlError
 from bookcrawler.frontier import Entry, Lease
 from bookcrawler.frontier.fates import SKIPPED
 from bookcrawler.frontier.hosts import MIN_GAP
 from bookcrawler.frontier.pages import hash64
-from bookcrawler.links import link_of, request_of
 from bookcrawler.middlewares.backoff import verdict_on_error
-from bookcrawler.settlement import Settlement
-from bookcrawler.visit import Visit, visit_of
+from bookcrawler.scheduling.admission import Admission
+from bookcrawler.scheduling.links import link_of, request_of
+from bookcrawler.scheduling.settlement import Settlement
+from bookcrawler.scheduling.visit import Visit, visit_of
 
 _POLL = 0.25  # seconds between looks at a frontier that other workers may be changing
 _WAKE_UP = Request("data:,")  # scheduling anything makes the engine ask for the next request

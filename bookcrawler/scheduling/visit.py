@@ -9,7 +9,7 @@ from scrapy.http import Response
 
 from bookcrawler.extraction import Page
 from bookcrawler.frontier import Entry, Fate, Lease
-from bookcrawler.links import Link
+from bookcrawler.scheduling.links import Link
 
 
 class Verdict(IgnoreRequest):

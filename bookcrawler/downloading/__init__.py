@@ -1,0 +1,1 @@
+"""How bytes are fetched: names, trust, time limits and the browser."""

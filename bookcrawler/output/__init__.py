@@ -1,0 +1,1 @@
+"""The files of documents that a crawl writes."""

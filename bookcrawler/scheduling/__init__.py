@@ -1,0 +1,1 @@
+"""Which page is fetched next, and what is recorded of it afterwards."""
