@@ -9,7 +9,7 @@ from typing import Any
 
 from indexer.display import printable
 from indexer.errors import SourceError
-from indexer.ingest import Batch, ReadOptions, Report, find_files, read_file, read_records
+from indexer.ingest import Batch, ReadOptions, Report, find_files, read_files, read_records
 
 # A path or paths, a DataFrame, a dict, or any iterable of dicts.
 Source = Any
@@ -52,5 +52,5 @@ def batches(source: Source, options: ReadOptions, report: Report) -> Iterator[Ba
     paths, records = paths_or_records(source)
     if not paths:
         yield from read_records(records, options, report)
-    for file in find_files(paths, report):
-        yield from read_file(file, options, report)
+    for read in read_files([(file, 0) for file in find_files(paths, report)], options, report):
+        yield from read

@@ -19,7 +19,7 @@ COMMANDS = {
     "add": "add or replace documents",
     "delete": "delete documents by doc_id",
     "merge": "rewrite the index with nothing deleted left in it",
-    "compact": "keep only the live versions in a folder of crawled documents",
+    "compact": "drop superseded versions from a folder of crawled documents",
     "stats": "count documents, terms, fields, segments and bytes",
     "check": "verify the index's checksums and invariants",
     "eval": "measure rankers against relevance judgments",

@@ -11,10 +11,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "folder", nargs="?", type=Path, default="data/documents", help="default: %(default)s"
     )
+    parser.add_argument(
+        "--index",
+        metavar="DIR",
+        help="read the files as this one does; default: the one beside them",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
-    done = compact(args.folder)
+    done = compact(args.folder, args.index)
     for path in done.busy_files:
         common.warn(f"{path} was left alone: a crawl is writing to it.")
     print(

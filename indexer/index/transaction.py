@@ -14,7 +14,7 @@ from indexer.index import commit as commits
 from indexer.index.commit import Commit, Part, Settings
 from indexer.index.sources import Ledger, Seen, backlog, pack_ledger, read_ledger
 from indexer.index.writer import EDITS, RECORDS, Writer
-from indexer.ingest import Batch, ReadOptions, Report, SourceFile, find_files, read_file
+from indexer.ingest import Batch, ReadOptions, Report, SourceFile, find_files, read_files
 from indexer.progress import progress
 from indexer.storage.arrays import Array, ArrayFile
 from indexer.storage.folder import Folder
@@ -38,8 +38,9 @@ def read_locally(
 ) -> None:
     total = sum(file.size - seen.offset for file, seen in unread)
     with progress("Indexing", total, "B") as advance:
-        for file, seen in unread:
-            for batch in read_file(file, options, report, seen.offset):
+        files = read_files([(file, seen.offset) for file, seen in unread], options, report)
+        for (_, seen), batches in zip(unread, files, strict=True):
+            for batch in batches:
                 writer.add(batch.documents, batch.lines, [seen.origin] * len(batch.lines))
                 advance(batch.end - seen.offset)
                 seen.offset = batch.end

@@ -6,7 +6,7 @@ from indexer.ingest.files.discovery import find_files
 from indexer.ingest.files.remote import RemotePath
 from indexer.ingest.formats.smart import smart_records
 from indexer.ingest.formats.trec import trec_records
-from indexer.ingest.reading import read_file, read_records, read_upload
+from indexer.ingest.reading import read_file, read_files, read_records, read_upload
 from indexer.ingest.source import Batch, Document, ReadOptions, Report, SourceFile
 from indexer.ingest.tables.rows import read_rows
 
@@ -22,6 +22,7 @@ __all__ = [
     "decode",
     "find_files",
     "read_file",
+    "read_files",
     "read_records",
     "read_rows",
     "read_text",

@@ -1,8 +1,7 @@
-"""Shrink a folder of JSONL files to the live version of each document.
+"""Shrink a folder of JSONL files by the versions that are certainly superseded.
 
-Files are rewritten one at a time, each by an atomic rename, in an order that leaves the same
-documents live after every step: first the superseded lines go, oldest file first, and only then
-the tombstones that hid them.
+That is a line with a `doc_id`, which could not win whatever other sources a build also names.
+No line that stays depends on one that goes, so the same documents are live after every step.
 """
 
 import fcntl
@@ -10,16 +9,20 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+import orjson
+
 from bookcrawler.versions import is_tombstone, supersedes
-from indexer.errors import SourceError
+from indexer.errors import NoIndexError, SourceError
 from indexer.ingest.files import sniffing
 from indexer.ingest.files.discovery import find_files
-from indexer.ingest.reading import read_file
-from indexer.ingest.source import Document, ReadOptions, SourceFile
+from indexer.ingest.reading import format_of, read_file
+from indexer.ingest.records.documents import Normaliser
+from indexer.ingest.source import Document, InvalidRecordError, ReadOptions, SourceFile
+from indexer.storage.folder import Folder
 
 _DRAFT = ".compacting"  # hidden, so no build reads it
 
@@ -35,13 +38,33 @@ class Compaction:
 
 class _Version(NamedTuple):
     file: Path
-    number: int  # among the file's records
+    line: int | None  # None if it is not ours to remove
     fetched_at: str | None
     deleted: bool
 
 
-def compact(folder: Path) -> Compaction:
-    """Remove superseded versions and tombstones; a bad line stops it before anything changes."""
+@dataclass(slots=True)
+class _History:
+    """The versions of one doc_id that have to stay."""
+
+    live: _Version
+    # Any version beats one without a date, so what follows it wins over all that came before.
+    # And those of two files may be different records: each file's last is kept.
+    undated: dict[Path, _Version] = field(default_factory=dict)
+
+    def meet(self, version: _Version) -> None:
+        if supersedes(version.fetched_at, self.live.fetched_at):
+            self.live = version
+        if not version.fetched_at:
+            self.undated[version.file] = version
+
+
+def compact(folder: str | Path, index: str | Path | None = None) -> Compaction:
+    """Remove superseded versions; a bad line stops it before anything changes.
+
+    The files are read as the `index` reads them, by default the one beside the folder.
+    """
+    options = _options_of(Path(folder), index)
     folder = Path(folder).expanduser().resolve()
     if not folder.is_dir():
         raise SourceError(f"{folder} is not a folder. Name the folder of documents to compact.")
@@ -49,7 +72,7 @@ def compact(folder: Path) -> Compaction:
         with _locked(folder) as alone:
             if not alone:
                 raise SourceError(f"{folder} is being compacted already. Wait for that to end.")
-            return _compact(folder)
+            return _compact(folder, options)
     except OSError as error:
         raise SourceError(
             f"Compacting {folder} stopped ({error.strerror}). No document is lost: put that "
@@ -57,35 +80,50 @@ def compact(folder: Path) -> Compaction:
         ) from None
 
 
-def _compact(folder: Path) -> Compaction:
+def _options_of(folder: Path, index: str | Path | None) -> ReadOptions:
+    beside = Path(os.path.abspath(folder.expanduser() / "../index"))  # noqa: PTH100
+    try:
+        return ReadOptions(**Folder(index or beside).read_manifest()["settings"]["reading"])
+    except NoIndexError:
+        if index:
+            raise
+        return ReadOptions()
+
+
+def _compact(folder: Path, options: ReadOptions) -> Compaction:
     for draft in folder.rglob(_DRAFT):
         draft.unlink()
     files = _record_files(folder)
     busy = tuple(file.local for file in files if file.appendable and _is_busy(file.local))
-    ours = [file for file in files if file.appendable and file.local not in busy]
-    ours = [file for file in ours if not file.local.is_symlink()]
-    live, pinned, counts = _survey(files, {file.local for file in ours})
+    histories: dict[str, _History] = {}
+    doubtful: set[str] = set()
+    lines: dict[Path, list[tuple[int, str]]] = {}  # those that may go, each with its doc_id
+    for file in files:
+        ours = file.appendable and file.local not in busy and not file.local.is_symlink()
+        for line, document in _versions(file, options, doubtful, ours):
+            doc_id, fetched_at = document["doc_id"], document.get("fetched_at")
+            version = _Version(file.local, line, fetched_at, is_tombstone(document))
+            histories.setdefault(doc_id, _History(version)).meet(version)
+            if line is not None:
+                lines.setdefault(file.local, []).append((line, doc_id))
 
-    keep: dict[Path, list[tuple[int, bool]]] = {file.local: [] for file in ours}
-    for version in pinned:
-        keep[version.file].append((version.number, False))
-    kept = set(pinned)
-    for version in live.values():
-        if version.file in keep and version not in kept:
-            keep[version.file].append((version.number, version.deleted))
-
-    remaining = [
-        _rewrite(file, {number for number, _ in keep[file.local]}, counts[file.local])
-        for file in ours
-    ]
-    removed = sum(counts[path] - len(lines) for path, lines in keep.items())
-    for file in filter(None, remaining):
-        lines = sorted(keep[file.local])
-        wanted = {number for number, (_, tombstone) in enumerate(lines) if not tombstone}
-        _rewrite(file, wanted, len(lines))
-        removed += len(lines) - len(wanted)
+    kept = {
+        (version.file, version.line)
+        for history in histories.values()
+        for version in (history.live, *history.undated.values())
+    }
+    removed = 0
+    for file in files:
+        unwanted = {
+            line
+            for line, doc_id in lines.get(file.local, ())
+            if doc_id not in doubtful and (file.local, line) not in kept
+        }
+        if unwanted:
+            _remove(file, unwanted)
+            removed += len(unwanted)
     return Compaction(
-        documents=sum(not version.deleted for version in live.values()),
+        documents=sum(not history.live.deleted for history in histories.values()),
         lines_removed=removed,
         bytes_before=sum(file.size for file in files),
         bytes_after=sum(file.size for file in _record_files(folder)),
@@ -94,61 +132,69 @@ def _compact(folder: Path) -> Compaction:
 
 
 def _record_files(folder: Path) -> list[SourceFile]:
-    files = find_files([folder], lambda _: None)
-    return [
-        file for file in files if sniffing.format_by_name(file.local.name) not in sniffing.PAGES
-    ]
+    def holds_records(file: SourceFile) -> bool:
+        named = sniffing.format_by_name(file.local.name)
+        return (format_of(file) if named == "text" else named) not in sniffing.PAGES
+
+    return list(filter(holds_records, find_files([folder], lambda _: None)))
 
 
-def _survey(
-    files: list[SourceFile], ours: set[Path]
-) -> tuple[dict[str, _Version], list[_Version], dict[Path, int]]:
-    """The winning version of each doc_id, the versions that must stay, and records per file.
+def _versions(
+    file: SourceFile, options: ReadOptions, doubtful: set[str], ours: bool
+) -> Iterator[tuple[int | None, Document]]:
+    """A file's documents, with their lines if they are `ours` to remove.
 
-    If a file that stays as it is has a version of a document, all its versions stay: without
-    them that one might win.
+    `doubtful` gets each id that another way of reading might give to other records.
     """
-    shared = {doc["doc_id"] for file in files if file.local not in ours for doc, _ in _read(file)}
-    live: dict[str, _Version] = {}
-    pinned: list[_Version] = []
-    counts = dict.fromkeys(ours, 0)
-    for file in files:
-        for number, (document, _) in enumerate(_read(file)):
-            doc_id, deleted = document["doc_id"], is_tombstone(document)
-            version = _Version(file.local, number, document.get("fetched_at"), deleted)
-            if doc_id not in live or supersedes(version.fetched_at, live[doc_id].fetched_at):
-                live[doc_id] = version
-            counts[file.local] = number + 1
-            if doc_id in shared and file.local in ours:
-                pinned.append(version)
-    return live, pinned, counts
-
-
-def _read(file: SourceFile) -> Iterator[tuple[Document, bytes]]:
+    if ours and (numbered := _plain_lines(file, options, doubtful)) is not None:
+        yield from numbered
+        return
     # A JSONL file that cannot be read must stop us rather than pass for an empty one.
-    file = replace(file, in_folder=not file.appendable)
-    for batch in read_file(file, ReadOptions(), lambda _: None):
-        yield from zip(batch.documents, batch.lines, strict=True)
+    for batch in read_file(replace(file, in_folder=not file.appendable), options, lambda _: None):
+        for document in batch.documents:
+            doubtful.add(document["doc_id"])
+            yield None, document
 
 
-def _rewrite(file: SourceFile, wanted: set[int], records: int) -> SourceFile | None:
-    """Leave only the `wanted` records in a file, or remove it; return what is there now."""
-    if len(wanted) == records:
-        return file
+def _plain_lines(
+    file: SourceFile, options: ReadOptions, doubtful: set[str]
+) -> list[tuple[int, Document]] | None:
+    """What makes each line a version; None unless every line is a record in strict JSON."""
+    as_built, as_usual = Normaliser(options.columns), Normaliser({})
+    versions = []
+    with file.local.open("rb") as stream:
+        for number, line in enumerate(stream):
+            if not (line := line.removeprefix(b"\xef\xbb\xbf").strip()):
+                continue
+            try:
+                record = orjson.loads(line)
+                document = as_usual.document(record)
+                built = _essence(as_built.document(record) if options.columns else document)
+            except (orjson.JSONDecodeError, InvalidRecordError):
+                return None
+            if as_usual.id_kind(record, document) != "own" or built != _essence(document):
+                doubtful.update((document["doc_id"], built["doc_id"]))
+            versions.append((number, built))
+    return versions
+
+
+def _essence(document: Document) -> Document:
+    return {name: document.get(name) for name in ("doc_id", "fetched_at", "deleted")}
+
+
+def _remove(file: SourceFile, unwanted: set[int]) -> None:
+    """Take some lines out of a file, and remove it if they were all. The rest stay as they are."""
     draft = file.local.with_name(_DRAFT)
     with _locked(file.local) as alone:
         if not alone or SourceFile.at(file.local, in_folder=True) != file:
             raise SourceError(f"{file.local} changed meanwhile. No document is lost: run it again.")
         try:
-            if wanted:
-                with draft.open("wb") as output:
-                    lines = (
-                        line for number, (_, line) in enumerate(_read(file)) if number in wanted
-                    )
-                    output.writelines(line + b"\n" for line in lines)
-                    output.flush()
-                    os.fsync(output.fileno())
-                shutil.copymode(file.local, draft)
+            with file.local.open("rb") as stream, draft.open("wb") as output:
+                output.writelines(line for at, line in enumerate(stream) if at not in unwanted)
+                output.flush()
+                os.fsync(output.fileno())
+            shutil.copymode(file.local, draft)
+            if draft.stat().st_size:
                 draft.replace(file.local)
             else:
                 file.local.unlink()
@@ -156,7 +202,6 @@ def _rewrite(file: SourceFile, wanted: set[int], records: int) -> SourceFile | N
             draft.unlink(missing_ok=True)
     with _opened(file.local.parent) as descriptor:
         os.fsync(descriptor)
-    return SourceFile.at(file.local, in_folder=True) if wanted else None
 
 
 def _is_busy(path: Path) -> bool:

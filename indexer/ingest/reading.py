@@ -1,18 +1,21 @@
 """Send each kind of source to its reader."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
 from importlib import import_module
-from pathlib import PurePath
 from types import ModuleType
 from typing import Any
 
-from bookcrawler.extraction import ExtractionError, doc_id_of
+from bookcrawler.extraction import doc_id_of
 from indexer.errors import SourceError
+from indexer.ingest import pages
 from indexer.ingest.files import decoding, sniffing
+from indexer.ingest.pages import MAX_PAGE_BYTES
 from indexer.ingest.records.batching import batched
-from indexer.ingest.records.columns import require_chosen
-from indexer.ingest.records.distinct import DistinctRows
+from indexer.ingest.records.columns import IdKind, require_chosen
+from indexer.ingest.records.distinct import Distinct
 from indexer.ingest.records.documents import Normaliser, content_id
+from indexer.ingest.records.keyed import records_in
 from indexer.ingest.records.plain import plain
 from indexer.ingest.source import (
     Batch,
@@ -25,17 +28,28 @@ from indexer.ingest.source import (
     UnreadableError,
 )
 
-MAX_PAGE_BYTES = {
-    "html": 64 * 2**20,
-    "markdown": 16 * 2**20,
-    "pdf": 512 * 2**20,
-    "text": 256 * 2**20,
-}
 _ENCODING_SAMPLE = 64 * 2**20
 
 
+def read_files(
+    files: Sequence[tuple[SourceFile, int]], options: ReadOptions, report: Report
+) -> Iterator[Iterator[Batch]]:
+    """`read_file` for each file and its start, while the pages that follow are being parsed."""
+
+    def costly(file: SourceFile) -> bool:
+        return sniffing.format_by_name(file.path.name) in pages.COSTLY
+
+    ahead = pages.parse_ahead((file for file, _ in files if costly(file)), options.encoding)
+    for file, start in files:
+        yield read_file(file, options, report, start, next(ahead) if costly(file) else None)
+
+
 def read_file(
-    file: SourceFile, options: ReadOptions, report: Report, start: int = 0
+    file: SourceFile,
+    options: ReadOptions,
+    report: Report,
+    start: int = 0,
+    parsing: Future[Document] | None = None,
 ) -> Iterator[Batch]:
     """The documents of a file, from byte `start` if it is appendable.
 
@@ -43,7 +57,7 @@ def read_file(
     """
     begun = False
     try:
-        for batch in _batches(file, Reading(str(file.path), options, report), start):
+        for batch in _batches(file, Reading(str(file.path), options, report), start, parsing):
             begun = True
             yield batch
     except decoding.READ_ERRORS as error:
@@ -54,18 +68,19 @@ def read_file(
 
 
 def read_records(records: Any, options: ReadOptions, report: Report) -> Iterator[Batch]:
-    """The documents of a DataFrame, an iterable of mappings, or one mapping."""
+    """The documents of a DataFrame, an iterable of mappings, one mapping, or those by id."""
     if hasattr(records, "itertuples"):
-        reading = Reading("DataFrame", options, report)
-        return batched(_documents(_rows(records), reading, DistinctRows()), 0)
+        reading, distinct = Reading("DataFrame", options, report), Distinct(table=True)
+        return batched(_documents(_rows(records), reading, distinct), 0, distinct)
     if isinstance(records, Mapping):
-        records = [records]
+        records = records_in(records, options.columns.values())
     elif hasattr(records, "iter_rows"):  # polars
         records = records.iter_rows(named=True)
     elif not isinstance(records, Iterable):
         kind = type(records).__name__
         raise SourceError(f"Cannot index a value of type {kind}. Give paths, a DataFrame or dicts.")
-    return batched(_documents(records, Reading("The source", options, report)), 0)
+    reading, distinct = Reading("The source", options, report), Distinct()
+    return batched(_documents(records, reading, distinct), 0, distinct)
 
 
 def read_upload(name: str, data: bytes) -> Document:
@@ -76,7 +91,12 @@ def read_upload(name: str, data: bytes) -> Document:
             raise UnreadableError("only text, Markdown, HTML and PDF files can be uploaded")
         if len(data) > MAX_PAGE_BYTES[kind]:
             raise UnreadableError(f"it is past the limit of {MAX_PAGE_BYTES[kind] >> 20} MiB")
-        return {"doc_id": content_id(data), **_page(kind, plain(name), data, None)}
+        return {"doc_id": content_id(data), **pages.parse(kind, plain(name), data, None)}
+
+
+def format_of(file: SourceFile) -> str | None:
+    with decoding.open_bytes(file.path) as stream:
+        return sniffing.format_of(file.path.name, stream.read(sniffing.HEAD_BYTES))
 
 
 def _reader(kind: str) -> ModuleType:
@@ -84,51 +104,46 @@ def _reader(kind: str) -> ModuleType:
     return import_module(f"indexer.ingest.formats.{kind}")
 
 
-def _batches(file: SourceFile, reading: Reading, start: int) -> Iterator[Batch]:
-    with decoding.open_bytes(file.path) as stream:
-        kind = sniffing.format_of(file.path.name, stream.read(sniffing.HEAD_BYTES))
-    match kind:
+def _batches(
+    file: SourceFile, reading: Reading, start: int, parsing: Future[Document] | None
+) -> Iterator[Batch]:
+    if parsing is not None:
+        yield from _as_page(file, pages.outcome(parsing))
+        return
+    match kind := format_of(file):
         case "jsonl":
             yield from _reader(kind).read(file, reading, start)
         case "json" | "table":
             yield from _reader(kind).read(file, reading)
         case "trec" | "smart":
-            yield from batched(_collection(kind, file, reading), file.size)
+            distinct = Distinct(file.id_prefix, table=True)
+            yield from batched(_collection(kind, file, reading, distinct), file.size, distinct)
         case None:
             suffix = sniffing.suffix_of(file.path.name)
             target = sniffing.CONVERT_TO.get(suffix, "JSONL, CSV or text")
             raise UnreadableError(f"this format is not read. Save it as {target}")
         case _:
             data = decoding.read_bytes(file.path, MAX_PAGE_BYTES[kind])
-            page = _page(kind, file.url, data, reading.options.encoding)
-            yield from batched(
-                [{"doc_id": doc_id_of(file.url), "url": file.url, **page}], file.size
-            )
+            yield from _as_page(file, pages.parse(kind, file.url, data, reading.options.encoding))
 
 
-def _page(kind: str, name: str, data: bytes, encoding: str | None) -> Document:
-    if not data:
-        raise UnreadableError("it is empty. Save or export it again")
-    if kind != "pdf" and sniffing.is_binary(data[: sniffing.HEAD_BYTES]):
-        raise UnreadableError("it holds binary data, not text")
-    try:
-        fields: Document = _reader(kind).fields(data, encoding)
-    except ExtractionError as error:
-        raise UnreadableError(error) from None
-    if not (fields["title"] or fields["text"]):
-        raise UnreadableError("it has no text")
-    return fields | {"title": fields["title"] or PurePath(name).stem}
+def _as_page(file: SourceFile, fields: Document) -> Iterator[Batch]:
+    document = {"doc_id": doc_id_of(file.known_as), "url": file.url, **fields}
+    return batched([document], file.size, Distinct())
 
 
-def _collection(kind: str, file: SourceFile, reading: Reading) -> Iterator[Document]:
-    normaliser, distinct = Normaliser({}), DistinctRows()
+def _collection(
+    kind: str, file: SourceFile, reading: Reading, distinct: Distinct
+) -> Iterator[Document]:
+    normaliser = Normaliser({})
+    ids: IdKind = "local" if kind == "smart" else "own"  # each SMART collection counts from 1
     with decoding.open_bytes(file.path) as stream:
         encoding = reading.options.encoding or decoding.encoding_of(stream.read(_ENCODING_SAMPLE))
         stream.seek(0)
         lines = map(decoding.tidy, decoding.text_stream(stream, encoding))
         for line, record in _reader(kind).records(lines, reading):
             try:
-                yield distinct.admit(normaliser.document(record), f"line {line}")
+                yield from distinct.admit(normaliser.document(record), ids, f"line {line}")
             except InvalidRecordError as error:
                 reading.reject(line, error)
 
@@ -145,9 +160,7 @@ def _rows(frame: Any) -> Iterator[dict[str, Any]]:
         yield dict(zip(names, row, strict=True))
 
 
-def _documents(
-    records: Iterable[Any], reading: Reading, distinct: DistinctRows | None = None
-) -> Iterator[Document]:
+def _documents(records: Iterable[Any], reading: Reading, distinct: Distinct) -> Iterator[Document]:
     normaliser = Normaliser(reading.options.columns)
     names: set[str] = set()
     for number, record in enumerate(records, 1):
@@ -155,7 +168,8 @@ def _documents(
             record = plain(record)
             document = normaliser.document(record)
             names.update(record)
-            yield distinct.admit(document, f"record {number}") if distinct else document
+            kind = normaliser.id_kind(record, document)
+            yield from distinct.admit(document, kind, f"record {number}")
         except InvalidRecordError as error:
             reading.reject(f"record {number}", error)
     if names:

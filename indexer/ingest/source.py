@@ -53,6 +53,8 @@ class SourceFile:
     mtime_ns: int
     in_folder: bool = False  # found rather than named, so it is passed over if it is unreadable
     inode: int = 0  # tells a file that has grown from one that was replaced; 0 if unknown
+    first_url: str = ""  # where its index first knew it, if it has moved since
+    id_prefix: str = ""  # sets its loose ids apart from those of another file
 
     @classmethod
     def at(cls, path: AnyPath, in_folder: bool = False) -> "SourceFile":
@@ -77,12 +79,18 @@ class SourceFile:
         # By way of bytes, so that the URL, and with it the doc_id, is the same in every locale.
         return os.fsencode(str(self.path)).decode("utf-8", "backslashreplace")
 
+    @property
+    def known_as(self) -> str:
+        """Its name in the index, which a move does not change. A page's doc_id is made from it."""
+        return self.first_url or self.url
+
 
 @dataclass
 class Batch:
     documents: list[Document]
     lines: list[bytes]  # each document's JSON, without a newline
     end: int  # bytes of the file consumed so far
+    loose_ids: bool = False  # some may be another file's too, being from `id` or only from a URL
 
 
 class UnreadableError(Exception):

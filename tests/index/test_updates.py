@@ -13,7 +13,7 @@ from indexes import ids, ranking
 from oracle import Oracle, assert_same_ranking, spell
 
 import indexer
-from indexer.index import transaction
+from indexer.ingest import reading
 from indexer.storage import folder
 
 OPTIONS = {"analyzer": "plain", "fields": oracle.DECLARED}
@@ -100,17 +100,17 @@ def test_an_index_follows_its_files(tmp_path, seed):
 
 
 def test_only_the_new_work_is_done(tmp_path, monkeypatch):
-    docs, read, read_file = tmp_path / "docs", [], transaction.read_file
+    docs, read, read_file = tmp_path / "docs", [], reading.read_file
     write(docs / "a.jsonl", {"doc_id": "1", "text": "one"})
     (docs / "b.txt").write_text("two")
     build = partial(indexer.build, docs, tmp_path / "index")
     generation, size = build().generation, (docs / "a.jsonl").stat().st_size
 
-    def spy(file, options, report, start):
+    def spy(file, options, report, start, parsing):
         read.append((file.path.name, start))
-        return read_file(file, options, report, start)
+        return read_file(file, options, report, start, parsing)
 
-    monkeypatch.setattr(transaction, "read_file", spy)
+    monkeypatch.setattr(reading, "read_file", spy)
     assert build().generation == generation
     (docs / "b.txt").touch()
     write(docs / "a.jsonl", {"doc_id": "3", "text": "three"}, mode="a")

@@ -7,6 +7,7 @@ import random
 import pytest
 from source_files import read_path, write
 
+import indexer
 from bookcrawler.output.documents import live_documents
 from bookcrawler.versions import supersedes
 from indexer.errors import SourceError
@@ -67,8 +68,8 @@ def test_the_same_documents_are_live_after_every_step(tmp_path, monkeypatch, see
     summary = compact(tmp_path)
     assert states
     assert all(state == expected for state in states)
-    assert len(read_path(tmp_path)) == summary.documents == len(expected)
-    assert summary.lines_removed == 24 - len(expected)
+    assert summary.documents == len(expected)
+    assert 0 < summary.lines_removed == 24 - len(read_path(tmp_path))
     assert summary.bytes_after == sum(path.stat().st_size for path in tmp_path.iterdir())
     assert compact(tmp_path).lines_removed == 0
 
@@ -106,3 +107,60 @@ def test_a_bad_line_or_a_full_disk_changes_nothing(tmp_path, monkeypatch):
         compact(tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["a.jsonl"]
     assert len(read_path(tmp_path)) == 2
+
+
+def lines(*records):
+    return "".join(f"{json.dumps(record)}\n" for record in records)
+
+
+def test_a_crawl_is_left_with_the_last_line_of_each_page(tmp_path):
+    def fetched(day, doc_id, **rest):
+        return {"doc_id": doc_id, "fetched_at": f"2024-01-0{day}T00:00:00Z", **rest}
+
+    last = fetched(3, "a", Body="kept as it is"), fetched(3, "b", deleted=True)
+    write(tmp_path / "1.jsonl", lines(fetched(1, "a"), fetched(1, "b")))
+    write(tmp_path / "2.jsonl", lines(fetched(2, "a"), *last))
+    assert compact(tmp_path).lines_removed == 3
+    assert [path.read_text() for path in tmp_path.iterdir()] == [lines(*last)]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_same_documents_are_live_beside_other_sources(tmp_path, seed):
+    for number, name in enumerate("abc"):
+        write_history(tmp_path / name, 3 * seed + number)
+    expected = live(tmp_path)
+    assert compact(tmp_path / "b").lines_removed
+    assert live(tmp_path) == expected
+
+
+def test_a_page_that_was_withdrawn_with_all_the_others_leaves_the_index(tmp_path):
+    write(tmp_path / "documents/1.jsonl", lines({"doc_id": "1", "text": "ant"}))
+    index = indexer.build(tmp_path / "documents", tmp_path / "index")
+    write(tmp_path / "documents/2.jsonl", lines({"doc_id": "1", "deleted": True}))
+    compact(tmp_path / "documents")
+    assert index.update() and len(index) == 0
+
+
+@pytest.mark.parametrize(
+    ("shared", "columns"),
+    [
+        ({"url": "https://s.example/list"}, {}),
+        ({"url": "https://s.example/list", "fetched_at": "2024-01-01T00:00:00Z"}, {}),
+        ({"id": 7}, {}),
+        ({"doc_id": "parent"}, {"doc_id": "sku"}),
+    ],
+)
+def test_records_that_a_build_may_tell_apart_all_stay(tmp_path, shared, columns):
+    content = lines(*(shared | {"sku": number, "title": "Item"} for number in range(3)))
+    path = write(tmp_path / "documents/items.jsonl", content)
+    if columns:
+        assert len(indexer.build(path.parent, tmp_path / "index", columns=columns)) == 3
+    assert compact(path.parent).lines_removed == 0
+    assert path.read_text() == content
+
+
+@pytest.mark.parametrize("name", ["id", "doc_id"])
+def test_a_file_whose_ids_clash_with_anothers_stays(tmp_path, name):
+    write(tmp_path / "a.jsonl", lines({name: 1, "text": "ant"}))
+    write(tmp_path / "b.jsonl", lines({name: 1, "text": "bee"}))
+    assert compact(tmp_path).lines_removed == 0

@@ -98,3 +98,18 @@ def test_the_readers_libraries_load_late():
     )
     heavy = {"chardet", "clevercsv", "markdown_it", "pandas", "pypdfium2", "scrapy", "selectolax"}
     assert not heavy & set(loaded.stdout.split())
+
+
+def test_links_out_of_a_folder_and_environments_are_not_read(tmp_path):
+    public, private = tmp_path / "public", tmp_path / "private"
+    for name in "a.txt", "env/pyvenv.cfg", "env/README.txt", "conda/conda-meta/x.json":
+        write(public / name, name)
+    write(public / "lib/site-packages/LICENSE.txt", "Terms")
+    (public / "b.txt").symlink_to(write(private / "diary.txt", "Diary"))
+    (public / "c.txt").symlink_to("b.txt")
+    (public / "more").symlink_to(private)
+    (public / "own.txt").symlink_to(write(public / ".blobs/1", "Own"))
+    reports = []
+    assert [each["text"] for each in read_path(public, reports)] == ["a.txt", "Own"]
+    assert len(reports) == 3 and all("leads out" in report for report in reports)
+    assert "diary.txt" in {file.path.name for file in find_files([public, private], pytest.fail)}

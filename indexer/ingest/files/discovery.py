@@ -1,5 +1,6 @@
 """List the files to read in the paths that the user gave."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -10,7 +11,8 @@ from indexer.ingest.files.decoding import READ_ERRORS, open_bytes, reason_of
 from indexer.ingest.files.remote import RemotePath
 from indexer.ingest.source import AnyPath, Report, SourceFile
 
-_TOOL_FOLDERS = {"node_modules", "__pycache__", "__MACOSX"}
+_TOOL_FOLDERS = {"node_modules", "__pycache__", "__MACOSX", "site-packages", "dist-packages"}
+_ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 # Beside its pages, Sphinx writes their sources, its theme, and pages that only list names.
 _SPHINX_EXTRAS = re.compile(
     r"_(sources|static|images|downloads|modules)|(genindex.*|\w+-modindex|search)\.html"
@@ -23,8 +25,9 @@ def find_files(paths: Iterable[str | Path], report: Report) -> list[SourceFile]:
     """The files at and under `paths`, each once, in name order."""
     found: dict[AnyPath, SourceFile] = {}
     visited: set[AnyPath] = set()
-    for given in paths:
-        path = _locate(str(given))
+    roots = {given: _locate(str(given)) for given in paths}
+    bounds = {Path(os.path.realpath(path)) for path in roots.values() if isinstance(path, Path)}
+    for given, path in roots.items():
         try:
             if not str(given) or not path.exists():
                 raise SourceError(
@@ -32,7 +35,8 @@ def find_files(paths: Iterable[str | Path], report: Report) -> list[SourceFile]:
                     "Check the path, or crawl first: `make crawl`."
                 )
             if path.is_dir():
-                found = {file.path: file for file in _walk(path.resolve(), visited, report)} | found
+                walk = _walk(path.resolve(), bounds, visited, report)
+                found = {file.path: file for file in walk} | found
             elif path.is_file():
                 if isinstance(path, Path):
                     # A link keeps its own name, which may be all that tells the format.
@@ -50,22 +54,40 @@ def _locate(given: str) -> AnyPath:
     return RemotePath.at(given) if "://" in given else Path(given).expanduser()
 
 
-def _walk(folder: AnyPath, visited: set[AnyPath], report: Report) -> Iterator[SourceFile]:
+def _walk(
+    folder: AnyPath, bounds: set[Path], visited: set[AnyPath], report: Report
+) -> Iterator[SourceFile]:
+    """No link is followed out of `bounds`, the real paths of what the user named."""
     if (real := folder.resolve()) in visited:  # symbolic links can form a loop
         return
     visited.add(real)
     entries: dict[str, AnyPath] = {path.name: path for path in folder.iterdir()}
+    if real not in bounds and _ENVIRONMENT_MARKS & entries.keys():
+        return
     for name in _wanted(entries):
         path = entries[name]
         try:
-            if path.is_dir():
-                yield from _walk(path, visited, report)
+            if _leads_out(path, bounds):
+                if path.is_dir() or sniffing.format_by_name(name):
+                    report(
+                        f"{path}: this link leads out of the folder. Skipped: to index it, "
+                        "name it as a source too."
+                    )
+            elif path.is_dir():
+                yield from _walk(path, bounds, visited, report)
             elif target := sniffing.CONVERT_TO.get(sniffing.suffix_of(name)):
                 report(f"{path}: this format is not read. Save it as {target}. Skipped.")
             elif _is_source(path):
                 yield SourceFile.at(path, in_folder=True)
         except OSError as error:
             report(f"{path}: {reason_of(error)}. Skipped.")
+
+
+def _leads_out(path: AnyPath, bounds: set[Path]) -> bool:
+    if not (isinstance(path, Path) and path.is_symlink() and path.exists()):
+        return False
+    target = path.resolve()
+    return bounds.isdisjoint((target, *target.parents))
 
 
 def _wanted(entries: Mapping[str, AnyPath]) -> list[str]:

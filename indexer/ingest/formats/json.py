@@ -7,8 +7,10 @@ from typing import Any
 
 from indexer.ingest.files.decoding import decode, read_bytes
 from indexer.ingest.records.batching import batched
-from indexer.ingest.records.columns import require_chosen, role_of, simplified
+from indexer.ingest.records.columns import require_chosen, simplified
+from indexer.ingest.records.distinct import Distinct
 from indexer.ingest.records.documents import Normaliser
+from indexer.ingest.records.keyed import has_prose, keyed_records
 from indexer.ingest.records.plain import TOO_DEEP, plain
 from indexer.ingest.source import (
     Batch,
@@ -33,7 +35,9 @@ def read(file: SourceFile, reading: Reading) -> Iterator[Batch]:
 
 def parse(data: bytes, file: SourceFile, reading: Reading) -> Iterator[Batch]:
     text = decode(data, reading.options.encoding)
-    return batched(_documents(_records(text, file, reading), reading), file.size)
+    distinct = Distinct(file.id_prefix)
+    documents = _documents(_records(text, file, reading), reading, distinct)
+    return batched(documents, file.size, distinct)
 
 
 def lenient_loads(line: bytes) -> Any:
@@ -61,12 +65,13 @@ def _fault(error: Exception) -> str:
     return f"not valid JSON ({cause})"
 
 
-def _documents(records: Numbered, reading: Reading) -> Iterator[Document]:
+def _documents(records: Numbered, reading: Reading, distinct: Distinct) -> Iterator[Document]:
     normaliser = Normaliser(reading.options.columns)
     names: set[str] = set()
     for place, record in records:
         try:
-            yield normaliser.document(plain(record))
+            document = normaliser.document(record := plain(record))
+            yield from distinct.admit(document, normaliser.id_kind(record, document))
             names.update(record)
         except InvalidRecordError as error:
             reading.reject(place, error)
@@ -134,28 +139,15 @@ def _unwrap(value: Any, reading: Reading, lone_record: bool) -> list[Any]:
     if not isinstance(value, dict) or not value:
         raise UnreadableError(_NOT_RECORDS)
     chosen = set(map(simplified, reading.options.columns.values()))
-
-    def has_prose(item: Any) -> bool:
-        return isinstance(item, dict) and any(
-            role_of(name) in ("title", "text") or simplified(name) in chosen for name in item
-        )
-
     strings = {simplified(name) for name, item in value.items() if isinstance(item, str)}
     if strings & {"text", "body", "content", "contents", "abstract", *chosen}:
         return [value]
-    if all(isinstance(item, dict) for item in value.values()):
-        if all(map(has_prose, value.values())):  # {"b1": {"title": …}}
-            return [
-                item if "doc_id" in map(role_of, item) else {"doc_id": key, **item}
-                for key, item in value.items()
-            ]
-        if has_prose(value):  # pandas' default, {"title": {"0": …}}
-            rows = dict.fromkeys(row for column in value.values() for row in column)
-            return [{name: column.get(row) for name, column in value.items()} for row in rows]
-    lists = [items for items in _lists(value) if has_prose(items[0])]  # {"books": [{…}]}
+    if (records := keyed_records(value, chosen)) is not None:
+        return records
+    lists = [items for items in _lists(value) if has_prose(items[0], chosen)]  # {"books": [{…}]}
     if lists and (lone_record or "name" not in strings):
         return [record for items in lists for record in items]
-    if lone_record and has_prose(value):
+    if lone_record and has_prose(value, chosen):
         return [value]
     if lone_record and (lists := [items for items in _lists(value) if isinstance(items[0], dict)]):
         return max(lists, key=len)

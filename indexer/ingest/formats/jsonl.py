@@ -6,17 +6,20 @@ import io
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
 from typing import Any
 
 import orjson
 
+from bookcrawler.versions import is_tombstone
 from indexer.errors import SourceError
 from indexer.ingest.files.decoding import READ_ERRORS, open_bytes, read_bytes
 from indexer.ingest.formats import json
 from indexer.ingest.records.batching import json_line
 from indexer.ingest.records.columns import require_chosen
+from indexer.ingest.records.distinct import Distinct
 from indexer.ingest.records.documents import Normaliser
 from indexer.ingest.records.plain import MAX_DEPTH, plain
 from indexer.ingest.source import (
@@ -46,7 +49,7 @@ def read(file: SourceFile, reading: Reading, start: int = 0) -> Iterator[Batch]:
             yield from json.parse(read_bytes(file.path), file, reading)
             return
         stream.seek(start)
-        parser = _Parser(file, reading, start)
+        parser = _Parser(file, reading, start, Distinct(file.id_prefix))
         for lines, end in _blocks(stream, file, reading.report):
             yield parser.batch(lines, end)
 
@@ -129,7 +132,9 @@ def _is_json(line: bytes) -> bool:
 class _Parser:
     """Parses a file's blocks in turn: a run of lines at once if it is clean, else one by one."""
 
-    def __init__(self, file: SourceFile, reading: Reading, start: int) -> None:
+    def __init__(self, file: SourceFile, reading: Reading, start: int, distinct: Distinct) -> None:
+        self._distinct = distinct
+        self._unseen = start  # bytes whose records are gone over only if a URL may be shared
         self._file = file
         self._reading = reading
         self._normaliser = Normaliser(reading.options.columns)
@@ -152,6 +157,7 @@ class _Parser:
             if records and not (self._lines_before or self._uncounted):
                 require_chosen(set().union(*records), self._reading)
             self._lines_before += len(run)
+        batch.loose_ids = self._distinct.loose_ids
         return batch
 
     def _line_by_line(self, lines: list[bytes], parsed: list[Any], batch: Batch) -> list[Any]:
@@ -168,9 +174,27 @@ class _Parser:
                 self._reading.reject(self._line_number(index), error)
                 continue
             records.append(record)
-            batch.documents.append(document)
-            batch.lines.append(line if strict and document == record else json_line(document))
+            kind = self._normaliser.id_kind(record, document)
+            if (
+                kind == "url"
+                and self._unseen
+                and (is_tombstone(record) or "fetched_at" not in document)
+            ):
+                self._go_over_the_unseen()
+            for each in self._distinct.admit(document, kind):
+                batch.documents.append(each)
+                batch.lines.append(line if strict and each == record else json_line(each))
         return records
+
+    def _go_over_the_unseen(self) -> None:
+        """A record that is appended gets the id that it would get in a reading from the top."""
+        head, self._unseen = replace(self._file, size=self._unseen), 0
+        options = replace(self._reading.options, skip_invalid=True)
+        silent = Reading(self._reading.name, options, lambda _: None)
+        parser = _Parser(head, silent, 0, self._distinct)
+        with open_bytes(head.path) as stream:
+            for lines, end in _blocks(stream, head, silent.report):
+                parser.batch(lines, end)
 
     def _line_number(self, index: int) -> int:
         if self._uncounted:

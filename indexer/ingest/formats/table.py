@@ -10,8 +10,8 @@ from typing import Any
 from indexer.errors import SourceError
 from indexer.ingest.files.decoding import read_bytes
 from indexer.ingest.records.batching import batched
-from indexer.ingest.records.columns import renames, require_chosen, role_of
-from indexer.ingest.records.distinct import DistinctRows
+from indexer.ingest.records.columns import IdKind, id_column, renames, require_chosen, role_of
+from indexer.ingest.records.distinct import Distinct
 from indexer.ingest.records.documents import Normaliser
 from indexer.ingest.source import (
     Batch,
@@ -31,15 +31,16 @@ _GUARDED = ("'=", "'+", "'-", "'@")  # how an export keeps a cell from becoming 
 
 def read(file: SourceFile, reading: Reading) -> Iterator[Batch]:
     rows = Rows(read_bytes(file.path), file.path.name, reading.options.encoding)
-    return batched(_documents(rows, reading), file.size)
+    distinct = Distinct(file.id_prefix, table=True)
+    return batched(_documents(rows, reading, distinct), file.size, distinct)
 
 
-def _documents(rows: Rows, reading: Reading) -> Iterator[Document]:
+def _documents(rows: Rows, reading: Reading, distinct: Distinct) -> Iterator[Document]:
     # A column's type depends on all its cells, so a first, silent pass goes through them.
     silent = replace(reading, report=lambda _: None)
-    values = _column_values(*_table(rows, silent), rows.separator, reading)
-    names, body = _table(rows, reading)
-    normaliser, distinct = Normaliser({}), DistinctRows()
+    values = _column_values(*_table(rows, silent)[:2], rows.separator, reading)
+    names, body, ids = _table(rows, reading)
+    normaliser = Normaliser({})
     for line, row in body:
         record = {}
         for name, known, cell in zip(names, values, row, strict=False):
@@ -47,7 +48,9 @@ def _documents(rows: Rows, reading: Reading) -> Iterator[Document]:
             if cell and value is not None:
                 record[name] = value
         try:
-            yield distinct.admit(normaliser.document(record), f"line {line}")
+            document = normaliser.document(record)
+            kind = ids if "doc_id" in record else normaliser.id_kind(record, document)
+            yield from distinct.admit(document, kind, f"line {line}")
         except InvalidRecordError as error:
             reading.reject(line, error)
 
@@ -59,12 +62,12 @@ def _untyped(name: str, cell: str) -> str | list[str]:
     return cell if items is None else items
 
 
-def _table(rows: Rows, reading: Reading) -> tuple[list[str], Iterator[Row]]:
-    """The field name of each column, and the rows that hold records."""
+def _table(rows: Rows, reading: Reading) -> tuple[list[str], Iterator[Row], IdKind]:
+    """The field name of each column, the rows that hold records, and the kind of their ids."""
     rest = rows.read(reading)
     top = list(islice(rest, 30))
     if not top:
-        return [], rest
+        return [], rest, "own"
     at = _header_index([row for _, row in top])
     for line, _ in top[:at]:
         reading.report(f"{reading.name}:{line}: this row is above the header. Skipped.")
@@ -75,13 +78,16 @@ def _table(rows: Rows, reading: Reading) -> tuple[list[str], Iterator[Row]]:
         and re.fullmatch(r"\S*\d\S*", header[0])
         and not role_of(header[1])
     ):
-        header = ["doc_id", "text"]  # the layout of MS MARCO and its many followers
+        header = ["id", "text"]  # the layout of MS MARCO and its many followers
     elif _is_header(header):
         at += 1
     else:
         raise UnreadableError(f"line {line} holds values, not column names. Add a header row")
-    names = _field_names(header, reading)
-    return names, _records(chain(top[at:], rest), names, reading)
+    theirs, chosen = _field_names(header), reading.options.columns
+    require_chosen(theirs, reading)
+    changes = renames(theirs, chosen)
+    names = [changes.get(name, name) for name in theirs]
+    return names, _records(chain(top[at:], rest), names, reading), id_column(theirs, chosen)[1]
 
 
 def _header_index(rows: list[list[str]]) -> int:
@@ -108,16 +114,14 @@ def _is_header(row: list[str]) -> bool:
     )
 
 
-def _field_names(header: list[str], reading: Reading) -> list[str]:
+def _field_names(header: list[str]) -> list[str]:
     """Names that can be typed in a filter: "In Stock" becomes in_stock."""
     names: list[str] = []
     for number, cell in enumerate(header, 1):
         name = "_".join(re.sub(r"[^\w\u0300-\U0010ffff]+", " ", cell.lower()).split())
         name = name or f"column_{number}"
         names.append(f"{name}_{number}" if name in names else name)
-    require_chosen(names, reading)
-    changes = renames(names, reading.options.columns)
-    return [changes.get(name, name) for name in names]
+    return names
 
 
 def _records(rows: Iterator[Row], names: list[str], reading: Reading) -> Iterator[Row]:

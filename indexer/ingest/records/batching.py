@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 
 import orjson
 
+from indexer.ingest.records.distinct import Distinct
 from indexer.ingest.source import BATCH_BYTES, Batch, Document
 
 
-def batched(documents: Iterable[Document], end: int) -> Iterator[Batch]:
+def batched(documents: Iterable[Document], end: int, distinct: Distinct) -> Iterator[Batch]:
     """Group documents into batches, of which the last, perhaps empty, ends at `end`."""
     batch, size = Batch([], [], 0), 0
     for document in documents:
@@ -16,6 +17,7 @@ def batched(documents: Iterable[Document], end: int) -> Iterator[Batch]:
             batch, size = Batch([], [], 0), 0
         batch.documents.append(document)
         batch.lines.append(line := json_line(document))
+        batch.loose_ids = distinct.loose_ids
         size += len(line)
     batch.end = end
     yield batch

@@ -3,9 +3,14 @@
 import re
 from collections.abc import Collection, Mapping
 from functools import lru_cache
+from typing import Literal
 
 from indexer.errors import SourceError
 from indexer.ingest.source import Reading
+
+# Where a record's id is from. It is its "own" in a column called doc_id or named as the id. One
+# in a column such as `id` is "local": another file may well number other records alike.
+IdKind = Literal["own", "local", "url", "content"]
 
 # Best first, as `simplified` spells them.
 USUAL_NAMES = {
@@ -52,6 +57,13 @@ def renames(names: Collection[str], chosen: Mapping[str, str]) -> dict[str, str]
             roles[found[0]] = ours
     displaced = {ours: f"original_{ours}" for ours in roles.values() if ours in names}
     return {theirs: ours for theirs, ours in (displaced | roles).items() if theirs != ours}
+
+
+def id_column(names: Collection[str], chosen: Mapping[str, str]) -> tuple[str, IdKind]:
+    """The name of the column of ids, if there is one, and their kind."""
+    theirs = {ours: name for name, ours in renames(names, chosen).items()}.get("doc_id", "doc_id")
+    own = simplified(theirs) in ("docid", simplified(chosen.get("doc_id", "")))
+    return theirs, "own" if own else "local"
 
 
 def require_chosen(names: Collection[str], reading: Reading) -> None:

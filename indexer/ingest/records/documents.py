@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from datetime import datetime
+from functools import lru_cache, partial
 from itertools import repeat
 from typing import Any
 
@@ -10,7 +11,7 @@ import orjson
 
 from bookcrawler.extraction import doc_id_of
 from bookcrawler.versions import instant
-from indexer.ingest.records.columns import renames
+from indexer.ingest.records.columns import IdKind, id_column, renames, simplified
 from indexer.ingest.source import Document, InvalidRecordError
 
 
@@ -20,6 +21,7 @@ class Normaliser:
     def __init__(self, columns: Mapping[str, str]) -> None:
         self._columns = columns
         self._renames: dict[tuple[str, ...], dict[str, str]] = {}
+        self._id_column = lru_cache(10_000)(partial(id_column, chosen=columns))
 
     def document(self, record: Any) -> Document:
         if not isinstance(record, dict):
@@ -34,6 +36,15 @@ class Normaliser:
             rest = {name: value for name, value in document.items() if name not in blank}
             return _DEFAULT.document(rest)
         return document if "doc_id" in document else {"doc_id": _new_id(document), **document}
+
+    def id_kind(self, record: dict[str, Any], document: Document) -> IdKind:
+        """Where the document that was made of a record has its id from."""
+        name, kind = self._id_column(tuple(record))
+        if (value := record.get(name)) is not None and _doc_id(value):
+            return kind
+        if "url" in document and document["doc_id"] == doc_id_of(document["url"]):
+            return "url"
+        return "local" if "id" in map(simplified, record) else "content"
 
     def all_documents(self, records: list[Any]) -> bool:
         """Whether `document` would change none of `records`; every loop here runs in C."""
