@@ -1,6 +1,6 @@
 # What the user types reaches a program through the environment alone. $(value) keeps make from
 # expanding it, and "$$NAME" keeps the shell from doing so.
-TYPED := Q K RANKER URL DELAY SRC FORMAT SEMANTIC REBUILD PORT QUERIES QRELS DATA_DIR
+TYPED := Q K RANKER URL DELAY SRC FORMAT SEMANTIC REBUILD CONFIRM PORT QUERIES QRELS DATA_DIR
 $(foreach name,$(TYPED),$(eval override $(name) := $$(value $(name))))
 export $(TYPED)
 MAKEOVERRIDES :=
@@ -25,10 +25,10 @@ crawl: .venv/.has-core ## [URL=…] [DELAY=seconds]  crawl a site; with no URL, 
 	@if [ -n "$$URL" ]; then set -- site -a "start=$$URL"; else set -- books; fi; \
 	$(BIN)/scrapy crawl "$$@" -s "DATA_DIR=$${DATA_DIR:-data}" $${DELAY:+"--set=DOWNLOAD_DELAY=$$DELAY"}
 
-index: .venv/.has-$(if $(filter-out 0,$(SEMANTIC)),semantic,core) ## [SRC=…] [FORMAT=json] [SEMANTIC=1] [REBUILD=1]  index the crawl, or files
+index: .venv/.has-$(if $(filter-out 0,$(SEMANTIC)),semantic,core) ## [SRC=…] [FORMAT=json] [SEMANTIC=1] [REBUILD=1] [CONFIRM=1]  index the crawl, or files
 	@data="$(DATA)"; set -- "$${SRC:-$$data/documents}"; [ -z "$$SRC" ] || [ -e "$$SRC" ] || set -- $$SRC; \
 	$(BIN)/indexer build --index "$$data/index" $${FORMAT:+"--format=$$FORMAT"} \
-		$(if $(filter-out 0,$(REBUILD)),--rebuild) \
+		$(if $(filter-out 0,$(REBUILD)),--rebuild) $(if $(filter-out 0,$(CONFIRM)),--confirm) \
 		$(if $(SEMANTIC),$(if $(filter 0,$(SEMANTIC)),--no-semantic,--semantic)) -- "$$@"
 
 search: .venv/.has-core ## Q=… [RANKER=…] [K=…]  print the best hits

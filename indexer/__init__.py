@@ -20,9 +20,12 @@ from indexer.errors import (
     NoIndexError,
     OptionError,
     QueryError,
+    RemovalError,
     SourceError,
     UnknownDocumentError,
 )
+from indexer.index.changes import Changes
+from indexer.index.edits import Edit
 from indexer.schema import Field
 from indexer.scoring import (
     BM25,
@@ -46,7 +49,9 @@ __all__ = [
     "Analyzer",
     "Auto",
     "Boolean",
+    "Changes",
     "DamagedIndexError",
+    "Edit",
     "Explanation",
     "Field",
     "Hit",
@@ -58,6 +63,7 @@ __all__ = [
     "OptionError",
     "QueryError",
     "Ranker",
+    "RemovalError",
     "Results",
     "SourceError",
     "Stats",

@@ -11,6 +11,10 @@ class SourceError(IndexerError):
     """A file or record cannot be read."""
 
 
+class RemovalError(SourceError):
+    """A build would remove many documents, which may be a mistake."""
+
+
 class OptionError(IndexerError, ValueError):
     """An argument has a value that makes no sense."""
 

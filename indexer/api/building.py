@@ -1,7 +1,7 @@
 """Build an index, or open one."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -14,7 +14,9 @@ from indexer.index import commit as commits
 from indexer.index.check import CheckReport
 from indexer.index.check import check as check_folder
 from indexer.index.commit import FORMATS, Commit, Settings
-from indexer.index.transaction import Reader, open_commit, read_locally, transaction
+from indexer.index.language import declared_analyzer
+from indexer.index.mirroring import Reader, mirror_files, mirror_records, read_locally
+from indexer.index.transaction import Transaction, open_commit, transaction
 from indexer.ingest import ReadOptions, Report, read_records
 from indexer.schema import Declaration, declare
 from indexer.search import synonyms as thesaurus
@@ -37,6 +39,7 @@ def build(
     synonyms: thesaurus.Source | None = None,
     format: str | None = None,
     rebuild: bool = False,
+    confirm: bool = False,
     cluster: str | None = None,
     report: Report = log_skipped,
     **reading: Any,
@@ -45,7 +48,8 @@ def build(
 
     `source` is a path or paths, a DataFrame, or dicts. Of files, only what has changed since
     the last build is read, unless `rebuild`. What `add` and `delete` did is kept either way, and
-    so are `analyzer`, `stop_words`, `fields`, `semantic` and `synonyms` where they are None.
+    so are `analyzer`, `stop_words`, `fields`, `semantic` and `synonyms` where they are None. A
+    build that would lose much of a source raises RemovalError, unless `confirm`.
 
     `reading` takes the options of `ReadOptions`, such as `columns` and `skip_invalid`, and
     `report` is told of each record or file that is passed over. `cluster` is the address of a
@@ -58,6 +62,8 @@ def build(
             "A cluster builds from files that its workers can read, not from records."
         )
     options = ReadOptions(**reading)
+    if isinstance(stop_words, Iterator):
+        stop_words = list(stop_words)
     changes: dict[str, Any] = {"roots": roots, "format": _format(format, folder)}
     if analyzer is not None or stop_words is not None:
         changes["analyzer"] = _analyzer(analyzer, stop_words, folder).settings()
@@ -70,9 +76,12 @@ def build(
     afresh = rebuild or not roots
     with transaction(folder, Commit(), create=True, rebuild=afresh, **changes) as change:
         if roots:
-            change.mirror(options, report, rebuild=rebuild, read=_reader(cluster))
+            read = _reader(cluster)
+            mirror_files(change, options, report, rebuild=rebuild, confirm=confirm, read=read)
         else:
-            change.replace_records(read_records(records, options, report))
+            mirror_records(change, read_records(records, options, report), confirm)
+        if analyzer is None and not change.base.generation:
+            _follow_the_language(change, stop_words, report)
         return Index(change.commit(), folder)
 
 
@@ -106,6 +115,19 @@ def _analyzer(
         usual = set(old["stop_words"]) == stop_list(old["name"], True)
         stop_words = usual or old["stop_words"]
     return Analyzer(analyzer or old["name"], stop_words)
+
+
+def _follow_the_language(
+    change: Transaction, stop_words: bool | Iterable[str] | None, report: Report
+) -> None:
+    if (name := declared_analyzer(change.writer)) and name != change.settings.analyzer["name"]:
+        change.change_analyzer(
+            Analyzer(name, True if stop_words is None else stop_words).settings()
+        )
+        report(
+            f"The documents declare their language, so the analyzer is {name}. "
+            "To choose another, pass --analyzer."
+        )
 
 
 def _settings_at(folder: Folder | None) -> Settings:

@@ -3,17 +3,23 @@
 import gc
 import threading
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from dataclasses import replace
+from typing import Any, TypeVar
 
 from indexer.analysis.dictionary import dictionary
 from indexer.api.inspection import Inspection
-from indexer.api.sources import Source, batches, log_skipped
+from indexer.api.sources import Source, log_skipped, paths_or_records
 from indexer.errors import OptionError
 from indexer.index import commit as commits
+from indexer.index import editing
+from indexer.index.changes import Changes
 from indexer.index.commit import Commit
+from indexer.index.edits import Edit
+from indexer.index.mirroring import mirror_files
+from indexer.index.moves import present_place
 from indexer.index.snapshot import Snapshot
-from indexer.index.transaction import Transaction, transaction
-from indexer.ingest import Batch, ReadOptions, Report, read_records
+from indexer.index.transaction import Transaction, edits_of, transaction
+from indexer.ingest import ReadOptions, Report, find_files, read_records
 from indexer.kernels.runtime import use_compiled
 from indexer.scoring import Ranker, make_ranker
 from indexer.search import synonyms as thesaurus
@@ -30,6 +36,8 @@ MOST_RETIRED_ROWS = 6_000_000  # about 150 MB
 _retired: list[int] = []
 
 Rewrite = bool | Callable[[str], str]
+DocIds = str | Hit | Edit | Iterable[str | Hit | Edit]
+T = TypeVar("T")
 
 
 class Index(Inspection):
@@ -143,39 +151,56 @@ class Index(Inspection):
             self.search(query).to_dict()
 
     def add(self, source: Source, *, report: Report = log_skipped, **reading: Any) -> int:
-        """Add or replace documents, and return how many. They outlast any later build."""
-        added = 0
+        """Add or replace documents, and return how many. They stay until a source has newer."""
+        options, (paths, records) = ReadOptions(**reading), paths_or_records(source)
+        if paths:
+            files = find_files(paths, report)
+            return self._change(lambda change: editing.add_files(change, files, options, report))
+        batches = read_records(records, options, report)
+        return self._change(lambda change: editing.add_records(change, batches))
 
-        def counted(batch: Batch) -> Batch:
-            nonlocal added
-            added += len(batch.lines)
-            return batch
-
-        read = batches(source, ReadOptions(**reading), report)
-        self._change(lambda change: change.edit(map(counted, read)))
-        return added
-
-    def delete(self, doc_ids: str | Hit | Iterable[str | Hit]) -> int:
+    def delete(self, doc_ids: DocIds) -> int:
         """Delete documents, and return how many there were. No later build brings them back."""
-        if isinstance(doc_ids, str | bytes) or not isinstance(doc_ids, Iterable):
-            doc_ids = [doc_ids]
-        given = dict.fromkeys(x.doc_id if isinstance(x, Hit) else str(x) for x in doc_ids)
-        self.refresh()
-        tombstones = [{"doc_id": doc_id, "deleted": True} for doc_id in given if doc_id in self]
-        read = read_records(tombstones, ReadOptions(), log_skipped)
-        self._change(lambda change: change.edit(read))
-        return len(tombstones)
+        given = _listed(doc_ids)
+        return self._change(lambda change: change.delete(given))
 
-    def update(self, *, rebuild: bool = False, report: Report = log_skipped) -> bool:
+    def edits(self) -> list[Edit]:
+        """What `add` and `delete` have done that still stands, the oldest first."""
+        self.refresh()
+        commit = self._snapshot.commit
+        return [
+            replace(edit, source=edit.source and present_place(edit.source, commit.settings.moves))
+            for edit in edits_of(commit, self._folder).values()
+        ]
+
+    def undo(self, doc_ids: DocIds, *, report: Report = log_skipped) -> int:
+        """Forget the edits of these documents, and return how many there were.
+
+        Each is then as the sources have it, and the index has caught up with those.
+        """
+        given = set(_listed(doc_ids))
+        return self._change(lambda change: editing.undo(change, given, report))
+
+    def update(
+        self, *, rebuild: bool = False, confirm: bool = False, report: Report = log_skipped
+    ) -> bool:
         """Catch up with the files that the index was built from. Returns whether it changed."""
 
         def catch_up(change: Transaction) -> None:
             if change.settings.roots:
-                change.mirror(ReadOptions(**change.settings.reading), report, rebuild=rebuild)
+                options = ReadOptions(**change.settings.reading)
+                mirror_files(change, options, report, rebuild=rebuild, confirm=confirm)
             elif rebuild:
                 change.merge_all()
 
-        return self._change(catch_up)
+        before = self.commit_id
+        self._change(catch_up)
+        return self.commit_id != before
+
+    @property
+    def changes(self) -> Changes:
+        """What the `build` or `update` that made this commit added, changed and removed."""
+        return self._snapshot.commit.changes
 
     def merge(self) -> None:
         """Rewrite the index in as few segments as can be, with nothing deleted left in them."""
@@ -208,12 +233,13 @@ class Index(Inspection):
             self._stamp = stamp
         return changed
 
-    def _change(self, work: Callable[[Transaction], object], **settings: Any) -> bool:
+    def _change(self, work: Callable[[Transaction], T], **settings: Any) -> T:
         with self._writing, transaction(self._folder, self._snapshot.commit, **settings) as change:
-            work(change)
+            outcome = work(change)
             commit = change.commit()
             with self._switching:
-                return self._switch(commit)
+                self._switch(commit)
+        return outcome
 
     def _switch(self, commit: Commit) -> bool:
         old = self._snapshot
@@ -223,6 +249,12 @@ class Index(Inspection):
         self._searcher = Searcher(Snapshot(commit, old.analyzer if same_analyzer else None))
         _retire(old.num_rows)
         return True
+
+
+def _listed(doc_ids: DocIds) -> list[str]:
+    several = isinstance(doc_ids, Iterable) and not isinstance(doc_ids, str | bytes)
+    given: Any = doc_ids if several else [doc_ids]
+    return [each.doc_id if isinstance(each, Hit | Edit) else str(each) for each in given]
 
 
 def _retire(num_rows: int) -> None:

@@ -2,14 +2,13 @@
 
 import logging
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from indexer.display import printable
 from indexer.errors import SourceError
-from indexer.ingest import Batch, ReadOptions, Report, find_files, read_files, read_records
 
 # A path or paths, a DataFrame, a dict, or any iterable of dicts.
 Source = Any
@@ -46,11 +45,3 @@ def paths_or_records(source: Source) -> tuple[list[str], Any]:
 def _absolute(path: str | os.PathLike[str]) -> str:
     given = os.fspath(path)
     return given if not given or "://" in given else str(Path(given).expanduser().absolute())
-
-
-def batches(source: Source, options: ReadOptions, report: Report) -> Iterator[Batch]:
-    paths, records = paths_or_records(source)
-    if not paths:
-        yield from read_records(records, options, report)
-    for read in read_files([(file, 0) for file in find_files(paths, report)], options, report):
-        yield from read

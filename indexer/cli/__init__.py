@@ -18,6 +18,8 @@ COMMANDS = {
     "analyze": "show each step from text to terms",
     "add": "add or replace documents",
     "delete": "delete documents by doc_id",
+    "edits": "list what add and delete have done",
+    "undo": "take back an add or a delete",
     "merge": "rewrite the index with nothing deleted left in it",
     "compact": "drop superseded versions from a folder of crawled documents",
     "stats": "count documents, terms, fields, segments and bytes",

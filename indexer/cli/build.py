@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     common.add_index_argument(parser)
     add("--rebuild", action="store_true", help="read every source again")
+    add("--confirm", action="store_true", help="go through with a removal that was held back")
     add("--format", choices=FORMATS, help="json: one readable file")
     add("--cluster", metavar="ADDRESS", help="build the segments on this Dask scheduler's workers")
     common.add_reading_arguments(parser)
@@ -57,12 +58,14 @@ def run(args: argparse.Namespace) -> None:
         synonyms=[] if args.synonyms == "none" else args.synonyms,
         format=args.format,
         rebuild=args.rebuild,
+        confirm=args.confirm,
         cluster=args.cluster,
         report=common.warn,
         **common.reading_options(args),
     )
     seconds = time.perf_counter() - start
-    print(f"{common.count(len(index), 'document')} in {printable(args.index)} ({seconds:.1f} s)")
+    documents = common.count(len(index), "document")
+    print(f"{documents} in {printable(args.index)} ({index.changes}; {seconds:.1f} s)")
 
 
 def _stop_words(given: str | None) -> bool | list[str] | None:

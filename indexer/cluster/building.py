@@ -15,8 +15,8 @@ from indexer.cluster.connection import connect
 from indexer.cluster.shares import Piece
 from indexer.errors import SourceError, require_extra
 from indexer.index.commit import Settings
+from indexer.index.mirroring import Reader
 from indexer.index.sources import Seen
-from indexer.index.transaction import Reader
 from indexer.index.writer import Writer
 from indexer.ingest import ReadOptions, Report, SourceFile, read_file
 from indexer.progress import progress
@@ -30,6 +30,7 @@ class Built:
 
     segments: list[tuple[dict[str, Array], dict[str, Any]]] = field(default_factory=list)
     spans: list[tuple[int, int, int]] = field(default_factory=list)  # read: origin, from, to
+    loose: set[int] = field(default_factory=set)  # the origins of files that gave loose ids
     messages: list[str] = field(default_factory=list)
 
 
@@ -60,6 +61,7 @@ def _read(
                 report(message)
             for origin, start, end in built.spans:
                 _move_on(*by_origin[origin], start, end)
+                by_origin[origin][1].loose_ids |= origin in built.loose
                 advance(end - start)
             for arrays, meta in built.segments:
                 # Unless it counts as full, the writer would index it all over again in a merge.
@@ -87,6 +89,8 @@ def build_share(share: list[Piece], settings: Settings, options: ReadOptions) ->
         for batch in read_file(_here(piece.file), options, built.messages.append, piece.start):
             builder.add(batch.documents, batch.lines, [piece.origin] * len(batch.lines))
             end = batch.end
+            if batch.loose_ids:
+                built.loose.add(piece.origin)
             if builder.full:
                 built.segments.append(builder.finish())
                 builder = new_builder()

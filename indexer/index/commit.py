@@ -1,7 +1,9 @@
 """One whole state of an index, and how it is loaded and saved."""
 
 import logging
+import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -10,8 +12,11 @@ import numpy as np
 
 from indexer.analysis import Analyzer
 from indexer.errors import DamagedIndexError, IndexerError
-from indexer.index import reindexing
+from indexer.index import edits, moves, reindexing
+from indexer.index.changes import Changes
 from indexer.index.fingerprint import fingerprint
+from indexer.index.moves import Moves
+from indexer.index.sources import ledger_of, pack_ledger, read_ledger, rows_of
 from indexer.schema import Field, Kind, fixed_kinds
 from indexer.segment import Segment, readable
 from indexer.storage.arrays import Array, ArrayFile, FileEntry
@@ -41,6 +46,9 @@ class Settings:
     format: str = "segments"
     roots: list[str] = field(default_factory=list)  # the files and folders that it mirrors
     reading: dict[str, Any] = field(default_factory=dict)  # how those are read
+    home: str | None = None  # where the index itself was when it last read files
+    moves: Moves = field(default_factory=list)  # of its project or its sources
+    id_prefixes: dict[str, str] = field(default_factory=dict)  # of files whose ids clashed
 
     @property
     def kinds(self) -> dict[str, Kind]:
@@ -83,6 +91,8 @@ class Commit:
     updated_at: str | None = None
     identity: str = ""  # random: a folder that is emptied and built again repeats its generations
     reindexed: bool = False  # on loading, so it has files that the manifest does not name
+    changes: Changes = field(default_factory=Changes)  # if a build in this process made it
+    memory_journal: tuple[bytes, ...] = ()  # the lines of an index that has no folder
 
     @property
     def files(self) -> list[ArrayFile]:
@@ -115,12 +125,42 @@ def settings_in(manifest: Mapping[str, Any]) -> Settings:
     return replace(settings, fields={name: Field(**each) for name, each in declared.items()})
 
 
+def settings_at(folder: Folder, manifest: Mapping[str, Any]) -> Settings:
+    """With the paths that they have here, if the project has been moved or copied."""
+    settings, here = settings_in(manifest), home_of(folder)
+    if settings.home in (None, here):
+        return settings
+    roots = [moves.place_of(root, follow=False) for root in settings.roots]
+    paths = {*roots, settings.model or ""}
+    with suppress(DamagedIndexError):
+        added = {
+            edit.source for edit in edits.read(Journal(**manifest["journal"]), folder).values()
+        }
+        paths |= {moves.present_place(name, settings.moves) for name in added if name}
+    move = moves.project_move(str(settings.home), here, paths)
+
+    def moved(given: str, path: str) -> str:
+        return moves.present_place(path, move) if move and moves.within(path, move[0][0]) else given
+
+    return replace(
+        settings,
+        home=here,
+        moves=settings.moves + move,
+        roots=list(map(moved, settings.roots, roots)),
+        model=settings.model and moved(settings.model, settings.model),
+    )
+
+
+def home_of(folder: Folder) -> str:
+    return os.fsencode(folder.location.resolve()).decode("utf-8", "backslashreplace")
+
+
 def _from_manifest(
     folder: Folder, manifest: Mapping[str, Any], known: Commit, write: Write | None
 ) -> Commit:
     if manifest["identity"] == known.identity:
         return known
-    settings = settings_in(manifest)
+    settings = settings_at(folder, manifest)
     segments = {part.segment.file.entry: part.segment for part in known.parts}
     files = {file.entry: file for file in known.files}
     made_with = manifest[VERSION_KEY], manifest.get("analysis")
@@ -154,10 +194,13 @@ def _from_manifest(
         outdated, write, embed = True, _needed(write), Embedder(settings.model, []).embed
         _say(folder, f"has vectors from another revision of {settings.model}")
         parts = [replace(p, vectors=write("vectors", *embed(p.segment, p.live))) for p in parts]
+    sources = mapped(manifest["sources"]) if manifest.get("sources") else None
+    if ledger := manifest.get("ledger"):
+        sources = ArrayFile.in_memory(pack_ledger(ledger_of(ledger)), {})
     return Commit(
         settings,
         tuple(parts),
-        mapped(manifest["sources"]) if manifest.get("sources") else None,
+        sources,
         Journal(**manifest["journal"]),
         manifest["generation"],
         manifest["updated_at"],
@@ -201,9 +244,14 @@ def save(folder: Folder, commit: Commit) -> None:
     if commit.settings.format == "json" and commit.parts:
         [part] = commit.parts
         manifest |= readable.to_json(part.segment)
+        manifest["ledger"] = rows_of(read_ledger(commit.sources))
     else:
         manifest["segments"] = [
             {kind: asdict(file.entry) for kind, file in part.files.items()} for part in commit.parts
         ]
-        manifest["sources"] = commit.sources and asdict(commit.sources.entry)
+        manifest["sources"] = (
+            None
+            if commit.settings.format == "json"
+            else commit.sources and asdict(commit.sources.entry)
+        )
     folder.publish(manifest)

@@ -2,13 +2,16 @@
 
 from dataclasses import astuple, dataclass, replace
 from itertools import count
+from typing import Any
 
 from xxhash import xxh3_64
 
-from indexer.index.writer import FIRST_FILE
 from indexer.ingest import RemotePath, SourceFile
 from indexer.storage.arrays import Array, ArrayFile
 from indexer.storage.strings import pack_json, unpack_json
+
+# Where a row came from: `add` or `delete`, records in memory, or a file (numbered from here on).
+EDITS, RECORDS, FIRST_FILE = range(3)
 
 
 @dataclass(slots=True)
@@ -22,9 +25,12 @@ class Seen:
     offset: int = 0  # where reading stopped
     outranked: bool = False  # it has a version of a document that another file overrides
     half_dated: bool = False  # one of its documents has versions with `fetched_at` and without
+    url: str = ""  # where it was; format 1 does not say
+    id_prefix: str = ""
+    loose_ids: bool = False
 
 
-Ledger = dict[str, Seen]  # by path
+Ledger = dict[str, Seen]  # by the name that each file is known as
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,15 +42,23 @@ class Backlog:
 
 
 def read_ledger(file: ArrayFile | None) -> Ledger:
-    return {path: Seen(*row) for path, *row in unpack_json(file["ledger"])} if file else {}
+    return ledger_of(unpack_json(file["ledger"])) if file else {}
 
 
 def pack_ledger(ledger: Ledger) -> dict[str, Array]:
-    return {"ledger": pack_json([(path, *astuple(seen)) for path, seen in ledger.items()])}
+    return {"ledger": pack_json(rows_of(ledger))}
+
+
+def ledger_of(rows: list[list[Any]]) -> Ledger:
+    return {name: Seen(*row) for name, *row in rows}
+
+
+def rows_of(ledger: Ledger) -> list[list[Any]]:
+    return [[name, *astuple(seen)] for name, seen in ledger.items()]
 
 
 def backlog(files: list[SourceFile], before: Ledger) -> Backlog:
-    keys = [file.url for file in files]
+    keys = [file.known_as for file in files]
     kept = {
         key: seen
         for key, file in zip(keys, files, strict=True)
@@ -61,7 +75,12 @@ def backlog(files: list[SourceFile], before: Ledger) -> Backlog:
     ledger, unread = {}, []
     for key, file in zip(keys, files, strict=True):
         ledger[key] = kept.get(key) or Seen(
-            next(free), file.size, file.mtime_ns, _digest(file, file.size)
+            next(free),
+            file.size,
+            file.mtime_ns,
+            digest_of(file, file.size),
+            url=file.url,
+            id_prefix=file.id_prefix,
         )
         # A file that gave nothing is tried, and reported, each time: it may have become readable.
         if ledger[key].offset < file.size and (file.appendable or not ledger[key].offset):
@@ -74,19 +93,24 @@ def backlog(files: list[SourceFile], before: Ledger) -> Backlog:
 
 def _still_valid(file: SourceFile, seen: Seen) -> Seen | None:
     """The entry brought up to date, if all that was read of the file is still in it."""
+    # A page's document holds its path. And format 1 made other documents of the same bytes.
+    moved = seen.url != file.url and not (seen.url and file.appendable)
+    if moved or seen.id_prefix != file.id_prefix:
+        return None
+    seen = replace(seen, url=file.url)
     if isinstance(file.path, RemotePath):
         # To see that it has only grown would take a download, so any change means reading it all.
-        return replace(seen) if (file.size, file.path.version) == (seen.size, seen.digest) else None
+        return seen if (file.size, file.path.version) == (seen.size, seen.digest) else None
     if (file.size, file.mtime_ns) == (seen.size, seen.mtime_ns):
-        return replace(seen)
+        return seen
     grew = file.appendable and file.size > seen.size
-    if (grew or file.size == seen.size) and _digest(file, seen.size) == seen.digest:
-        digest = _digest(file, file.size) if grew else seen.digest
+    if (grew or file.size == seen.size) and digest_of(file, seen.size) == seen.digest:
+        digest = digest_of(file, file.size) if grew else seen.digest
         return replace(seen, size=file.size, mtime_ns=file.mtime_ns, digest=digest)
     return None
 
 
-def _digest(file: SourceFile, size: int) -> str:
+def digest_of(file: SourceFile, size: int) -> str:
     if isinstance(file.path, RemotePath):
         return file.path.version
     digest = xxh3_64()

@@ -1,49 +1,29 @@
 """Make the next commit of an index, all of it or none."""
 
 import os
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any, Protocol
+from typing import Any
 
-import orjson
+import numpy as np
 
-from indexer.errors import DamagedIndexError, IndexerError, NoIndexError, OptionError, SourceError
+from bookcrawler.versions import is_tombstone
+from indexer.errors import DamagedIndexError, IndexerError, NoIndexError, OptionError
 from indexer.index import commit as commits
-from indexer.index.commit import Commit, Part, Settings
-from indexer.index.sources import Ledger, Seen, backlog, pack_ledger, read_ledger
-from indexer.index.writer import EDITS, RECORDS, Writer
-from indexer.ingest import Batch, ReadOptions, Report, SourceFile, find_files, read_files
-from indexer.progress import progress
+from indexer.index import edits as journals
+from indexer.index.changes import Changes
+from indexer.index.commit import Commit, Part
+from indexer.index.edits import Edits
+from indexer.index.moves import first_place
+from indexer.index.sources import EDITS, Ledger, pack_ledger
+from indexer.index.writer import Writer
+from indexer.ingest import Batch, ReadOptions, SourceFile, read_records
 from indexer.storage.arrays import Array, ArrayFile
 from indexer.storage.folder import Folder
 from indexer.storage.journal import Journal
-
-
-class Reader(Protocol):
-    """Feeds files to the writer, each from its entry's offset, and moves that offset on."""
-
-    def __call__(
-        self,
-        unread: list[tuple[SourceFile, Seen]],
-        options: ReadOptions,
-        report: Report,
-        writer: Writer,
-    ) -> None: ...
-
-
-def read_locally(
-    unread: list[tuple[SourceFile, Seen]], options: ReadOptions, report: Report, writer: Writer
-) -> None:
-    total = sum(file.size - seen.offset for file, seen in unread)
-    with progress("Indexing", total, "B") as advance:
-        files = read_files([(file, seen.offset) for file, seen in unread], options, report)
-        for (_, seen), batches in zip(unread, files, strict=True):
-            for batch in batches:
-                writer.add(batch.documents, batch.lines, [seen.origin] * len(batch.lines))
-                advance(batch.end - seen.offset)
-                seen.offset = batch.end
 
 
 @contextmanager
@@ -98,6 +78,10 @@ def open_commit(folder: Folder) -> Commit:
 def _up_to_date(folder: Folder, known: Commit) -> Commit:
     base = commits.load(folder, None if known.reindexed else known, folder.write)
     if base.reindexed:
+        with suppress(DamagedIndexError):  # Format 1 kept deleted text there, and no times.
+            base.journal.clear_litter(folder)
+            lines = list(journals.lines_of(journals.read(base.journal, folder)))
+            base = replace(base, journal=base.journal.rewrite(folder, lines))
         base = replace(base, identity=os.urandom(8).hex(), reindexed=False)
         commits.save(folder, base)
     return base
@@ -110,127 +94,154 @@ def _salvage(folder: Folder) -> Commit:
     except (NoIndexError, DamagedIndexError):
         return Commit(journal=Journal.salvage(folder))
     journal = Journal(**manifest["journal"])
-    return Commit(commits.settings_in(manifest), journal=journal, generation=manifest["generation"])
+    settings = commits.settings_at(folder, manifest)
+    return Commit(settings, journal=journal, generation=manifest["generation"])
 
 
 class Transaction:
     def __init__(self, folder: Folder | None, base: Commit, changes: Mapping[str, Any]) -> None:
-        self._folder, self._base = folder, base
+        self.folder, self.base = folder, base
         self.settings = settings = replace(base.settings, **changes)
         if settings.format == "json" and settings.model:
             raise OptionError("The JSON format holds no vectors. Build with --no-semantic.")
         # The commit on disk, or None while that is in doubt: then nothing may be cleared away.
         self.last_certain = base if base.updated_at or not (folder and folder.stamp()) else None
-        self._writer = Writer(base.parts, settings, self._write)
-        self._ledger: Ledger | None = None  # None: as in the base commit
-        self._journal = base.journal
+        self.writer = Writer(base.parts, settings, self._write)
+        self.ledger: Ledger | None = None  # None: as in the base commit
+        self.changes = Changes()
+        self._journal, self._memory_journal = base.journal, base.memory_journal
+        self._edits: Edits | None = None  # the journal, once it has been read
 
     def _write(self, kind: str, arrays: Mapping[str, Array], meta: Mapping[str, Any]) -> ArrayFile:
-        if self._folder is None or self.settings.format == "json":
+        if self.folder is None or self.settings.format == "json":
             return ArrayFile.in_memory(arrays, meta)
-        return self._folder.write(kind, arrays, meta)
+        return self.folder.write(kind, arrays, meta)
 
-    def _start_over(self) -> None:
-        """Keep nothing but the edits."""
-        if self._folder is None:
-            files = read_ledger(self._base.sources).values()
-            self._writer.drop({RECORDS, *(seen.origin for seen in files)})
-            return
-        self._writer = Writer([], self.settings, self._write)
-        lines = self._journal.latest(self._folder)
-        self._journal = self._journal.rewrite(self._folder, lines)
-        self._writer.add_lines((line, EDITS) for line in lines)
+    def configure(self, **changes: Any) -> None:
+        """Change settings that no segment depends on."""
+        self.settings = replace(self.settings, **changes)
 
-    def mirror(
-        self,
-        options: ReadOptions,
-        report: Report,
-        *,
-        rebuild: bool = False,
-        read: Reader = read_locally,
-    ) -> None:
-        """Bring the index into line with the files under its roots, doing only the new work."""
-        roots = self.settings.roots
-        if not (files := find_files(roots, report)):
-            raise SourceError(
-                f"Found nothing to index in {', '.join(roots) or 'no path at all'}. "
-                "Crawl something first, or name other files."
-            )
-        self.settings = replace(self.settings, reading=orjson.loads(orjson.dumps(asdict(options))))
-        fresh = rebuild or not self._base.sources or _differ(self._base.settings, self.settings)
-        if fresh:
-            self._start_over()
-        before = {} if fresh else read_ledger(self._base.sources)
-        work = backlog(files, before)
-        self._writer.drop(work.stale)
-        self._writer.file_order = {s.origin: place for place, s in enumerate(work.ledger.values())}
-        read(work.unread, options, report, self._writer)
-        self._writer.flush()
-        paths = {seen.origin: path for path, seen in work.ledger.items()}
-        for (winner, loser), doc_ids in self._writer.clashes.items():
-            report(
-                f"{paths[winner]} replaces {len(doc_ids):,} of the documents in {paths[loser]}, "
-                f"which have the same ids, such as {doc_ids[0]!r}. If they are different records, "
-                "rename the id column, or name another with --column doc_id=NAME."
-            )
-        for seen in work.ledger.values():
-            seen.outranked |= seen.origin in self._writer.outranked
-            seen.half_dated |= seen.origin in self._writer.half_dated
-        if not work.in_order and any(seen.half_dated for seen in work.ledger.values()):
-            # Among versions with and without dates, the winner depends on meeting them in order.
-            self.mirror(options, lambda reported_already: None, rebuild=True, read=read)
-        elif work.ledger != before:
-            self._ledger = work.ledger
+    def identify(self, files: list[SourceFile]) -> list[SourceFile]:
+        """The files, with what the index knows of them that decides their documents' ids."""
+        self.configure(home=self.folder and commits.home_of(self.folder))
+        moves, prefixes = self.settings.moves, self.settings.id_prefixes
+        if not (moves or prefixes):
+            return files
+        names = ((file, first_place(file.url, moves)) for file in files)
+        return [replace(f, first_url=name, id_prefix=prefixes.get(name, "")) for f, name in names]
 
-    def replace_records(self, batches: Iterable[Batch]) -> None:
-        self._start_over()
-        self._ledger = {}
-        with progress("Indexing", None, " documents") as advance:
-            for batch in batches:
-                self._writer.add(batch.documents, batch.lines, [RECORDS] * len(batch.lines))
-                advance(len(batch.lines))
+    def begin_again(self, keep_sources: bool) -> None:
+        """Go back to the base commit's rows, or to only those of its edits."""
+        if keep_sources:
+            self.writer = Writer(self.base.parts, self.settings, self._write)
+        else:
+            self.writer = Writer([], self.settings, self._write)
+            self.writer.add_lines((edit.line, EDITS) for edit in self.edits().values())
 
-    def edit(self, batches: Iterable[Batch]) -> None:
-        """Add documents or tombstones that outrank every source."""
-        for batch in batches:
-            self._writer.add(batch.documents, batch.lines, [EDITS] * len(batch.lines))
-            if self._folder:
-                self._journal = self._journal.append(self._folder, batch.lines)
+    def change_analyzer(self, analyzer: dict[str, Any]) -> None:
+        self.configure(analyzer=analyzer)
+        self.writer = Writer(self.writer.parts(), self.settings, self._write)
+        self.writer.merge(everything=True)
+
+    def edits(self) -> Edits:
+        if self._edits is None:
+            commit = replace(self.base, journal=self._journal, memory_journal=self._memory_journal)
+            self._edits = edits_of(commit, self.folder)
+        return self._edits
+
+    def edit(self, batches: Iterable[Batch], source: str | None = None) -> int:
+        """Add documents or tombstones that outrank the sources, and return how many."""
+        count, heading = 0, [journals.heading(journals.timestamp(time.time()), source)]
+        for batch in filter(lambda batch: batch.lines, batches):
+            self.writer.add(batch.documents, batch.lines, [EDITS] * len(batch.lines))
+            self._append(heading + batch.lines)
+            count, heading = count + len(batch.lines), []
+        return count
+
+    def delete(self, doc_ids: Iterable[str]) -> int:
+        """Returns how many of them were live."""
+        held = filter(None, map(self.writer.current, dict.fromkeys(doc_ids)))
+        live = [
+            version.document["doc_id"] for version in held if not is_tombstone(version.document)
+        ]
+        tombstones = [{"doc_id": doc_id, "deleted": True} for doc_id in live]
+        return self.edit(read_records(tombstones, ReadOptions(), lambda _: None))
+
+    def _append(self, lines: list[bytes]) -> None:
+        if self.folder:
+            self._journal = self._journal.append(self.folder, lines)
+        else:
+            self._memory_journal += tuple(lines)
+        if lines:
+            self._edits = None
+
+    def keep_edits(self, edits: Edits, rewrite: bool = False) -> None:
+        """Leave only these in the journal. `rewrite` clears it of old lines even if that is all."""
+        grown = self._journal.size > self._journal.first_size or not self.folder
+        if edits != self.edits() or (rewrite and grown):
+            lines = list(journals.lines_of(edits))
+            if self.folder:
+                self._journal = self._journal.rewrite(self.folder, lines)
+            else:
+                self._memory_journal = tuple(lines)
+            self._edits = edits
+
+    def _close_journal(self) -> None:
+        """Note what the new edits replace, and leave no text of a deleted one behind."""
+        digests, erased = {}, False
+        for origin, document in self.writer.replaced():
+            if origin != EDITS:
+                digests[document["doc_id"]] = journals.digest(document)
+            elif not erased and (now := self.writer.current(document["doc_id"])):
+                erased = is_tombstone(now.document)
+        self._append(journals.replacements(digests))
+        if erased or self._journal.overgrown:
+            self.keep_edits(self.edits(), rewrite=True)
 
     def merge_all(self) -> None:
-        self._writer.merge(everything=True)
+        self.writer.merge(everything=True)
+        self.keep_edits(self.edits(), rewrite=True)
 
     def commit(self) -> Commit:
         """Returns the base commit itself if nothing has changed."""
-        base, settings = self._base, self.settings
-        self._writer.merge()
+        base, settings = self.base, self.settings
+        self._close_journal()
+        self.writer.merge()
         if settings.format == "json":
-            self._writer.make_one()
-        parts = self._with_vectors(self._writer.parts())
-        if (parts, settings, self._ledger) == (base.parts, base.settings, None) and base.updated_at:
+            self.writer.make_one()
+        parts = self._with_vectors(self.writer.parts())
+        same = (parts, settings, self._journal) == (base.parts, base.settings, base.journal)
+        if same and self.ledger is None and base.updated_at:
             return base
         sources = base.sources
-        if (ledger := self._ledger) is not None:
+        if (ledger := self.ledger) is not None:
             sources = self._write("sources", pack_ledger(ledger), {}) if ledger else None
-        now = datetime.now(UTC).isoformat(timespec="seconds")
         commit = Commit(
-            settings, parts, sources, self._journal, base.generation + 1, now, os.urandom(8).hex()
+            settings,
+            parts,
+            sources,
+            self._journal,
+            base.generation + 1,
+            datetime.now(UTC).isoformat(timespec="seconds"),
+            os.urandom(8).hex(),
+            changes=self.changes,
+            memory_journal=self._memory_journal,
         )
-        if self._folder:
+        if self.folder:
             self.last_certain = None
-            commits.save(self._folder, commit)
+            commits.save(self.folder, commit)
             self.last_certain = commit
         return commit
 
     def _with_vectors(self, parts: list[Part]) -> tuple[Part, ...]:
-        model, same_model = self.settings.model, self.settings.model == self._base.settings.model
+        model, same_model = self.settings.model, self.settings.model == self.base.settings.model
         if not same_model:
             parts = [replace(part, vectors=None) for part in parts]
         if model is None or all(part.vectors for part in parts):
             return tuple(parts)
         from indexer.semantic import Embedder
 
-        known = [part.vectors for part in self._base.parts if part.vectors and same_model]
+        known = [part.vectors for part in self.base.parts if part.vectors and same_model]
         embedder = Embedder(model, known)
 
         def embedded(part: Part) -> Part:
@@ -240,11 +251,16 @@ class Transaction:
         return tuple(part if part.vectors else embedded(part) for part in parts)
 
 
-def _differ(old: Settings, new: Settings) -> bool:
-    """Whether the same files would now give other rows."""
-
-    def essence(settings: Settings) -> object:
-        reading = settings.reading | {"skip_invalid": None}
-        return settings.analyzer, settings.kinds, settings.format, reading
-
-    return essence(old) != essence(new)
+def edits_of(commit: Commit, folder: Folder | None) -> Edits:
+    if folder:
+        return journals.read(commit.journal, folder)
+    # A copy in memory has the rows of the edits made before it, but not their journal.
+    copied = (
+        part.segment.stored.line(doc_num)
+        for part in commit.parts
+        for doc_num in np.flatnonzero(
+            (part.segment.arrays["origins"] == EDITS) & ~part.superseded
+        ).tolist()
+    )
+    at = commit.updated_at or ""
+    return journals.parse(copied, at) | journals.parse(commit.memory_journal, at)

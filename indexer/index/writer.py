@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import compress, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
@@ -13,13 +14,13 @@ from bookcrawler.versions import supersedes
 from indexer.analysis import Analyzer
 from indexer.errors import OptionError
 from indexer.index import merging
+from indexer.index.changes import Rows
 from indexer.index.commit import Part, Settings, Write
+from indexer.index.sources import EDITS, RECORDS
 from indexer.segment import Segment, SegmentBuilder
 from indexer.segment.table import Document
 from indexer.storage.arrays import Array
-
-# Where a row came from: `add` or `delete`, records in memory, or a file (numbered from here on).
-EDITS, RECORDS, FIRST_FILE = range(3)
+from indexer.storage.strings import hashes
 
 
 @dataclass(eq=False)
@@ -29,6 +30,33 @@ class _Draft:
 
 
 _Row = tuple[_Draft, int]
+
+
+class Version(NamedTuple):
+    origin: int
+    document: Document
+
+
+def latest(versions: Iterable[Version]) -> Version:
+    """The one that wins among versions in the order of their sources."""
+    return reduce(lambda old, new: new if _wins(new.document, old.document) else old, versions)
+
+
+def _wins(later: Document, earlier: Document) -> bool:
+    return supersedes(later.get("fetched_at"), earlier.get("fetched_at"))
+
+
+def clash(one: Document, other: Document) -> bool:
+    """Whether two documents with one id may be unrelated, as neither says that it is a version."""
+    return one != other and not any("fetched_at" in it or "deleted" in it for it in (one, other))
+
+
+def _origin(row: _Row) -> int:
+    return int(row[0].part.segment.arrays["origins"][row[1]])
+
+
+def _version(row: _Row) -> Version:
+    return Version(_origin(row), row[0].part.segment.document(row[1]))
 
 
 class Writer:
@@ -45,6 +73,8 @@ class Writer:
         # By (winner, loser): ids that two files give to documents which may be unrelated.
         self.clashes: dict[tuple[int, int], list[str]] = defaultdict(list)
         self.half_dated: set[int] = set()  # those where a version with a date met one without
+        self._hidden: dict[str, list[_Row]] = defaultdict(list)  # new rows that lost to an edit
+        self._replaced: list[_Row] = []  # rows that lost to a new edit
 
     def add(self, documents: list[Document], lines: list[bytes], origins: list[int]) -> None:
         self._builder.add(documents, lines, origins)
@@ -71,58 +101,106 @@ class Writer:
         """Write a new segment, and settle which version of each of its doc_ids wins."""
         segment = Segment(self._write("segment", arrays, meta))
         new = _Draft(Part(segment), np.zeros(segment.num_rows, bool))
-        hashes = segment.arrays["id_hashes"]
-        order = np.argsort(hashes)  # Searching in order keeps to the processor's cache.
-        ordered = hashes[order]
+        id_hashes = segment.arrays["id_hashes"]
+        order = np.argsort(id_hashes)  # Searching in order keeps to the processor's cache.
+        ordered = id_hashes[order]
         rivals = sum(draft.part.segment.count_hashes(ordered) for draft in (new, *self._drafts))
         winners: dict[str, _Row] = {}
         for doc_num in np.sort(order[rivals > 1]).tolist():
             doc_id, winner = segment.ids[doc_num], (new, doc_num)
-            if holder := winners.get(doc_id) or self._current_row(doc_id, int(hashes[doc_num])):
-                winner, (draft, lost) = self._contest(winner, holder)
+            if holder := winners.get(doc_id) or self._current_row(doc_id, int(id_hashes[doc_num])):
+                winner, (draft, lost) = self._contest(doc_id, winner, holder)
                 draft.superseded[lost] = True
             winners[doc_id] = winner
         self._drafts.append(new)
 
-    def _current_row(self, doc_id: str, id_hash: int) -> _Row | None:
+    def _rows_of(self, doc_id: str, id_hash: int | None = None) -> Iterator[_Row]:
+        id_hash = int(hashes([doc_id.encode(errors="replace")])[0]) if id_hash is None else id_hash
         for draft in self._drafts:
             for doc_num in draft.part.segment.rows_of(doc_id, id_hash):
-                if not draft.superseded[doc_num]:
-                    return draft, doc_num
-        return None
+                yield draft, doc_num
 
-    def _contest(self, new: _Row, old: _Row) -> tuple[_Row, _Row]:
-        """The winner and the loser. An edit outranks every source."""
-        origin = {row: int(row[0].part.segment.arrays["origins"][row[1]]) for row in (old, new)}
-        if EDITS in origin.values():
-            return (new, old) if origin[new] == EDITS else (old, new)
+    def _current_row(self, doc_id: str, id_hash: int | None = None) -> _Row | None:
+        rows = self._rows_of(doc_id, id_hash)
+        return next((row for row in rows if not row[0].superseded[row[1]]), None)
+
+    def _contest(self, doc_id: str, new: _Row, old: _Row) -> tuple[_Row, _Row]:
+        """The winner and the loser. An edit outranks every source, until it is withdrawn."""
+        origin = {row: _origin(row) for row in (old, new)}
+        if origin[new] == EDITS:
+            self._replaced.append(old)
+            return new, old
+        if origin[old] == EDITS:
+            self._hidden[doc_id].append(new)
+            return old, new
         earlier, later = sorted(origin, key=lambda row: self.file_order.get(origin[row], 0))
         versions = [draft.part.segment.document(doc_num) for draft, doc_num in (later, earlier)]
-        dates = [version.get("fetched_at") for version in versions]
-        if sum(not date for date in dates) == 1:
+        if sum(not version.get("fetched_at") for version in versions) == 1:
             self.half_dated.update(origin.values())
-        winner, loser = (later, earlier) if supersedes(*dates) else (earlier, later)
+        winner, loser = (later, earlier) if _wins(*versions) else (earlier, later)
         if origin[winner] != origin[loser]:
             self.outranked.add(origin[loser])
-            meant = any("fetched_at" in each or "deleted" in each for each in versions)
-            if not meant and versions[0] != versions[1]:
-                self.clashes[origin[winner], origin[loser]].append(versions[0]["doc_id"])
+            if clash(*versions):
+                self.clashes[origin[winner], origin[loser]].append(doc_id)
         return winner, loser
+
+    def current(self, doc_id: str) -> Version | None:
+        """The document or tombstone that stands for a doc_id, among the rows flushed so far."""
+        row = self._current_row(doc_id)
+        return row and _version(row)
+
+    def current_rows(self) -> tuple[Rows, Rows]:
+        """The live rows, and the tombstones that are not superseded."""
+        self.flush()
+        live, tombstones = [], []
+        for draft in self._drafts:
+            segment, rows = draft.part.segment, ~draft.superseded
+            rows[segment.arrays["tombstones"]] = False
+            live.append((segment, rows))
+            tombstones.append((segment, ~draft.superseded & ~rows))
+        return live, tombstones
+
+    def hidden(self, doc_id: str) -> list[Version]:
+        """What this writer was given from sources for a doc_id that has an edit."""
+        return list(map(_version, self._hidden.get(doc_id, ())))
+
+    def replaced(self) -> Iterator[Version]:
+        """What the edits that this writer was given have replaced."""
+        self.flush()
+        return map(_version, self._replaced)
+
+    def withdraw_edit(self, doc_id: str) -> None:
+        """If it hid a record that is still stored, that is live again."""
+        winner = None
+        for row in self._rows_of(doc_id):
+            row[0].superseded[row[1]] = True
+            if _origin(row) == RECORDS:
+                winner = self._contest(doc_id, row, winner)[0] if winner else row
+        if winner:
+            winner[0].superseded[winner[1]] = False
 
     def merge(self, everything: bool = False) -> None:
         """Merging is indexing the stored documents again, so there is one way to make a segment."""
         self.flush()
-        drafts = [draft for draft in self._drafts if not draft.superseded.all()]
+        kept = [] if everything else self._with_hidden_records()
+        drafts = [d for d in self._drafts if not (d in kept or d.superseded.all())]
         metas = [draft.part.segment.file.meta for draft in drafts]
         shares = [np.count_nonzero(d.superseded) / len(d.superseded) for d in drafts]
         sizes = [meta["source_bytes"] * (1 - s) for meta, s in zip(metas, shares, strict=True)]
         chosen = merging.choose(sizes, shares, [meta["full"] for meta in metas])
         if everything:
             chosen = set(range(len(drafts)))
-        self._drafts = [draft for number, draft in enumerate(drafts) if number not in chosen]
+        staying = kept + [draft for number, draft in enumerate(drafts) if number not in chosen]
+        self._drafts = [draft for draft in self._drafts if draft in staying]
         for number in sorted(chosen):
             self._copy(drafts[number])
         self.flush()
+
+    def _with_hidden_records(self) -> list[_Draft]:
+        """A record cannot be read again, so one under an edit stays until a merge is asked for."""
+        origins = {draft: draft.part.segment.arrays["origins"] for draft in self._drafts}
+        found = [draft for draft in self._drafts if RECORDS in origins[draft][draft.superseded]]
+        return found if found and any(EDITS in each for each in origins.values()) else []
 
     def make_one(self) -> None:
         """Leave at most one segment, with no superseded rows."""

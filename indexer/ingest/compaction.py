@@ -17,9 +17,8 @@ import orjson
 
 from bookcrawler.versions import is_tombstone, supersedes
 from indexer.errors import NoIndexError, SourceError
-from indexer.ingest.files import sniffing
 from indexer.ingest.files.discovery import find_files
-from indexer.ingest.reading import format_of, read_file
+from indexer.ingest.reading import is_page, read_file
 from indexer.ingest.records.documents import Normaliser
 from indexer.ingest.source import Document, InvalidRecordError, ReadOptions, SourceFile
 from indexer.storage.folder import Folder
@@ -132,11 +131,7 @@ def _compact(folder: Path, options: ReadOptions) -> Compaction:
 
 
 def _record_files(folder: Path) -> list[SourceFile]:
-    def holds_records(file: SourceFile) -> bool:
-        named = sniffing.format_by_name(file.local.name)
-        return (format_of(file) if named == "text" else named) not in sniffing.PAGES
-
-    return list(filter(holds_records, find_files([folder], lambda _: None)))
+    return [file for file in find_files([folder], lambda _: None) if not is_page(file)]
 
 
 def _versions(

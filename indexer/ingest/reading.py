@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -97,6 +98,14 @@ def read_upload(name: str, data: bytes) -> Document:
 def format_of(file: SourceFile) -> str | None:
     with decoding.open_bytes(file.path) as stream:
         return sniffing.format_of(file.path.name, stream.read(sniffing.HEAD_BYTES))
+
+
+def is_page(file: SourceFile) -> bool:
+    """Whether the whole file is one document. One that cannot be read is taken by its name."""
+    kind = sniffing.format_by_name(file.path.name)
+    with suppress(*decoding.READ_ERRORS):
+        kind = format_of(file) if kind in (None, "text") else kind
+    return kind in sniffing.PAGES
 
 
 def _reader(kind: str) -> ModuleType:

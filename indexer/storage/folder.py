@@ -28,6 +28,7 @@ class Folder:
         self.path = self.manifest_path.parent
         self.single_file = self.manifest_path.name != MANIFEST
         self.location = self.manifest_path if self.single_file else self.path
+        self.held_path = self.manifest_path.with_suffix(".held")  # since when a removal waits
         self._lock_path = self.manifest_path.with_suffix(".lock")
         self._draft_path = self.manifest_path.with_suffix(".draft")
 

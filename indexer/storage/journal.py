@@ -5,10 +5,8 @@ They are kept as plain JSON lines, so that a rebuild has them even if all else i
 
 import os
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-
-import orjson
 
 from indexer.errors import DamagedIndexError
 from indexer.storage.folder import Folder, write_synced
@@ -21,6 +19,12 @@ class Journal:
     number: int = 0
     size: int = 0
     checksum: int = 0  # CRC-32, which an append can carry on
+    first_size: int = 0  # when it was last rewritten
+
+    @property
+    def overgrown(self) -> bool:
+        """Rewriting it each time that it doubles costs a constant for each line."""
+        return self.size > 2 * self.first_size + 2**20
 
     def path(self, folder: Folder) -> Path:
         return folder.manifest_path.with_suffix(f".{self.number}.edits")
@@ -29,20 +33,21 @@ class Journal:
         if not lines:
             return self
         if self.size and self._size_on_disk(folder) < self.size:
-            raise self._damage(folder)
+            raise self.damage(folder)
         data = b"\n".join(lines) + b"\n"
         write_synced(self.path(folder), [data], "ab")
-        return Journal(self.number, self.size + len(data), zlib.crc32(data, self.checksum))
+        return replace(self, size=self.size + len(data), checksum=zlib.crc32(data, self.checksum))
 
     def read(self, folder: Folder) -> bytes:
         data = self.path(folder).read_bytes()[: self.size] if self._size_on_disk(folder) else b""
         if len(data) != self.size or zlib.crc32(data) != self.checksum:
-            raise self._damage(folder)
+            raise self.damage(folder)
         return data
 
     def rewrite(self, folder: Folder, lines: list[bytes]) -> "Journal":
         """The next journal, to be used once a manifest names it."""
-        return Journal(self.number + 1).append(folder, lines)
+        journal = Journal(self.number + 1).append(folder, lines)
+        return replace(journal, first_size=journal.size)
 
     def clear_litter(self, folder: Folder) -> None:
         for path in _files(folder).values():
@@ -63,22 +68,12 @@ class Journal:
     def _size_on_disk(self, folder: Folder) -> int:
         return self.path(folder).stat().st_size if self.path(folder).exists() else 0
 
-    def _damage(self, folder: Folder, what: str = "was altered or cut short") -> DamagedIndexError:
+    def damage(self, folder: Folder, what: str = "was altered or cut short") -> DamagedIndexError:
         return DamagedIndexError(
             f"{self.path(folder)} {what}. It holds the added and deleted documents, a JSON line "
             f"each. Restore it from a backup; or mend it, delete {folder.manifest_path.name} and "
             "build the index again."
         )
-
-    def latest(self, folder: Folder) -> list[bytes]:
-        """The last line for each doc_id."""
-        lines = {}
-        for number, line in enumerate(self.read(folder).split(b"\n")[:-1], 1):
-            try:
-                lines[orjson.loads(line)["doc_id"]] = line
-            except (ValueError, TypeError, KeyError):
-                raise self._damage(folder, f"has no document on line {number}") from None
-        return list(lines.values())
 
 
 def _files(folder: Folder) -> dict[int, Path]:

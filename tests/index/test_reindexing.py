@@ -10,7 +10,7 @@ from indexes import ids, ranking
 
 import indexer
 from indexer.index import reindexing
-from indexer.storage import folder
+from indexer.storage import folder, journal
 
 FORMAT_1 = Path(__file__).with_name("formats") / "1"
 
@@ -53,6 +53,7 @@ def test_format_1_opens_in_a_folder_that_cannot_be_written(tmp_path, monkeypatch
 
     with monkeypatch.context() as read_only:
         read_only.setattr(folder, "write_synced", refuse)
+        read_only.setattr(journal, "write_synced", refuse)
         index = indexer.open(path)
         assert sorted(ids(index.search("whale"))) == ["added", "moby"]
         assert not index.refresh() and indexer.check(path)

@@ -88,7 +88,7 @@ def test_an_index_follows_its_files(tmp_path, seed):
         rebuild = chance.random() < 0.1
         index = indexer.build(tmp_path / "docs", tmp_path / "index", rebuild=rebuild, **OPTIONS)
         if chance.random() < 0.1:
-            index.add(edit := version())
+            index.add(edit := {"doc_id": version()["doc_id"], "deleted": True})
             edits[edit["doc_id"]] = edit
         latest = {}
         for document in (document for name in sorted(files) for document in files[name]):
@@ -145,9 +145,9 @@ def test_a_failed_build_or_add_changes_nothing(tmp_path):
     assert len(skipped) == 1
 
 
-def test_two_files_that_number_their_records_alike_are_pointed_out(tmp_path):
-    (tmp_path / "a.csv").write_text("id,text\n1,ant\n2,same\n")
-    (tmp_path / "b.csv").write_text("id,text\n1,bee\n2,same\n")
+def test_two_files_that_give_the_same_doc_ids_are_pointed_out(tmp_path):
+    (tmp_path / "a.csv").write_text("doc_id,text\n1,ant\n2,same\n")
+    (tmp_path / "b.csv").write_text("doc_id,text\n1,bee\n2,same\n")
     messages = []
     indexer.build(tmp_path, report=messages.append)
     [message] = messages

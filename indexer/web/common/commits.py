@@ -1,7 +1,7 @@
 """What a server must know of an index's commit, beyond what the Python API tells."""
 
 import indexer
-from indexer.index.writer import RECORDS
+from indexer.index.sources import RECORDS
 
 LONG_DOCUMENT = 20_000  # terms
 

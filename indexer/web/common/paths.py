@@ -1,17 +1,20 @@
 """Keep the server's folders out of what visitors see."""
 
 import os
+import re
 
-from bookcrawler.extraction import doc_id_of
 from indexer.display import is_link
 from indexer.ingest import Document
 from indexer.ingest.files import sniffing
+
+# As doc_id_of makes one, though perhaps of the path that the file had before a move.
+_FROM_A_PATH = re.compile("[0-9a-f]{12}")
 
 
 def public_url(document: Document) -> str:
     """A document's URL or, if it was read from a file, only that file's name."""
     url: str = document.get("url", "")
-    if is_link(url) or document["doc_id"] != doc_id_of(url):
+    if is_link(url) or not _FROM_A_PATH.fullmatch(document["doc_id"]):
         return url
     name = url.partition("::")[0].rpartition("/")[2]  # An archive's own path follows the "::".
     # A record's URL may be relative to its site, as "/blog/hello" is, and has to stay whole.

@@ -1,0 +1,49 @@
+"""Keep the records of two files that give them the same loose ids.
+
+One of the files is set apart: its loose ids get its name as a prefix, in every later build too.
+"""
+
+from itertools import count
+from pathlib import PurePosixPath
+
+from indexer.index.sources import EDITS, Ledger
+from indexer.index.transaction import Transaction
+from indexer.ingest import Report
+
+
+def set_files_apart(change: Transaction, ledger: Ledger, before: Ledger, report: Report) -> bool:
+    """Deal with the writer's clashes. Returns whether any file must now be read again."""
+    names = {seen.origin: name for name, seen in ledger.items()}
+    apart = set(change.settings.id_prefixes)
+    unmended = []
+    for (winner, loser), doc_ids in change.writer.clashes.items():
+        # Ids that the index has already should stay: a new file gives way, or else the loser.
+        rivals = [names[origin] for origin in (loser, winner) if origin != EDITS]
+        rivals.sort(key=lambda name: name in before)
+        if loose := [name for name in rivals if ledger[name].loose_ids and name not in apart]:
+            if loose[0] not in change.settings.id_prefixes:
+                set_apart(change, loose[0], ledger[loose[0]].url, doc_ids[0], report)
+        elif winner != EDITS:
+            unmended.append((ledger[names[winner]].url, ledger[names[loser]].url, doc_ids))
+    if len(change.settings.id_prefixes) > len(apart):
+        return True
+    for winning, losing, doc_ids in unmended:
+        report(
+            f"{winning} replaces {len(doc_ids):,} of the documents in {losing}, "
+            f"which have the same ids, such as {doc_ids[0]!r}. If they are different records, "
+            "rename the id column, or name another with --column doc_id=NAME."
+        )
+    return False
+
+
+def set_apart(change: Transaction, name: str, url: str, doc_id: str, report: Report) -> None:
+    prefixes = change.settings.id_prefixes
+    label = "_".join(PurePosixPath(name.partition("::")[0]).name.split())
+    choices = (f"{label}~{number}:" if number > 1 else f"{label}:" for number in count(1))
+    prefix = next(choice for choice in choices if choice not in prefixes.values())
+    change.configure(id_prefixes=prefixes | {name: prefix})
+    report(
+        f"{url} gives its records ids that another file's have, such as {doc_id!r}. Both are kept: "
+        f"this file's ids now begin with {prefix!r}. If they are versions of the same documents, "
+        "name the column of ids, as in --column doc_id=id."
+    )

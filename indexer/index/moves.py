@@ -1,0 +1,109 @@
+"""Know a file by the path where the index first saw it, wherever it has moved since.
+
+A page's doc_id is made from that path, so ids and deletions outlast a move. A move is kept as a
+pair of folders that changed places: then no two files ever go by one path.
+"""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from indexer.index.sources import Ledger, digest_of
+from indexer.ingest import SourceFile
+
+Moves = list[list[str]]  # [from, to], the oldest first
+
+_MOST_MOVES = 20  # looked for in one build
+
+
+def first_place(path: str, moves: Moves) -> str:
+    for old, new in reversed(moves):
+        path = _swap(path, new, old)
+    return path
+
+
+def present_place(path: str, moves: Moves) -> str:
+    for old, new in moves:
+        path = _swap(path, old, new)
+    return path
+
+
+def within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def place_of(root: str, follow: bool = True) -> str:
+    """A source's path as the paths of its files begin. Unless `follow`, a link to it stays."""
+    if "://" in (root := root.removeprefix("file://")):
+        return root.partition("::")[0]
+    path = Path(root)
+    whole = path.name == ".." or (follow and path.is_dir())
+    return str(path.resolve() if whole else path.parent.resolve() / path.name)
+
+
+def project_move(was: str, now: str, paths: Iterable[str]) -> Moves:
+    """The move of a project whose index `was` elsewhere, if any of `paths` came along with it."""
+    old, new = _differing(was, now)
+
+    def came_along(path: str) -> bool:
+        if path == old and Path(old).is_dir():  # It holds the index, which may have moved alone.
+            return len(_names_in(old) & _names_in(new) - {Path(now[len(new) + 1 :]).parts[0]}) > 0
+        return within(path, old) and os.path.lexists(_swap(path, old, new))
+
+    if not (moved := list(filter(came_along, paths))):
+        return []
+    project = os.path.commonpath([was, *moved]).rstrip("/")
+    return [[project, _swap(project, old, new)]]
+
+
+def source_moves(files: Sequence[SourceFile], ledger: Ledger, moves: Moves) -> Moves:
+    """Folders that the index has lost, most of whose files have turned up in one new place."""
+    known = {present_place(name, moves): seen for name, seen in ledger.items()}
+    local = {file.url: file for file in files if isinstance(file.path, Path)}
+    gone = {path: seen for path, seen in known.items() if path not in local and "://" not in path}
+    lost = {(Path(path).name, seen.size, seen.digest): path for path, seen in gone.items()}
+    likely = {key[:2] for key in lost}
+    votes = Counter(
+        _differing(path, url)
+        for url, file in local.items()
+        if url not in known and (key := (file.path.name, file.size)) in likely
+        if (path := lost.get((*key, digest_of(file, file.size))))
+    )
+    found: Moves = []
+    settled = known.keys() & local.keys()
+    for (old, new), count in votes.most_common(_MOST_MOVES):
+        inside = [path for path in gone if within(path, old)]
+        folder = os.path.commonpath(inside).rstrip("/")
+        move = [folder, _swap(folder, old, new)]
+        if 2 * count >= len(inside) and not any(within(p, end) for p in settled for end in move):
+            found.append(move)
+            settled.update(move)
+    return found
+
+
+def root_moves(old_roots: Sequence[str], new_roots: Sequence[str]) -> Moves:
+    """Sources that are gone, where one of the same name is given instead."""
+    named = {Path(root).name: place_of(root) for root in new_roots if root not in old_roots}
+    gone = (root for root in old_roots if "://" not in root and not os.path.lexists(root))
+    moves = [[place_of(root), named.pop(Path(root).name, "://")] for root in gone]
+    return [move for move in moves if "://" not in move[1]]
+
+
+def _swap(path: str, first: str, second: str) -> str:
+    for old, new in (first, second), (second, first):
+        if within(path, old):
+            return new + path[len(old) :]
+    return path
+
+
+def _differing(was: str, now: str) -> tuple[str, str]:
+    """Two paths without the end that they share."""
+    old, new = was.split("/"), now.split("/")
+    while len(old) > 1 and len(new) > 1 and old[-1] == new[-1]:
+        del old[-1], new[-1]
+    return "/".join(old), "/".join(new)
+
+
+def _names_in(folder: str) -> set[str]:
+    return {path.name for path in Path(folder or "/").glob("[!.]*")}

@@ -1,0 +1,154 @@
+"""Decide, once a build has read its sources, which edits still stand.
+
+A deletion stands until it is undone. What was added stands until its own file is a source, or a
+source has newer content for its doc_id than that which it replaced.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from bookcrawler.extraction import doc_id_of
+from bookcrawler.versions import instant, supersedes
+from indexer.index import guard
+from indexer.index.edits import UNKNOWN, Edit, Edits, digest
+from indexer.index.moves import place_of, present_place, within
+from indexer.index.sources import EDITS, Ledger
+from indexer.index.transaction import Transaction
+from indexer.index.writer import Version, Writer, clash, latest
+from indexer.ingest import Document, ReadOptions, SourceFile, read_file
+from indexer.ingest.reading import format_of, is_page
+from indexer.ingest.records.batching import json_line
+
+
+@dataclass(frozen=True)
+class Files:
+    """The sources of a build."""
+
+    files: list[SourceFile]
+    ledger: Ledger
+    read_whole: set[int]  # the origins of those that this build has read from the start
+    options: ReadOptions
+
+    def by_origin(self) -> dict[int, SourceFile]:
+        entries = zip(self.files, self.ledger.values(), strict=True)
+        return {seen.origin: file for file, seen in entries}
+
+    def documents(self, file: SourceFile) -> Iterator[Document]:
+        for batch in read_file(file, replace(self.options, skip_invalid=True), lambda _: None):
+            yield from batch.documents
+
+    def versions(self, doc_ids: set[str], writer: Writer) -> dict[str, list[Version]]:
+        """Every version of these edited documents, in order. The index keeps none that lost."""
+        found: dict[str, list[Version]] = defaultdict(list)
+        for doc_id in doc_ids:
+            found[doc_id] += (v for v in writer.hidden(doc_id) if v.origin in self.read_whole)
+        for origin, file in self.by_origin().items() if doc_ids else ():
+            if origin not in self.read_whole and (
+                doc_id_of(file.known_as) in doc_ids or not is_page(file)
+            ):
+                for document in self.documents(file):
+                    if document["doc_id"] in doc_ids:
+                        found[document["doc_id"]].append(Version(origin, document))
+        for versions in found.values():
+            versions.sort(key=lambda version: writer.file_order[version.origin])
+        return found
+
+
+def settle_files(change: Transaction, sources: Files, undone: Collection[str]) -> Edits:
+    """Put back the sources' documents where an edit ends, and return the edits that stand."""
+    writer, edits, files = change.writer, dict(change.edits()), sources.by_origin()
+    mirrored = _mirrored(change, sources, {e.source for e in edits.values() if e.source})
+    ended = {e.doc_id for e in edits.values() if e.source in mirrored or e.doc_id in undone}
+    challenged = _challenged(writer, edits) - ended
+    versions = sources.versions(ended | challenged, writer)
+    loose = {seen.origin for seen in sources.ledger.values() if seen.loose_ids}
+    for doc_id in challenged & {doc_id for doc_id, found in versions.items() if found}:
+        edit, (origin, document) = edits[doc_id], latest(versions[doc_id])
+        writer.outranked.update({version.origin for version in versions[doc_id]} - {origin})
+        if edit.source and not edit.replaces and origin in loose and clash(document, edit.document):
+            writer.clashes[EDITS, origin].append(doc_id)  # two files' records, not two versions
+        elif _is_news(document, edit) and _came_later(versions[doc_id], edit, files):
+            ended.add(doc_id)
+        else:
+            edits[doc_id] = replace(edit, replaces=digest(document))
+    for doc_id in ended:
+        writer.withdraw_edit(edits.pop(doc_id).doc_id)
+    writer.add_lines((json_line(v.document), v.origin) for i in sorted(ended) for v in versions[i])
+    writer.flush()
+    return edits
+
+
+def settle_records(change: Transaction) -> Edits:
+    writer, edits = change.writer, dict(change.edits())
+    for doc_id in _challenged(writer, edits):
+        edit, (_, document) = edits[doc_id], latest(writer.hidden(doc_id))
+        if _is_news(document, edit) and edit.replaces != UNKNOWN:
+            writer.withdraw_edit(edits.pop(doc_id).doc_id)
+        else:
+            edits[doc_id] = replace(edit, replaces=digest(document))
+    return edits
+
+
+def _mirrored(change: Transaction, sources: Files, names: set[str]) -> set[str]:
+    """The files among these that the build has read, or would read if they still existed."""
+    read = {name for name in names if name in sources.ledger and sources.ledger[name].offset}
+    roots = change.settings.roots if names - read else []
+    places = [place_of(root) for root in roots if not guard.is_empty(root, sources.files)]
+    paths = {name: present_place(name, change.settings.moves) for name in names - read}
+    return read | {
+        name
+        for name, path in paths.items()
+        if any(within(path, place) for place in places) and not Path(path).exists()
+    }
+
+
+def _challenged(writer: Writer, edits: Edits) -> set[str]:
+    """The added documents of which the build has met a version other than the one they replace."""
+    return {
+        edit.doc_id
+        for edit in edits.values()
+        if not edit.deleted
+        and any(digest(version.document) != edit.replaces for version in writer.hidden(edit.doc_id))
+    }
+
+
+def _is_news(document: Document, edit: Edit) -> bool:
+    dates = document.get("fetched_at"), edit.document.get("fetched_at")
+    return digest(document) != edit.replaces and supersedes(*dates)
+
+
+def _came_later(versions: list[Version], edit: Edit, files: dict[int, SourceFile]) -> bool:
+    """Whether the files came to say what they do after the edit, and not just before a build."""
+    older = [version for version in versions if not _changed_since(files[version.origin], edit)]
+    if (winner := latest(versions)) in older:
+        return False
+    return not older or digest(latest(older).document) != digest(winner.document)
+
+
+def _changed_since(file: SourceFile, edit: Edit) -> bool:
+    """Where it is not known what the edit replaced, only a page's file can tell by its time."""
+    if edit.replaces == UNKNOWN and doc_id_of(file.known_as) != edit.doc_id:
+        return False
+    # Unlike the time of modification, ctime is not set back by a copy or a download.
+    local = isinstance(file.path, Path)
+    return not local or file.local.stat().st_ctime >= instant(edit.at).timestamp()
+
+
+def keep_deleted(change: Transaction, sources: Files, before: Ledger) -> None:
+    """Where a build has given a deleted record a new id, delete that one too."""
+    writer, earlier_prefixes = change.writer, change.base.settings.id_prefixes
+    doc_ids: list[str] = []
+    deleted = [edit.doc_id for edit in change.edits().values() if edit.deleted]
+    for file in sources.by_origin().values() if deleted else ():
+        old, just_apart = before.get(file.known_as), file.known_as not in earlier_prefixes
+        if file.id_prefix and just_apart and (old or not before):
+            doc_ids += (file.id_prefix + doc_id for doc_id in deleted if not writer.hidden(doc_id))
+        # In format 1, the records of a JSON file that shared a URL were one document.
+        unsplit = not (old and old.url) and sources.ledger[file.known_as].loose_ids
+        if unsplit and format_of(file) in ("json", "jsonl"):
+            urls = {i for i in deleted if change.edits()[i].replaces == UNKNOWN}
+            documents = sources.documents(file) if urls else ()
+            doc_ids += (d["doc_id"] for d in documents if doc_id_of(d.get("url", "")) in urls)
+    change.delete(doc_ids)
