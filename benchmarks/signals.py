@@ -16,7 +16,7 @@ from statistics import mean
 from unittest.mock import patch
 
 import indexer
-from indexer.scoring import auto
+from indexer.rank import auto
 
 ENTRY = re.compile(r"^(\S+) py:(?:module|class|function|method) \S+ ([^#\s]+)", re.MULTILINE)
 

@@ -26,8 +26,7 @@ from indexer.errors import (
 )
 from indexer.index.changes import Changes
 from indexer.index.edits import Edit
-from indexer.schema import Field
-from indexer.scoring import (
+from indexer.rank import (
     BM25,
     BM25F,
     RANKERS,
@@ -39,8 +38,11 @@ from indexer.scoring import (
     TfIdfLength,
     make_ranker,
 )
-from indexer.search.explanation import Explanation
-from indexer.search.results import Hit, Results
+from indexer.results.explanation import Explanation
+from indexer.results.hit import Hit
+from indexer.results.passage import Passage
+from indexer.results.results import Results
+from indexer.schema import Field
 
 __all__ = [
     "BM25",
@@ -61,6 +63,7 @@ __all__ = [
     "MissingExtraError",
     "NoIndexError",
     "OptionError",
+    "Passage",
     "QueryError",
     "Ranker",
     "RemovalError",

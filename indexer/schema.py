@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, Literal, get_args
 
 from indexer.errors import OptionError
@@ -13,6 +14,9 @@ ORDERED_KINDS: tuple[Kind, ...] = ("number", "date")
 
 MAIN_FIELD = "text"
 MAX_FIELDS = 1000
+
+# What a page that asked not to be archived is found by, but never gives out.
+UNARCHIVED_FIELDS = frozenset((MAIN_FIELD, "description", "headings", "sections"))
 
 # Fields whose kind is not left to inference, though a declaration still overrides it.
 USUAL_KINDS: dict[str, Kind] = {
@@ -64,6 +68,29 @@ def _field(declaration: Any) -> Field:
 def fixed_kinds(fields: Mapping[str, Field]) -> dict[str, Kind]:
     """The kinds that need no inference."""
     return USUAL_KINDS | {name: field.kind for name, field in fields.items() if field.kind}
+
+
+def find_field(name: str, fields: Mapping[str, Kind]) -> str | None:
+    """`page_count` also names a column headed "Page Count"."""
+    if name in fields:
+        return name
+    wanted = name.casefold().replace(" ", "_")
+    return next((field for field in fields if field.casefold().replace(" ", "_") == wanted), None)
+
+
+def resolve_field(name: Any, fit: Mapping[str, Kind], purpose: str) -> str:
+    """The field that the user means, or an error that lists those fit for the purpose."""
+    if isinstance(name, str) and (field := find_field(name, fit)) is not None:
+        return field
+    raise OptionError(
+        f"Cannot {purpose} {name!r}. The fields that allow it are: {', '.join(fit) or 'none'}."
+    )
+
+
+def check_count(name: str, value: Any) -> int:
+    if not isinstance(value, Integral) or int(value) < 0:
+        raise OptionError(f"{name} must be a whole number, 0 or more, not {value!r}.")
+    return int(value)
 
 
 def check_number(name: str, value: Any, most: float = 1000) -> None:

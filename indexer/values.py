@@ -4,11 +4,14 @@ import math
 import re
 from datetime import UTC, datetime, timedelta
 
+EXACT_UP_TO = 2**53  # Past this, a float cannot hold every whole number.
+
 # No leading zero and at most 12 digits: postcodes, ISBNs and bar codes are labels.
 _NUMBER = re.compile(
     r"[-+]?(?:0|[1-9][0-9]{0,11})(?:\.[0-9]+)?"
     r"|[$£€¥₹](?:[0-9]{1,3}(?:,[0-9]{3}){1,3}|[0-9]{1,12})(?:\.[0-9]{1,2})?"  # a price
 )
+_WHOLE = re.compile(r"[-+]?[0-9]{1,30}")
 _THOUSANDS = re.compile(r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))")
 _ISO_DATE = re.compile(r"([0-9]{4})(?:[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2})([T ][0-9].*)?)?)?")
 _DAY = r"(?:([0-9]{1,2})(?:st|nd|rd|th)?,? )?"
@@ -28,8 +31,11 @@ def looks_numeric(text: str) -> bool:
 
 
 def number_of(text: str) -> float | None:
+    """A whole number that a float would round is given as an int."""
     try:
         number = float(text)
+        if abs(number) >= EXACT_UP_TO and _WHOLE.fullmatch(text):
+            return int(text)
     except ValueError:
         return None
     return number if math.isfinite(number) else None

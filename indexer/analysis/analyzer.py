@@ -1,6 +1,5 @@
 """Turn the words of a text into terms."""
 
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +8,8 @@ from indexer.analysis.folding import fold, spelling
 from indexer.analysis.stemmers import stemmer
 from indexer.analysis.stopwords import ENGLISH_ANALYZERS, stop_list
 from indexer.analysis.tokenizer import Form, is_plain, words
-from indexer.memo import Memo
+
+STOP_MARK = "("
 
 
 def stop_term(word: str) -> str:
@@ -18,11 +18,7 @@ def stop_term(word: str) -> str:
 
 
 def is_stop(term: str) -> bool:
-    return term[0] == "("
-
-
-def stop_terms_in(sorted_terms: list[str]) -> slice:
-    return slice(bisect_left(sorted_terms, "("), bisect_left(sorted_terms, ")"))
+    return term[:1] == STOP_MARK
 
 
 @dataclass(slots=True)
@@ -54,22 +50,12 @@ class Analyzer:
         self._stem = stemmer(name)
         self.stop_words = stop_list(name, stop_words)
         self._folded_stop_words = frozenset(map(fold, self.stop_words))
-        self.term_of: Memo[str, str] = Memo(lambda form: self.terms_of([form])[0])
-        # Callers share these lists, and must not change them.
-        self.words_in = Memo(self.words, 20_000)
-        self.terms_in: Memo[str, tuple[str, ...]] = Memo(self._terms_in, 200_000)
 
-    def terms_of(self, forms: list[str]) -> list[str]:
-        """The term of each form. Only plain words are stemmed: `os.stats` stays as it is."""
-        stop_words, terms = self._folded_stop_words, []
-        for form, stem in zip(forms, self._stem(forms), strict=True):
-            if form in stop_words:
-                terms.append(stop_term(form))
-            elif stem and (form.isalpha() or _has_marks_only(form)):
-                terms.append(stem)
-            else:
-                terms.append(form)
-        return terms
+    def term_of(self, form: str) -> str:
+        """Only plain words are stemmed: `os.stats` stays as it is."""
+        if form in self._folded_stop_words:
+            return stop_term(form)
+        return (self._stem(form) or form) if form.isalpha() or _has_marks_only(form) else form
 
     def forms(self, text: str) -> Iterator[tuple[list[Form], list[Form]]]:
         """The tokenizer's words, each with the spellings that this language needs as well."""
@@ -101,14 +87,14 @@ class Analyzer:
             # Swedish "år" is not "är". A list without any accents stands for all spellings.
             has_accents = self.stop_words != self._folded_stop_words
             return has_accents and spelt != folded and spelt not in self.stop_words
-        return self.term_of[spelt] != self.term_of[folded]
+        return self.term_of(spelt) != self.term_of(folded)
 
     def words(self, text: str) -> list[tuple[list[Token], list[Token]]]:
         """Each word's parts and whole forms."""
 
         def tokens(forms: list[Form], whole: bool) -> list[Token]:
             return [
-                Token(text[start:end], form, self.term_of[form], at, width, start, end, whole)
+                Token(text[start:end], form, self.term_of(form), at, width, start, end, whole)
                 for form, at, width, start, end in forms
             ]
 
@@ -119,14 +105,19 @@ class Analyzer:
 
     def terms(self, text: str) -> list[str]:
         """The terms in a document's vector: all but the stop words."""
-        return [token.term for token in self.tokens(text) if not token.stop]
+        return [term for term in self.all_terms(text) if not is_stop(term)]
 
-    def _terms_in(self, text: str) -> tuple[str, ...]:
-        term_of = self.term_of
+    def all_terms(self, text: str) -> list[str]:
+        """Of its parts and its whole forms, stop words included."""
         if is_plain(text):
-            return (term_of[text.lower()],)
-        found = self.forms(text)
-        return tuple(term_of[form[0]] for parts, wholes in found for form in wholes + parts)
+            return self.part_terms(text)
+        return [self.term_of(f[0]) for parts, wholes in self.forms(text) for f in wholes + parts]
+
+    def part_terms(self, text: str) -> list[str]:
+        """A term for each position, as a phrase has them."""
+        if is_plain(text):
+            return [self.term_of(text.lower())]
+        return [self.term_of(form) for parts, _ in words(text) for form, *_ in parts]
 
     def settings(self) -> dict[str, Any]:
         """What an index records, and `Analyzer(**settings)` takes."""

@@ -1,7 +1,6 @@
 """The stemmers, by analyzer name."""
 
 import re
-import threading
 from collections.abc import Callable
 
 import Stemmer
@@ -9,7 +8,7 @@ import Stemmer
 from indexer.analysis.folding import fold
 from indexer.errors import IndexerError, OptionError
 
-Stem = Callable[[list[str]], list[str]]
+Stem = Callable[[str], str]
 
 LANGUAGES: list[str] = [name for name in Stemmer.algorithms() if name != "porter"]
 
@@ -19,7 +18,7 @@ _DEFINITE_WITH_HEH = re.compile("^([وف]?(?:[بك]?ال|لل).{2,})ه$")
 
 def stemmer(name: str) -> Stem:
     if name == "plain":
-        return list
+        return str
     if name == "porter":
         return _porter()
     if name == "lemma":
@@ -35,28 +34,22 @@ def stemmer(name: str) -> Stem:
 
 
 def _snowball(language: str) -> Stem:
-    # No cache: callers stem each distinct word once. A Snowball stemmer has state, hence the lock.
-    snowball, lock = Stemmer.Stemmer(language, 0), threading.Lock()
-
-    def stem(words: list[str]) -> list[str]:
-        with lock:
-            stems: list[str] = snowball.stemWords(words)
-        # A stem may have accents though its word had none: Serbian's turns Cyrillic into Latin.
-        return stems if language == "english" else list(map(fold, stems))
-
-    return stem
+    # PyStemmer's cache costs more than it saves. It holds the GIL, so threads may share a stemmer.
+    stem: Stem = Stemmer.Stemmer(language, 0).stemWord
+    # A stem may have accents though its word had none: Serbian's turns Cyrillic into Latin.
+    return stem if language == "english" else lambda word: fold(stem(word))
 
 
 def _arabic() -> Stem:
     stem = _snowball("arabic")
-    return lambda words: stem([_DEFINITE_WITH_HEH.sub("\\1\u0629", word) for word in words])
+    return lambda word: stem(_DEFINITE_WITH_HEH.sub("\\1\u0629", word))
 
 
 def _porter() -> Stem:
     from nltk.stem import PorterStemmer
 
-    porter = PorterStemmer()
-    return lambda words: [porter.stem(word) for word in words]
+    stem: Stem = PorterStemmer().stem
+    return stem
 
 
 def _lemmatizer() -> Stem:
@@ -65,7 +58,7 @@ def _lemmatizer() -> Stem:
     require_wordnet()
     lemma = WordNetLemmatizer().lemmatize
     # Words are read out of context, so each is tried as a verb and then as a noun.
-    return lambda words: [lemma(lemma(word, "v"), "n") for word in words]
+    return lambda word: lemma(lemma(word, "v"), "n")
 
 
 def require_wordnet() -> None:

@@ -18,8 +18,8 @@ from indexer.index.language import declared_analyzer
 from indexer.index.mirroring import Reader, mirror_files, mirror_records, read_locally
 from indexer.index.transaction import Transaction, open_commit, transaction
 from indexer.ingest import ReadOptions, Report, read_records
+from indexer.query import synonyms as thesaurus
 from indexer.schema import Declaration, declare
-from indexer.search import synonyms as thesaurus
 from indexer.storage.folder import Folder
 
 DEFAULT_PATH = "data/index"

@@ -1,12 +1,12 @@
 """An open index: search it, and change it."""
 
-import gc
+import pickle
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeVar
 
-from indexer.analysis.dictionary import dictionary
 from indexer.api.inspection import Inspection
 from indexer.api.sources import Source, log_skipped, paths_or_records
 from indexer.errors import OptionError
@@ -18,24 +18,22 @@ from indexer.index.edits import Edit
 from indexer.index.mirroring import mirror_files
 from indexer.index.moves import present_place
 from indexer.index.snapshot import Snapshot
-from indexer.index.transaction import Transaction, edits_of, transaction
+from indexer.index.transaction import Transaction, edits_of, open_commit, transaction
 from indexer.ingest import ReadOptions, Report, find_files, read_records
-from indexer.kernels.runtime import use_compiled
-from indexer.scoring import Ranker, make_ranker
-from indexer.search import synonyms as thesaurus
-from indexer.search.explanation import Explanation
-from indexer.search.request import Facets, Filter, Request, check_count
-from indexer.search.results import Hit, Results
+from indexer.query import synonyms as thesaurus
+from indexer.query.filters import Filter
+from indexer.rank import Ranker, make_ranker
+from indexer.results.explanation import Explanation
+from indexer.results.hit import Hit
+from indexer.results.results import Results
+from indexer.schema import check_count
+from indexer.search.request import Facets, Request, Rewrite
 from indexer.search.searcher import Searcher
-from indexer.search.similar import similar_plan
+from indexer.search.similar import similar_query
+from indexer.search.suggest import suggest
+from indexer.search.warming import warm_up
 from indexer.storage.folder import Folder
 
-WORTH_COMPILING = 100_000  # tokens
-MOST_RETIRED_ROWS = 6_000_000  # about 150 MB
-
-_retired: list[int] = []
-
-Rewrite = bool | Callable[[str], str]
 DocIds = str | Hit | Edit | Iterable[str | Hit | Edit]
 T = TypeVar("T")
 
@@ -63,6 +61,7 @@ class Index(Inspection):
         filter: Filter | None = None,
         sort: str | None = None,
         facets: Facets | None = None,
+        match: str = "any",
         rewrite: Rewrite = False,
     ) -> Results:
         """The `k` best hits after the first `offset`.
@@ -73,17 +72,13 @@ class Index(Inspection):
         filter: a query, or a mapping such as {"category": "Poetry", "price": (None, 10)}.
         sort: a number, date or label field; "-price" descends.
         facets: fields to count values of, or a mapping from each to the most values wanted.
+        match: of words side by side, "any"; "all"; or "best", which is all if that finds a hit.
         rewrite: let a language model reword the query; True uses the one in the environment.
         """
-        searcher = self._searcher
-        request = Request(query, k, correct, syntax, strict, offset, filter, sort, facets)
-        results = Results(searcher.stages[ranker], request)
-        if rewrite:
-            from indexer.search.rewriting import try_rewriting
-
-            results.rewritten, results.notice = try_rewriting(request, rewrite, self.fields)
-        results.run()
-        return results
+        request = Request(
+            query, k, correct, syntax, strict, offset, filter, sort, facets, match, rewrite
+        )
+        return self._searcher.search(request, ranker)
 
     def search_many(
         self,
@@ -99,14 +94,14 @@ class Index(Inspection):
             raise OptionError("search_many takes the queries' texts: give the values, or a column.")
         search, queries = self.search, [queries] if isinstance(queries, str) else queries
         if cluster is not None:
-            from indexer.cluster import run_on
+            from indexer.cluster import search_on
 
             if options.pop("rewrite", False):
                 raise OptionError("Queries are not rewritten on a cluster. Drop rewrite=.")
-            stages = self._searcher.stages[options.pop("ranker", None)]
-            searches = [Results(stages, Request(query, k, **options)) for query in queries]
-            run_on(cluster, self._folder, stages, searches)
-            return searches
+            searcher = self._searcher
+            ranker = searcher.bound(options.pop("ranker", None))
+            plans = [searcher.plan(Request(query, k, **options), ranker) for query in queries]
+            return search_on(cluster, self._folder, searcher, plans)
         if check_count("threads", threads) <= 1:
             return [search(query, k, **options) for query in queries]
         from concurrent.futures import ThreadPoolExecutor
@@ -122,33 +117,33 @@ class Index(Inspection):
         self, doc_id: str, k: int = 10, *, ranker: str | Ranker | None = "bm25", **options: Any
     ) -> Results:
         """More like this document. Takes `offset`, `filter`, `sort` and `facets`."""
-        searcher, snapshot = self._searcher, self._searcher.snapshot
-        request = Request(f"like:{doc_id}", k, correct=False, **options)
-        plan = similar_plan(snapshot, snapshot.doc_num(doc_id))
-        results = Results(searcher.stages[ranker], request, plan)
-        results.run()
-        return results
+        searcher = self._searcher
+        query = similar_query(searcher.engine, searcher.snapshot.doc_num(doc_id))
+        return searcher.search(Request(f"like:{doc_id}", k, **options), ranker, query)
 
     def explain(self, query: str, doc_id: str, **options: Any) -> Explanation:
         """Why the document scores as it does in `search(query, **options)`."""
-        results = self.search(query, **options)
-        return results.explain(results.snapshot.doc_num(doc_id))
+        searcher, ranker = self._searcher, options.pop("ranker", None)
+        return searcher.explain(
+            Request(query, **options), ranker, searcher.snapshot.doc_num(doc_id)
+        )
 
     def suggest(self, text: str, k: int = 8) -> list[str]:
         """Completions of what has been typed so far: words, then titles."""
-        return self._searcher.suggester.suggest(text, check_count("k", k))
+        return suggest(self._searcher.engine, text, check_count("k", k))
 
     def warm_up(self) -> None:
         """Load now what a search would otherwise load when first needed, as a server should.
 
         A small index never needs the compiled kernels, so it does not wait for them.
         """
-        if len(self) * self._snapshot.mean_length(None) > WORTH_COMPILING:
-            use_compiled(True)
-        dictionary(self.analyzer.name)
-        words = " ".join(self.suggest("s", 2)[:2]).split()[:2]
-        for query in (" ".join(words), f'"{" ".join(words * 2)}"', f'"{" ".join(words)}"~1 sszzq'):
-            self.search(query).to_dict()
+        warm_up(self._searcher)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An index on disk is pickled as its path, and opens at its latest commit."""
+        if self._folder is None:
+            raise pickle.PicklingError("An index in memory cannot be pickled. Build it at a path.")
+        return _reopen, (self._folder.location,)
 
     def add(self, source: Source, *, report: Report = log_skipped, **reading: Any) -> int:
         """Add or replace documents, and return how many. They stay until a source has newer."""
@@ -247,7 +242,6 @@ class Index(Inspection):
             return False
         same_analyzer = commit.settings.analyzer == old.commit.settings.analyzer
         self._searcher = Searcher(Snapshot(commit, old.analyzer if same_analyzer else None))
-        _retire(old.num_rows)
         return True
 
 
@@ -257,10 +251,6 @@ def _listed(doc_ids: DocIds) -> list[str]:
     return [each.doc_id if isinstance(each, Hit | Edit) else str(each) for each in given]
 
 
-def _retire(num_rows: int) -> None:
-    """A snapshot's memos refer back to it, so only the collector frees it. That goes by the number
-    of objects, and would let hundreds of snapshots with a few large arrays each pile up."""
-    _retired.append(num_rows)
-    if sum(_retired) > MOST_RETIRED_ROWS or len(_retired) > 1000:
-        _retired.clear()
-        gc.collect()
+def _reopen(path: Path) -> Index:
+    folder = Folder(path)
+    return Index(open_commit(folder), folder)

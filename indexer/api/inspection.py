@@ -11,15 +11,15 @@ import numpy as np
 from indexer.analysis import Analyzer, is_stop
 from indexer.errors import OptionError
 from indexer.index.snapshot import Snapshot
-from indexer.schema import Kind
-from indexer.scoring import Ranker, TfIdf
-from indexer.scoring.ranker import Term
+from indexer.index.vocabulary import count_terms, vocabulary
+from indexer.kernels.dictionary import find_terms
+from indexer.rank import Ranker, TfIdf
+from indexer.results.source import shown
+from indexer.schema import Kind, check_count
 from indexer.scoring.tfidf import IDFS
-from indexer.search.request import check_count
-from indexer.search.results import shown
 from indexer.search.searcher import Searcher
 from indexer.search.similar import document_terms
-from indexer.segment.table import Document
+from indexer.segment.stored import Document
 from indexer.storage.folder import Folder
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ class Inspection:
     @property
     def fields(self) -> dict[str, Kind]:
         """The kind of each field that can be searched, filtered, sorted or faceted by."""
-        return dict(self._searcher.matcher.columns.kinds)
+        return dict(self._searcher.engine.fields())
 
     @property
     def searched_fields(self) -> list[str]:
@@ -79,7 +79,7 @@ class Inspection:
     @property
     def ranker(self) -> Ranker:
         """The one used when a search names none."""
-        return self._searcher.stages[None].scorer.ranker
+        return self._searcher.bound(None).ranker
 
     @property
     def generation(self) -> int:
@@ -132,13 +132,12 @@ class Inspection:
         if len(words) != 1:
             raise OptionError(f"postings takes one word, and {word!r} holds {len(words)}.")
         [(parts, wholes)] = words
-        as_given = snapshot.doc_freq(Term(word), None)  # A stem may not survive a second stemming.
+        [as_given] = self._searcher.engine.doc_freqs([word])  # Stemming a stem may change it.
         term, rows = word if as_given else (wholes or parts)[0].term, []
-        for base, segment, extent in zip(
-            snapshot.bases, snapshot.segments, snapshot.extents[term, None], strict=True
-        ):
-            doc_nums, term_freqs = segment.unpack([extent], base)
-            positions = np.split(segment.positions_in(extent), np.cumsum(term_freqs))
+        for leaf in snapshot.leaves:
+            lists = find_terms.run_as[""](leaf.terms, term.encode(errors="replace"), False)
+            doc_nums, term_freqs, every = leaf.segment.unpack(*lists)
+            doc_nums, positions = doc_nums + leaf.base, np.split(every, np.cumsum(term_freqs))
             rows += [
                 (term, snapshot.doc_id(doc_num), len(places), places.tolist())
                 for doc_num, places in zip(doc_nums.tolist(), positions, strict=False)
@@ -158,8 +157,10 @@ class Inspection:
         """A document's tf * idf vector, scaled to length 1, the heaviest term first."""
         snapshot, formula = self._snapshot, IDFS[TfIdf(idf).idf]
         counts = sum(document_terms(snapshot, snapshot.doc_num(doc_id)).values(), Counter[str]())
-        rows = [(term, tf, snapshot.doc_freq(Term(term), None)) for term, tf in counts.items()]
-        frame = _frame(rows, ["term", "tf", "df"])
+        doc_freqs = self._searcher.engine.doc_freqs(list(counts))
+        frame = _frame(
+            list(zip(counts, counts.values(), doc_freqs, strict=True)), ["term", "tf", "df"]
+        )
         frame["idf"] = formula(snapshot.num_docs, frame["df"].to_numpy(float))
         weights = frame["tf"] * frame["idf"]
         frame["weight"] = weights / (np.linalg.norm(weights.to_numpy(float)) or 1)
@@ -167,14 +168,9 @@ class Inspection:
 
     def vocabulary(self) -> "DataFrame":
         """Each term's document and collection frequency, the commonest first."""
-        vocabulary = self._searcher.matcher.vocabulary
-        doc_freqs, collection_freqs = vocabulary.frequencies()
-        stop = list(map(is_stop, vocabulary.terms))
-        frame = _frame(
-            {"term": vocabulary.terms, "df": doc_freqs, "cf": collection_freqs, "stop": stop}
-        )
-        live = frame[doc_freqs > 0]
-        return live.sort_values("cf", ascending=False, kind="stable", ignore_index=True)
+        rows = [(term, *freqs, is_stop(term)) for term, freqs in vocabulary(self._snapshot).items()]
+        frame = _frame(rows, ["term", "df", "cf", "stop"])
+        return frame.sort_values("cf", ascending=False, kind="stable", ignore_index=True)
 
     def stats(self) -> Stats:
         searcher = self._searcher
@@ -184,9 +180,9 @@ class Inspection:
             size = stamp[-1] + commit.journal.size + size * (commit.settings.format != "json")
         return Stats(
             snapshot.num_docs,
-            searcher.matcher.vocabulary.size,
-            round(snapshot.mean_length(None) * snapshot.num_docs),
-            snapshot.mean_length(None),
+            count_terms(snapshot),
+            round(snapshot.mean_lengths[None] * snapshot.num_docs),
+            snapshot.mean_lengths[None],
             self.fields,
             len(snapshot.segments),
             size,

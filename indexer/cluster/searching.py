@@ -4,7 +4,6 @@ Every worker opens the whole commit, so it scores with the statistics of the who
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import islice, pairwise
 from math import ceil
@@ -16,68 +15,71 @@ from indexer.cluster.connection import connect
 from indexer.errors import IndexerError, NoIndexError, OptionError
 from indexer.index import commit as commits
 from indexer.index.snapshot import Snapshot
-from indexer.scoring import Ranker
-from indexer.search import ordering
-from indexer.search.conditions import Rows
-from indexer.search.ranking import Ranked
-from indexer.search.request import Request
-from indexer.search.searcher import Searcher, Stages
+from indexer.query.tree import Query
+from indexer.rank import Ranker
+from indexer.results.results import Results
+from indexer.search.searcher import Plan, Searcher
 from indexer.storage.folder import Folder
 
 MAX_BATCH = 500  # queries in a task
 
 
-def run_on(address: str, folder: Folder | None, stages: Stages, searches: Sequence[Ranked]) -> None:
-    """Do for each of `searches` what its `run` would."""
+# A query as it is to be run, whether its repeats count once, the hits wanted, and the sort order.
+Job = tuple[Query, bool, int, str | None]
+
+
+def search_on(
+    address: str, folder: Folder | None, searcher: Searcher, plans: Sequence[Plan]
+) -> list[Results]:
+    """The plans have one ranker."""
     if folder is None:
         raise OptionError("Workers cannot open an index that is in memory. Build it at a path.")
-    if not searches:
-        return
-    snapshot, columns = stages.searcher.snapshot, stages.searcher.matcher.columns
-    depths = [search.prepare() for search in searches]
-    rank = partial(rank_shard, folder.location, snapshot.commit.identity, stages.scorer.ranker)
+    if not plans:
+        return []
+    snapshot, engine, results = searcher.snapshot, searcher.engine, []
+    jobs = [(plan.query, plan.once, plan.depth, plan.request.sort) for plan in plans]
+    rank = partial(rank_shard, folder.location, snapshot.commit.identity, plans[0].ranker.ranker)
     with connect(address) as cluster:
         shards = shard(snapshot, cluster.threads)
-        size = min(MAX_BATCH, ceil(len(searches) * len(shards) / cluster.threads))
-        batches = [slice(at, at + size) for at in range(0, len(searches), size)]
+        size = min(MAX_BATCH, ceil(len(plans) * len(shards) / cluster.threads))
+        batches = [slice(at, at + size) for at in range(0, len(plans), size)]
         answers = cluster.run(
             # A shard keeps to its own workers, which then have its postings in memory.
-            (partial(rank, rows, requests), cluster.workers[number :: len(shards)])
-            for requests in (list(map(_as_corrected, searches[batch])) for batch in batches)
-            for number, rows in enumerate(shards)
+            (partial(rank, segments, jobs[batch]), cluster.workers[number :: len(shards)])
+            for batch in batches
+            for number, segments in enumerate(shards)
         )
         for batch in batches:
-            by_search = zip(*islice(answers, len(shards)), strict=True)
-            for search, depth, found in zip(searches[batch], depths[batch], by_search, strict=True):
-                hits = np.frombuffer(b"".join(found))
-                doc_nums, places = np.unique(hits[1::2].astype(np.int64), return_index=True)
-                sort = search.request.sort
-                key = None if sort is None else columns.sort_key(sort)
-                search.finish(ordering.best(snapshot, doc_nums, hits[::2][places], depth, key))
+            by_plan = zip(*islice(answers, len(shards)), strict=True)
+            for plan, found in zip(plans[batch], by_plan, strict=True):
+                scores, doc_nums = (bytearray().join(each) for each in zip(*found, strict=True))
+                hits = np.frombuffer(scores), np.frombuffer(doc_nums, np.int64)
+                total = engine.collect(plan.program, *plan.collectors) if plan.facets else None
+                best = engine.select(*hits, plan.depth, plan.sort_keys)
+                results.append(searcher.finish(plan, (*best, total)))
+    return results
 
 
-def shard(snapshot: Snapshot, count: int) -> list[Rows]:
-    """At most `count` runs of whole segments, of about equal size."""
+def shard(snapshot: Snapshot, count: int) -> list[range]:
+    """At most `count` runs of segments, of about equal size."""
     edges = np.array([*snapshot.bases, snapshot.num_rows])
     ideal = np.linspace(0, snapshot.num_rows, count + 1)
-    cuts = sorted({int(edges[abs(edges - each).argmin()]) for each in ideal})
-    return [Rows(start, end) for start, end in pairwise(cuts)] or [Rows(0, 0)]
-
-
-def _as_corrected(search: Ranked) -> Request:
-    request = search.request
-    return replace(request, query=search.corrected or request.query, correct=False, facets=None)
+    cuts = sorted({int(abs(edges - each).argmin()) for each in ideal})
+    return [range(start, end) for start, end in pairwise(cuts)] or [range(0)]
 
 
 def rank_shard(
-    location: Path, identity: str, ranker: Ranker, rows: Rows, requests: list[Request]
-) -> list[bytes]:
-    """On a worker. Rankings go back as bytes, which Dask sends faster than many small arrays."""
-    stages = _open(location, identity).stages[ranker]
-    searches = (Ranked(stages, request) for request in requests)
-    # With no rows to leave out, a plain query can take the short path.
-    within = None if rows == Rows(0, stages.searcher.snapshot.num_rows) else rows
-    return [search.first_stage(search.prepare(), within).tobytes() for search in searches]
+    location: Path, identity: str, ranker: Ranker, segments: range, jobs: list[Job]
+) -> list[tuple[bytes, bytes]]:
+    """On a worker. Hits go back as bytes, which Dask sends faster than many small arrays."""
+    searcher, found = _open(location, identity), []
+    engine, columns = searcher.engine, searcher.bound(ranker).columns
+    for query, once, depth, sort in jobs:
+        program = engine.compile(query, ranker, columns, once)
+        keys = None if sort is None else engine.columns.sort_keys(sort)
+        scores, doc_nums, _ = engine.top(program, depth, keys, segments=segments)
+        found.append((scores.tobytes(), doc_nums.tobytes()))
+    return found
 
 
 @lru_cache(maxsize=1)

@@ -7,8 +7,8 @@ from typing import Any
 from indexer.api.index import Index
 from indexer.errors import OptionError
 from indexer.evaluation.runs import Ranking, Run
-from indexer.scoring import Ranker, make_ranker
-from indexer.search.results import Results
+from indexer.rank import Ranker, make_ranker
+from indexer.results.results import Results
 
 System = str | Ranker | Run
 Systems = System | Iterable[System] | Mapping[str, System] | None

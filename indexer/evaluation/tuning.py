@@ -17,7 +17,7 @@ from indexer.evaluation.retrieval import DEPTH, label, retrieve
 from indexer.evaluation.significance import Scores, interval, p_value
 from indexer.evaluation.table import Source
 from indexer.progress import progress
-from indexer.scoring import Ranker, TfIdfFields, make_ranker
+from indexer.rank import Ranker, TfIdfFields, make_ranker
 
 K1S = (0.3, 0.6, 0.9, 1.2, 1.6, 2.0, 3.0)
 BS = (0.0, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9, 1.0)

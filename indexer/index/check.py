@@ -63,16 +63,14 @@ def _broken_invariants(commit: commits.Commit) -> Iterator[str]:
 
 
 def _invariants(segment: Segment) -> Iterator[tuple[str, bool]]:
-    terms, ids = segment.terms.all(), segment.ids.all()
+    terms = segment.terms.strings().all()
     yield "terms are sorted and distinct", terms == sorted(set(terms))
-    by_rank = np.argsort(segment.arrays["id_ranks"]).tolist()
-    yield "id_ranks sorts the doc_ids", [ids[row] for row in by_rank] == sorted(ids)
     yield "each row is stored", sum(1 for _ in segment.stored.lines()) == segment.num_rows
 
     list_starts = segment.arrays["list_starts"].astype(np.int64)
-    doc_nums, term_freqs = segment.unpack([(0, len(segment.postings))])
+    doc_nums, term_freqs, _ = segment.unpack(0, len(list_starts) - 1)
     position_starts = starts_of(term_freqs)
-    yield "lists cover the postings", list_starts[-1] == len(doc_nums)
+    yield "lists cover the postings", list_starts[-1] == len(segment.postings)
     yield "doc_nums are in range", doc_nums.max(initial=0) < segment.num_rows
     yield "doc_nums ascend in each list", _ascend(doc_nums, list_starts)
     yield "term frequencies are positive", bool(term_freqs.all())

@@ -1,20 +1,20 @@
 """The numbers, dates and labels of a snapshot's live documents."""
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from indexer.analysis import fold
-from indexer.errors import OptionError
-from indexer.index.snapshot import Snapshot, concatenate
-from indexer.memo import Memo
-from indexer.query.lexer import find_field
-from indexer.schema import KINDS, Kind
-from indexer.segment import Segment
-from indexer.segment.columns import DATE, LABEL, NUMBER, PROSE, read_column, read_labels
-from indexer.storage.arrays import Array
+from indexer.index.snapshot import Snapshot
+from indexer.kernels.columns import NO_VALUE
+from indexer.schema import KINDS, Kind, resolve_field
+from indexer.segment.columns import DATE, LABEL, NUMBER, PROSE, Column
+from indexer.storage.arrays import Array, concatenate, frozen
 
 
 def label_key(label: str) -> str:
@@ -24,30 +24,40 @@ def label_key(label: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Values:
-    """A row per value, in document order."""
+    """A field's distinct values, numbered in order, and which of them each document has."""
 
-    doc_nums: Array
-    values: Array
+    distinct: Sequence[Any]  # ascending: numbers, or the keys of labels
+    cells: Array  # see kernels/columns.py
+    spellings: Sequence[str] = ()  # of labels
 
+    def between(self, low: Any, high: Any, open_ends: Sequence[bool] = (False, False)) -> range:
+        """The numbers of the values from `low` to `high`."""
+        first = (bisect_right if open_ends[0] else bisect_left)(self.distinct, low)
+        return range(first, (bisect_left if open_ends[1] else bisect_right)(self.distinct, high))
 
-@dataclass(frozen=True, slots=True)
-class Labels(Values):
-    """Here `values` are places in the sorted `keys`."""
-
-    keys: list[str]
-    spellings: list[str]
+    def shown(self, numbers: list[int]) -> list[Any]:
+        if self.spellings:
+            return list(map(self.spellings.__getitem__, numbers))
+        return [show_number(self.distinct[number]) for number in numbers]
 
 
 class Columns:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self.numbers: Memo[str, Values] = Memo(self._numbers)
-        self.labels: Memo[str, Labels] = Memo(self._labels)
-        self._sort_keys = Memo(self._sort_key, 8)
+        self._values: dict[tuple[str, bool], Values] = {}
+        self._sort_keys: dict[str, Array] = {}
 
-    def _holders(self, field: str) -> list[tuple[int, Segment]]:
-        pairs = zip(self._snapshot.bases, self._snapshot.segments, strict=True)
-        return [(base, segment) for base, segment in pairs if field in segment.column_fields]
+    def _holders(self, field: str) -> Iterator[tuple[Column, Array, Array]]:
+        """Each segment's column, with the snapshot's doc_num and the code of its live values."""
+        snapshot = self._snapshot
+        for base, segment in zip(snapshot.bases, snapshot.segments, strict=True):
+            if field in segment.column_fields:
+                column = segment.column(field)
+                doc_nums, codes = column.doc_nums + np.int64(base), column.codes
+                if snapshot.num_docs < snapshot.num_rows:
+                    live = snapshot.live[doc_nums]
+                    doc_nums, codes = doc_nums[live], codes[live]
+                yield column, doc_nums, codes
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:
@@ -56,78 +66,111 @@ class Columns:
         settings = snapshot.commit.settings
         kinds: dict[str, Kind] = dict.fromkeys(snapshot.searched_fields, "prose")
         for field in sorted({field for s in snapshot.segments for field in s.column_fields}):
-            votes = np.zeros(len(KINDS), np.int64)
-            for base, segment in self._holders(field):
-                live = snapshot.live[base:][segment.arrays[f"column.doc_nums/{field}"]]
-                cast = segment.arrays[f"column.kinds/{field}"][live]
-                votes += np.bincount(cast, minlength=len(KINDS))
+            votes = np.zeros(len(KINDS))
+            for column, _, codes in self._holders(field):
+                uses = np.bincount(codes, minlength=len(column.kinds))
+                votes += np.bincount(column.kinds, uses, len(KINDS))
             if votes.any():
                 kinds[field] = _winner(votes)
         declared = {name: field.kind for name, field in settings.fields.items() if field.kind}
         return {name: kind for name, kind in (kinds | declared).items() if kind != "stored"}
 
-    def resolve(self, name: str, purpose: str, *, prose: bool = False) -> tuple[str, Kind]:
-        """The field that the user means, or an error that lists those fit for the purpose."""
-        fit = {field: kind for field, kind in self.kinds.items() if prose or kind != "prose"}
-        if isinstance(name, str) and (field := find_field(name, fit)) is not None:
-            return field, fit[field]
-        raise OptionError(
-            f"Cannot {purpose} {name!r}. The fields that allow it are: {', '.join(fit) or 'none'}."
-        )
+    @cached_property
+    def _not_prose(self) -> dict[str, Kind]:
+        return {field: kind for field, kind in self.kinds.items() if kind != "prose"}
 
-    def sort_key(self, sort: str) -> Array:
-        """A key per row for "price" or "-price". Of several values the first in that order
-        counts, and a document with none comes last."""
+    def resolve(self, name: Any, purpose: str) -> str:
+        return resolve_field(name, self._not_prose, purpose)
+
+    def values(self, field: str, by_year: bool = False) -> Values:
+        """With `by_year`, dates are taken as their years."""
+        kind = self.kinds.get(field)
+        key = field, by_year and kind == "date"
+        if key not in self._values:
+            self._values[key] = self._labels(field) if kind == "label" else self._numbers(*key)
+        return self._values[key]
+
+    def sort_keys(self, sort: str) -> Array:
+        """A key per row for "price" or "-price"; the highest comes first. Of several values the
+        first in that order counts, and a document with none comes last."""
+        if isinstance(sort, str) and (keys := self._sort_keys.get(sort)) is not None:
+            return keys
         descending = isinstance(sort, str) and sort.startswith("-")
-        field, _ = self.resolve(sort[1:] if descending else sort, "sort by")
-        return self._sort_keys[field, descending]
+        values = self.values(self.resolve(sort[1:] if descending else sort, "sort by"))
+        numbers = values.cells[: self._snapshot.num_rows].copy()
+        places = -numbers[numbers < NO_VALUE]
+        if descending:
+            ends = np.flatnonzero(values.cells == NO_VALUE)
+            places = ends[ends.searchsorted(places)] - 1
+        numbers[numbers < NO_VALUE] = values.cells[places]
+        ranks = numbers + 1 if descending else (len(values.distinct) - numbers) * (numbers >= 0)
+        if len(self._sort_keys) >= 8:
+            self._sort_keys.clear()
+        keys = self._sort_keys[sort] = frozen(ranks, np.int32)
+        return keys
 
-    def _sort_key(self, order: tuple[str, bool]) -> Array:
-        field, descending = order
-        column = self.labels[field] if self.kinds[field] == "label" else self.numbers[field]
-        key = np.full(self._snapshot.num_rows, np.inf)
-        np.minimum.at(key, column.doc_nums, column.values * (-1.0 if descending else 1.0))
-        return key
-
-    def _numbers(self, field: str) -> Values:
-        wanted = DATE if self.kinds.get(field) == "date" else NUMBER
-        doc_nums, values = [], []
-        for base, segment in self._holders(field):
-            column = read_column(segment.file, field)
-            numbers, fits = column.numbers, column.kinds == wanted
+    def _numbers(self, field: str, by_year: bool) -> Values:
+        wanted, coded = DATE if self.kinds.get(field) == "date" else NUMBER, []
+        for column, doc_nums, codes in self._holders(field):
+            numbers, fits = column.numbers(), column.kinds == wanted
             if wanted == DATE:  # Among dates, 2010 is a year.
+                numbers = numbers.astype(np.float64)
                 years = (column.kinds == NUMBER) & (numbers >= 1000) & (numbers < 3000)
                 since_1970 = (numbers[years] - 1970).astype(np.int64).astype("datetime64[Y]")
                 numbers[years] = since_1970.astype("datetime64[s]").astype(np.int64)
                 fits |= years
-            fits &= self._snapshot.live[base:][column.doc_nums]
-            doc_nums.append(column.doc_nums[fits].astype(np.int64) + base)
-            values.append(numbers[fits])
-        return Values(concatenate(doc_nums), concatenate(values, np.float64))
+            if by_year:
+                moments = np.floor(numbers[fits]).astype("datetime64[s]")
+                numbers[fits] = moments.astype("datetime64[Y]").astype(int) + 1970
+            coded.append((doc_nums, codes, numbers, fits))
+        distinct, cells = self._number(coded)
+        return Values(distinct.tolist() if distinct.dtype == object else distinct.data, cells)
 
-    def _labels(self, field: str) -> Labels:
-        names: list[str] = []
-        doc_nums, codes = [], []
-        for base, segment in self._holders(field):
-            column = read_column(segment.file, field)
-            own, labels = column.codes.astype(np.int64), read_labels(segment.file, field)
-            # Among labels, 1984 is a name.
-            for row in np.flatnonzero((own == 0) & (column.kinds == NUMBER)).tolist():
-                labels.append(str(show_number(column.numbers[row])))
-                own[row] = len(labels)
-            fits = (own > 0) & self._snapshot.live[base:][column.doc_nums]
-            doc_nums.append(column.doc_nums[fits].astype(np.int64) + base)
-            codes.append(own[fits] - 1 + len(names))
-            names += labels
-        used, places = np.unique(concatenate(codes), return_inverse=True)
-        names = [names[code] for code in used.tolist()]
-        name_keys = list(map(label_key, names))
-        spellings = dict(sorted(zip(name_keys, names, strict=True), reverse=True))
-        keys = sorted(spellings)
-        place_of = {key: place for place, key in enumerate(keys)}
-        values = np.array([place_of[key] for key in name_keys], np.int64)[places]
-        pairs = np.unique(concatenate(doc_nums) << 32 | values)  # A label counts once a document.
-        return Labels(pairs >> 32, pairs & 0xFFFFFFFF, keys, [spellings[key] for key in keys])
+    def _labels(self, field: str) -> Values:
+        coded, spellings = [], dict[str, str]()
+        for column, doc_nums, codes in self._holders(field):
+            labels, numbers = column.labels(), column.numbers()
+            keys = np.full(len(labels), None)
+            for code in np.flatnonzero(np.bincount(codes)).tolist():
+                label = labels[code]
+                if label is None and column.kinds[code] == NUMBER:  # Among labels, 1984 is a name.
+                    label = str(show_number(numbers[code]))
+                if label is not None:
+                    keys[code] = key = label_key(label)
+                    spellings[key] = min(label, spellings.get(key, label))
+            coded.append((doc_nums, codes, keys, np.not_equal(keys, np.array(None))))
+        distinct, cells = self._number(coded)
+        return Values(distinct.tolist(), cells, list(map(spellings.__getitem__, distinct)))
+
+    def _number(self, coded: list[tuple[Array, Array, Array, Array]]) -> tuple[Array, Array]:
+        """The distinct values and the cells. Each segment gives its doc_nums and their codes, and
+        for each code its value and whether that is of the field's kind."""
+        used = [fits & (np.bincount(c, minlength=len(fits)) > 0) for _, c, _, fits in coded]
+        every = [values[chosen] for (_, _, values, _), chosen in zip(coded, used, strict=True)]
+        distinct, places = np.unique(np.concatenate([np.zeros(0), *every]), return_inverse=True)
+        doc_nums, numbers = [], []
+        for (own, codes, _, _), chosen in zip(coded, used, strict=True):
+            number_of, count = np.full(len(chosen), NO_VALUE, np.int32), np.count_nonzero(chosen)
+            number_of[chosen], places = places[:count], places[count:]
+            fit = chosen[codes]
+            doc_nums.append(own[fit])
+            numbers.append(number_of[codes[fit]])
+        cells = _cells(concatenate(doc_nums), concatenate(numbers), self._snapshot.num_rows)
+        return distinct, frozen(cells, np.int32)
+
+
+def _cells(doc_nums: Array, numbers: Array, num_rows: int) -> Array:
+    """`doc_nums` ascend. A value counts once a document."""
+    cells = np.full(num_rows, NO_VALUE, np.int32)
+    cells[doc_nums] = numbers
+    repeats = np.flatnonzero(doc_nums[1:] == doc_nums[:-1])
+    shared = np.union1d(repeats, repeats + 1)
+    pairs = np.unique(doc_nums[shared] << 32 | numbers[shared])
+    owners, firsts = np.unique(pairs >> 32, return_index=True)
+    # Two places are left empty, so that no list starts at a place that reads as NO_VALUE.
+    cells[owners] = -(num_rows + 2 + firsts + np.arange(len(firsts)))
+    lists = np.insert(pairs & 0xFFFFFFFF, firsts[1:], NO_VALUE)
+    return np.concatenate([cells, [NO_VALUE] * 2, lists, [NO_VALUE]], dtype=np.int32)
 
 
 def _winner(votes: Array) -> Kind:

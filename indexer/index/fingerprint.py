@@ -25,7 +25,7 @@ mogelijkheden lichamelijke kansainvalisten klokheterna kitaplarindan между�
 
 def fingerprint(analyzer: Mapping[str, Any]) -> dict[str, str]:
     """Of the analyzer with these settings, as this process would run it."""
-    stems = analysis.Analyzer(analyzer["name"], False).terms_of(_PROBE)
+    stems = map(analysis.Analyzer(analyzer["name"], False).term_of, _PROBE)
     return {
         "rules": _rules(),
         "unicode": _unicode(),

@@ -1,94 +1,84 @@
 """Statistics over all of a snapshot's terms at once."""
 
-from collections.abc import Iterator
-from functools import cached_property
-from itertools import chain
+from itertools import permutations
 
 import numpy as np
 
-from indexer.analysis import stop_terms_in
+from indexer.analysis import STOP_MARK
 from indexer.index.snapshot import Snapshot
+from indexer.kernels.dictionary import number_terms
+from indexer.kernels.statistics import count_lists, sum_squares
 from indexer.schema import MAIN_FIELD
+from indexer.scoring.ranker import DocNorm
 from indexer.scoring.tfidf import IDFS
-from indexer.storage.arrays import Array
+from indexer.storage.arrays import Array, concatenate
 
 
-class Vocabulary:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+def doc_norms(snapshot: Snapshot, norm: DocNorm) -> Array:
+    values = snapshot.lengths(norm.field)
+    if norm.idf:
+        values = _vector_norms(snapshot, norm.field, norm.idf)
+    values = values.astype(np.float32)
+    values[values == 0] = norm.if_zero
+    return values
 
-    @cached_property
-    def _merged(self) -> tuple[list[str], list[Array]]:
-        """The terms of all segments, sorted, and the place among them of each segment's."""
-        own = [segment.terms.all() for segment in self._snapshot.segments]
-        if len(own) == 1:
-            return own[0], [np.arange(len(own[0]))]
-        terms = list(dict.fromkeys(sorted(chain(*own))))
-        place_of = {term: place for place, term in enumerate(terms)}
-        return terms, [np.fromiter(map(place_of.__getitem__, each), np.int64) for each in own]
 
-    @property
-    def terms(self) -> list[str]:
-        """Some may occur only in rows that are no longer live."""
-        return self._merged[0]
+def vocabulary(snapshot: Snapshot) -> dict[str, tuple[int, int]]:
+    """Each term of the live documents, in order, with its document and collection frequency."""
+    found: dict[str, tuple[int, int]] = {}
+    for segment, freqs in zip(snapshot.segments, _frequencies(snapshot, None), strict=True):
+        pairs = zip(segment.terms.strings().all(), *freqs.tolist(), strict=True)
+        found |= {term: (doc_freq, total) for term, doc_freq, total in pairs if doc_freq}
+    return dict(sorted(found.items()))
 
-    @cached_property
-    def size(self) -> int:
-        """The number of terms in live documents."""
-        segments = self._snapshot.segments
-        if not self._snapshot.all_live:
-            return int(np.count_nonzero(self.frequencies()[0]))
-        return len(segments[0].terms if len(segments) == 1 else self.terms)
 
-    def _postings(self, field: str | None) -> Iterator[tuple[Array, Array, Array]]:
-        """The term, doc_num and frequency of every live posting, a segment at a time."""
-        snapshot = self._snapshot
-        for base, segment, places in zip(
-            snapshot.bases, snapshot.segments, self._merged[1], strict=True
-        ):
-            term_nums, sizes, extent = segment.lists_of(None if field == MAIN_FIELD else field)
-            terms = np.repeat(places[term_nums], sizes)
-            doc_nums, term_freqs = segment.unpack([extent], base)
-            if field == MAIN_FIELD:
-                keys = terms << 32 | doc_nums
-                for other in segment.first_lists:
-                    term_nums, sizes, extent = segment.lists_of(other)
-                    others, their_freqs = segment.unpack([extent], base)
-                    their_keys = np.repeat(places[term_nums], sizes) << 32 | others
-                    term_freqs[keys.searchsorted(their_keys)] -= their_freqs
-            elif snapshot.all_live:
-                yield terms, doc_nums, term_freqs
-                continue
-            kept = snapshot.live[doc_nums] & (term_freqs > 0)
-            yield terms[kept], doc_nums[kept], term_freqs[kept]
+def count_terms(snapshot: Snapshot) -> int:
+    """The distinct terms of the live documents."""
+    count = 0
+    for number, freqs in enumerate(_frequencies(snapshot, None)):
+        new = freqs[0] > 0
+        for earlier in range(number):
+            new &= _numbers_in(snapshot, earlier, number) < 0
+        count += int(np.count_nonzero(new))
+    return count
 
-    def frequencies(self, field: str | None = None) -> tuple[Array, Array]:
-        """Each term's document frequency and collection frequency."""
-        doc_freqs, collection_freqs = np.zeros((2, len(self.terms)), np.int64)
-        for terms, _, term_freqs in self._postings(field):
-            doc_freqs += np.bincount(terms, minlength=len(self.terms))
-            collection_freqs += np.bincount(terms, term_freqs, len(self.terms)).astype(np.int64)
-        return doc_freqs, collection_freqs
 
-    def vector_norms(self, field: str | None, idf: str) -> Array:
-        """The Euclidean length of each document's tf * idf vector, stop words left out."""
-        idfs = IDFS[idf](self._snapshot.num_docs, self.frequencies(field)[0])
-        idfs[stop_terms_in(self.terms)] = 0
-        squares = np.zeros(self._snapshot.num_rows)
-        for terms, doc_nums, term_freqs in self._postings(field):
-            squares += np.bincount(doc_nums, (term_freqs * idfs[terms]) ** 2, len(squares))
-        return np.sqrt(squares)
+def _numbers_in(snapshot: Snapshot, segment: int, of: int) -> Array:
+    """The number that each term of one segment has in another, or -1."""
+    own = snapshot.leaves[of].terms
+    numbers = np.empty(len(own.starts) - 1, np.int64)
+    number_terms.run(snapshot.leaves[segment].terms, own.text, own.starts, numbers)
+    return numbers
 
-    def count(self, word: str) -> int:
-        """How often an unstemmed word occurs, in rows that are live or not."""
-        return sum([segment.lexicon.counts.get(word, 0) for segment in self._snapshot.segments])
 
-    def words_under(self, prefix: str, most: int | None = None) -> list[str]:
-        """The unstemmed words with this prefix: all, or the commonest of each segment."""
-        each = (segment.lexicon.starting_with(prefix, most) for segment in self._snapshot.segments)
-        return list(dict.fromkeys(chain.from_iterable(each)))
+def _frequencies(snapshot: Snapshot, field: str | None) -> list[Array]:
+    """For the terms of each segment: their df and their cf in the whole snapshot."""
+    own = []
+    for leaf in snapshot.leaves:
+        first, term_nums = leaf.segment.lists_of(None if field == MAIN_FIELD else field)
+        listed = np.empty((2, len(term_nums)), np.int64)
+        count_lists.run(leaf.view, first, field == MAIN_FIELD, listed[0], listed[1])
+        own.append(np.zeros((2, leaf.segment.terms.size), np.int64))
+        own[-1][:, term_nums] = listed
+    totals = [freqs.copy() for freqs in own]
+    for one, other in permutations(range(len(own)), 2):
+        if (own[one].shape[1], one) < (own[other].shape[1], other):  # The fewer are looked up.
+            numbers = _numbers_in(snapshot, other, one)
+            shared = numbers >= 0
+            totals[one][:, shared] += own[other][:, numbers[shared]]
+            totals[other][:, numbers[shared]] += own[one][:, shared]
+    return totals
 
-    def neighbours(self, word: str, edits: int) -> dict[str, int]:
-        """The unstemmed words within so many edits of this one, and how many each takes."""
-        each = (segment.lexicon.neighbours(word, edits) for segment in self._snapshot.segments)
-        return dict(chain.from_iterable(each))
+
+def _vector_norms(snapshot: Snapshot, field: str | None, idf: str) -> Array:
+    """The Euclidean length of each document's tf * idf vector, stop words left out."""
+    norms = []
+    for leaf, freqs in zip(snapshot.leaves, _frequencies(snapshot, field), strict=True):
+        segment = leaf.segment
+        idfs = IDFS[idf](snapshot.num_docs, freqs[0])
+        idfs[segment.terms.first_bytes() == ord(STOP_MARK)] = 0
+        first, term_nums = segment.lists_of(None if field == MAIN_FIELD else field)
+        squares = np.zeros(segment.num_rows)
+        sum_squares.run(leaf.view, first, field == MAIN_FIELD, idfs[term_nums], squares)
+        norms.append(np.sqrt(squares))
+    return concatenate(norms, np.float64)

@@ -18,7 +18,7 @@ from indexer.index.changes import Rows
 from indexer.index.commit import Part, Settings, Write
 from indexer.index.sources import EDITS, RECORDS
 from indexer.segment import Segment, SegmentBuilder
-from indexer.segment.table import Document
+from indexer.segment.stored import Document
 from indexer.storage.arrays import Array
 from indexer.storage.strings import hashes
 

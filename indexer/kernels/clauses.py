@@ -1,30 +1,44 @@
-"""A query as kernels see it: a row of numbers per posting list.
+"""The one formula that every ranker's first stage is a sum of, a clause for each posting list:
 
-Every ranker's score is a sum, over such rows, of
-
-    weight * tf / (saturation * tf + base + slope * size of the document)
+weight * tf / (saturation * tf + base + slope * the document's norm)
 """
 
-import struct
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from indexer.kernels.runtime import Buffer, helper
+from indexer.kernels import sets
+from indexer.kernels.derive import drain
+from indexer.kernels.postings import SegmentView, doc_of, find_doc
+from indexer.kernels.program import (
+    ANY,
+    NODE,
+    OP,
+    UNION,
+    Lists,
+    Scratch,
+    after,
+    freq_at,
+    freqs_in,
+    num_postings,
+    postings_in,
+)
+from indexer.kernels.runtime import Buffer, helper, kernel, slicer
 
-START, END, WEIGHT, SATURATION, BASE, SLOPE, SIZES, REQUIRED = range(8)
-ROW = 8
-Formula = tuple[float, float, float, float, int]
-pack_row = struct.Struct(f"{ROW}d").pack
+LIST_ROW, NORMS = range(2)  # its row in the table of lists, and where its norms start
+PLACES = 2
+WEIGHT, SATURATION, BASE, SLOPE = range(4)
+NUMBERS = 4
 
 # Parts of a score are rounded up to this grid, on which floating-point addition is exact for
 # totals under 2^13. So a sum does not depend on its order, and pruning needs no tolerance.
 GRID = 2.0**40
 
 
-def required_row(extent: tuple[int, int]) -> bytes:
-    """A list that a document must be in, and that adds nothing to its score."""
-    return pack_row(*extent, 0, 0, 1, 0, 0, True)
+class Clauses(NamedTuple):
+    places: Buffer  # PLACES integers for each clause
+    numbers: Buffer  # NUMBERS floats for each; the weight is positive
+    norms: Buffer  # each kind of norm, for all of the snapshot's rows
 
 
 @helper
@@ -33,36 +47,73 @@ def on_grid(score: Any) -> Any:
 
 
 @helper
-def term_score(weight: Any, term_freq: Any, saturation: float, norm: Any) -> Any:
+def term_score(weight: Any, term_freq: Any, saturation: Any, norm: Any) -> Any:
     """For one posting or, given arrays, for many."""
     return on_grid(weight * (term_freq / (saturation * term_freq + norm)))
 
 
 @helper
-def formula_of(rows: Buffer, row: int) -> Formula:
-    """`row` is an offset into `rows`. Read once, these stay in registers through a loop."""
-    weight, saturation = rows[row + WEIGHT], rows[row + SATURATION]
-    return weight, saturation, rows[row + BASE], rows[row + SLOPE], int(rows[row + SIZES])
+def formula_of(clauses: Clauses, clause: int) -> tuple[float, float, float, float]:
+    """Read once, these stay in registers through a loop."""
+    numbers, at = clauses.numbers, clause * NUMBERS
+    return numbers[at + WEIGHT], numbers[at + SATURATION], numbers[at + BASE], numbers[at + SLOPE]
 
 
-@helper
-def posting_score(formula: Formula, sizes: Buffer, doc_num: int, term_freq: float) -> float:
-    weight, saturation, base, slope, offset = formula
-    norm = base + slope * sizes[max(offset, 0) + doc_num]  # max tells Numba that it will not wrap
-    score: float = term_score(weight, term_freq, saturation, norm)
-    return score
+@slicer
+def norms_of(clauses: Clauses, clause: int, segment: SegmentView) -> Buffer:
+    return clauses.norms[clauses.places[clause * PLACES + NORMS] + segment.base :]
 
 
-@helper
-def row_bound(rows: Buffer, row: int) -> float:
-    """No posting of this row scores more. `saturation` is 1 or 0."""
-    return on_grid(rows[row + WEIGHT]) if rows[row + SATURATION] else np.inf
+@kernel(steps=lambda nodes, *_: len(nodes))
+def scores_imply_match(nodes: Buffer, step: int, places: Buffer, scratch: Scratch) -> bool:
+    """Whether the documents that match are exactly those that some clause scores."""
+    first, marks = 1 if nodes[OP] == ANY else 0, scratch.integers[: len(nodes) // NODE]
+    for node in range(len(marks)):
+        marks[node] = 0
+    node, unscored = first, 0
+    while node < len(marks):
+        if nodes[node * NODE + OP] > UNION:
+            return False
+        marks[node], node, unscored = 1, after(nodes, node), unscored + 1
+    for at in range(LIST_ROW, len(places), PLACES):
+        node = places[at] // step
+        if node >= len(marks) or not marks[node]:
+            return False
+        if places[at] % step == 0 and marks[node] == 1:
+            marks[node], unscored = 2, unscored - 1
+    return unscored == 0
 
 
-@helper
-def row_length(rows: Buffer, row: int) -> int:
-    return int(rows[row + END] - rows[row + START])
+@kernel(steps=lambda segment, lists, rows, doc_nums, *_: 20 * len(rows) * len(doc_nums))
+def read_freqs(
+    segment: SegmentView, lists: Lists, rows: Buffer, doc_nums: Buffer, freqs: Buffer
+) -> None:
+    """Write the frequency in each of these lists, for those of the snapshot's `doc_nums` that are
+    in this segment. `freqs` is zero, and has a row for each document."""
+    for column in range(len(rows)):
+        postings, own = postings_in(segment, lists, rows[column]), freqs_in(lists, rows[column])
+        for number in range(len(doc_nums) if len(postings) else 0):
+            doc_num = doc_nums[number] - segment.base
+            if 0 <= doc_num < segment.num_rows:
+                at = find_doc(postings, 0, len(postings), segment.shift, doc_num)
+                if at >= 0:
+                    freqs[number * len(rows) + column] = freq_at(postings, own, segment.shift, at)
 
 
-def num_postings(rows: Buffer) -> float:
-    return float(rows[END::ROW].sum() - rows[START::ROW].sum())
+@kernel(steps=lambda segment, lists, *_: num_postings(lists.table))
+def blend(segment: SegmentView, lists: Lists, fields: Clauses, scratch: Scratch, size: int) -> int:
+    """Derive a list whose frequency is the sum of weight * tf / norm over some fields' lists.
+
+    It is written at `size`. Returns where it ends.
+    """
+    for field in range(len(fields.places) // PLACES):
+        row, norms = fields.places[field * PLACES + LIST_ROW], norms_of(fields, field, segment)
+        postings, freqs = postings_in(segment, lists, row), freqs_in(lists, row)
+        weight, _, base, slope = formula_of(fields, field)
+        for at in range(len(postings)):
+            doc_num = doc_of(postings[at], segment.shift)
+            if sets.has(segment.live, doc_num):
+                term_freq = freq_at(postings, freqs, segment.shift, at)
+                scratch.scores[doc_num] += weight * term_freq / (base + slope * norms[doc_num])
+                sets.add(scratch.bits, doc_num)
+    return drain(segment, lists, scratch, size)

@@ -22,13 +22,22 @@ class _QuickCache(FunctionCache):
             return self._load_overload(signature, context)
 
 
-def register(helper: Callable[..., Any], allocates: bool) -> None:
-    # A helper that allocates nothing needs no reference counts on its arrays.
-    register_jitable(_nrt=allocates, forceinline=True, error_model="numpy")(helper)
+# Kernels allocate nothing, so they need no reference counts on their arrays.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+
+
+def register(helper: Callable[..., Any], slices: bool) -> None:
+    # Only a function that keeps those counts may return part of an array. It finds none to keep.
+    register_jitable(forceinline=True, **_OPTIONS | {"_nrt": slices})(helper)
+
+
+def entry_point(dispatcher: Any, args: tuple[Any, ...]) -> Callable[..., Any]:
+    """The machine code for arguments of these types, which does not check that it gets them."""
+    return dispatcher.compile(tuple(map(numba.typeof, args)))  # type: ignore[no-any-return]
 
 
 def jit(function: Callable[..., Any], cache_folder: Path) -> Callable[..., Any]:
-    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
     config: Any = numba.config
     theirs, config.CACHE_DIR = config.CACHE_DIR, str(cache_folder)
     try:

@@ -7,8 +7,6 @@ the tokens token_starts[c] up to token_starts[c + 1], each a term and a position
 from indexer.kernels.postings import MARK_EVERY
 from indexer.kernels.runtime import Buffer, kernel
 
-POSITION_BITS = 32
-
 
 def _chunks_in_spans(stream: Buffer, starts: Buffer, ends: Buffer, *_: Buffer) -> float:
     return 2.0 * (ends - starts).sum()  # type: ignore[no-any-return]
@@ -32,59 +30,61 @@ def scatter(
     stream: Buffer,
     starts: Buffer,
     ends: Buffer,
-    origins: Buffer,
-    widths: Buffer,
-    token_starts: Buffer,
-    token_terms: Buffer,
-    token_offsets: Buffer,
+    span_doc_nums: Buffer,
+    span_positions: Buffer,
+    tokens: tuple[Buffer, Buffer, Buffer, Buffer],
     cursors: Buffer,
-    occurrences: Buffer,
+    doc_nums: Buffer,
+    positions: Buffer,
 ) -> None:
-    """Write each token as doc_num << 32 | position to occurrences[cursors[term]++].
+    """Write each token's document and position at cursors[term]++. Spans come in document order.
 
-    Spans come in document order; origins[i] is where span i begins, in the same packing.
+    tokens: each chunk's width, `token_starts`, and each token's term and offset.
     """
+    widths, token_starts, token_terms, token_offsets = tokens
     for span in range(len(starts)):
-        here = origins[span]
+        doc_num, here = span_doc_nums[span], span_positions[span]
         for chunk in stream[starts[span] : ends[span]]:
             for token in range(token_starts[chunk], token_starts[chunk + 1]):
-                term = token_terms[token]
-                occurrences[cursors[term]] = here + token_offsets[token]
-                cursors[term] += 1
+                at = cursors[token_terms[token]]
+                doc_nums[at], positions[at] = doc_num, here + token_offsets[token]
+                cursors[token_terms[token]] = at + 1
             here += widths[chunk]
 
 
-@kernel(steps=lambda occurrences, *_: 2 * len(occurrences))
-def compact(
-    occurrences: Buffer,
-    bounds: Buffer,
-    shift: int,
-    list_starts: Buffer,
-    postings: Buffer,
-    positions: Buffer,
-    marks: Buffer,
-) -> tuple[int, int]:
-    """Group each list's occurrences, bounds[i] up to bounds[i + 1], by document.
+@kernel(steps=lambda doc_nums, *_: len(doc_nums))
+def highest_freq(doc_nums: Buffer, bounds: Buffer) -> int:
+    """The most occurrences that one document has in one list, bounds[i] up to bounds[i + 1]."""
+    most = 0
+    for number in range(len(bounds) - 1):
+        run, previous = 0, -1
+        for doc_num in doc_nums[bounds[number] : bounds[number + 1]]:
+            run, previous = run * (doc_num == previous) + 1, doc_num + 0
+            most = max(most, run)
+    return most
 
-    Fills the last four arrays (see `postings`), which have room for a posting per occurrence.
-    Returns the number of postings and the highest term frequency, which must fit in `shift`
-    bits for the postings to be of any use.
+
+@kernel(steps=lambda postings, *_: 2 * len(postings))
+def compact(
+    postings: Buffer, bounds: Buffer, shift: int, list_starts: Buffer, marks: Buffer
+) -> int:
+    """Turn a doc_num for each occurrence into a posting for each document, in place.
+
+    Every frequency fits in `shift` bits. Fills the last two arrays (see `postings`), and returns
+    the number of postings.
     """
-    count = most = 0
+    count = 0
     for number in range(len(bounds) - 1):
         list_starts[number] = count
         at, end = bounds[number], bounds[number + 1]
         while at < end:
-            first = at
-            doc_num = occurrences[at] >> POSITION_BITS
-            while at < end and occurrences[at] >> POSITION_BITS == doc_num:
-                positions[at] = occurrences[at] & 0xFFFFFFFF
+            first, doc_num = at, postings[at] + 0
+            while at < end and postings[at] == doc_num:
                 at += 1
             if count % MARK_EVERY == 0:
                 marks[count // MARK_EVERY] = first
-            postings[count] = (doc_num << shift) | min(at - first, (1 << shift) - 1)
-            most = max(most, at - first)
+            postings[count] = (doc_num << shift) | (at - first)
             count += 1
     list_starts[len(bounds) - 1] = count
-    marks[(count + MARK_EVERY - 1) // MARK_EVERY] = len(occurrences)
-    return count, most
+    marks[(count + MARK_EVERY - 1) // MARK_EVERY] = len(postings)
+    return count

@@ -1,42 +1,88 @@
-"""The top k of a ranked OR, by term-at-a-time MaxScore (Turtle and Flood, 1995)."""
+"""The best of a segment's matches, by term-at-a-time MaxScore (Turtle and Flood, 1995).
+
+A partial score never exceeds the final one, so the k-th best of them is a threshold. A document is
+dropped, or never taken up, when the lists still to come cannot lift it that far.
+"""
 
 import numpy as np
 
-from indexer.kernels import topk
+from indexer.kernels import sets, topk
 from indexer.kernels.clauses import (
-    END,
-    ROW,
-    START,
-    WEIGHT,
+    LIST_ROW,
+    PLACES,
+    Clauses,
     formula_of,
-    num_postings,
-    posting_score,
-    row_bound,
-    row_length,
+    norms_of,
+    on_grid,
+    term_score,
 )
-from indexer.kernels.postings import bisect, doc_of
+from indexer.kernels.postings import SegmentView, doc_of
+from indexer.kernels.program import (
+    Lists,
+    Scratch,
+    freq_at,
+    freqs_in,
+    length_of,
+    num_postings,
+    postings_in,
+)
 from indexer.kernels.runtime import Buffer, helper, kernel
 
-# Looking one document up in a list costs about as much as reading this many of its postings.
-POSTINGS_PER_LOOKUP = 40
+# As a number of matches: they are not listed, being all the live documents that score.
+IMPLIED = -1
+
+# Which call this is, of those that share a heap. They are bits.
+FIRST, LAST = 1, 2
 
 
 @helper
-def _kth_best(candidates: Buffer, count: int, scores: Buffer, best: Buffer, floor: float) -> float:
-    """Of the candidates' scores, or `floor` if that is higher. `best` is scratch of length k."""
+def _heaviest_first(clauses: Clauses, table: Buffer, order: Buffer, remaining: Buffer) -> None:
+    """remaining[i] is the most that the clauses from order[i] on can add to a score."""
+    for clause in range(len(order)):
+        at, weight = clause, formula_of(clauses, clause)[0]
+        while at and formula_of(clauses, order[at - 1])[0] < weight:
+            order[at] = order[at - 1]
+            at -= 1
+        order[at] = clause
+    remaining[len(order)] = 0.0
+    for step in range(len(order) - 1, -1, -1):
+        weight, saturation, _, _ = formula_of(clauses, order[step])
+        bound = on_grid(weight) if saturation else np.inf
+        length = length_of(table, clauses.places[order[step] * PLACES + LIST_ROW])
+        remaining[step] = remaining[step + 1] + (bound if length else 0.0)
+
+
+@helper
+def _fill(best: Buffer, value: float) -> None:
     for at in range(len(best)):
-        best[at] = floor
-    for doc_num in candidates[:count]:
-        if scores[doc_num] > floor:
-            floor = topk.raise_lowest(best, scores[doc_num])
+        best[at] = value
+
+
+@helper
+def _kth_best(doc_nums: Buffer, values: Buffer, best: Buffer, floor: float) -> float:
+    """Of the documents' values, or `floor` if that is higher. `best` is scratch of length k."""
+    _fill(best, floor)
+    for doc_num in doc_nums:
+        if values[doc_num] > floor:
+            floor = topk.raise_lowest(best, float(values[doc_num]))
     return floor
 
 
 @helper
-def _prune(candidates: Buffer, count: int, scores: Buffer, needed: float) -> int:
+def _keep_first(doc_nums: Buffer, keys: Buffer, best: Buffer) -> int:
+    """Keep the documents whose sort keys could put them among the first k."""
+    count, least = 0, _kth_best(doc_nums, keys, best, 0.0)
+    for doc_num in doc_nums:
+        doc_nums[count] = doc_num
+        count += keys[doc_num] >= least
+    return count
+
+
+@helper
+def _prune(candidates: Buffer, scores: Buffer, needed: float) -> int:
     """Drop the candidates that score under `needed`, and return how many are left."""
     kept = 0
-    for doc_num in candidates[:count]:
+    for doc_num in candidates:
         score = scores[doc_num]
         candidates[kept] = doc_num
         scores[doc_num] = score if score >= needed else 0.0
@@ -44,87 +90,79 @@ def _prune(candidates: Buffer, count: int, scores: Buffer, needed: float) -> int
     return kept
 
 
-@kernel(steps=lambda rows, *_: 2 * num_postings(rows))
-def top_any(
-    rows: Buffer,
-    postings: Buffer,
-    shift: int,
-    sizes: Buffer,
-    id_text: Buffer,
-    id_starts: Buffer,
-    base: int,
-    allowed: Buffer,
-    scores: Buffer,
-    candidates: Buffer,
+def _steps(segment: SegmentView, lists: Lists, *_: Buffer) -> float:
+    return 2 * num_postings(lists.table)
+
+
+@kernel(steps=_steps)
+def top(
+    segment: SegmentView,
+    lists: Lists,
+    clauses: Clauses,
+    scratch: Scratch,
+    num_matches: int,
+    order: topk.Order,
     turn: int,
-    heap: Buffer,
+    heap: topk.Heap,
 ) -> int:
-    """Offer a segment's best documents, numbered from `base`, to `heap`.
+    """Offer the best of the matches, which are on level 0 or IMPLIED, to the heap.
 
     On the FIRST turn the heap is cleared; on the LAST it is sorted, and its hits are counted.
-
-    rows: all weights are positive. allowed: a flag per document, or empty to allow all.
-    scores: a zero per document, and left so. candidates: room for every document and one more.
-
-    A partial score never exceeds the final one, so the k-th best of them is a threshold. A
-    document is dropped, or never taken up, when the lists still to come cannot lift it that far.
+    With sort keys the matches must be listed, and that list is used up.
     """
-    num_rows = len(rows) // ROW
-    order = np.empty(num_rows, np.int64)  # heaviest first
-    for number in range(num_rows):
-        at = number
-        while at and rows[order[at - 1] + WEIGHT] < rows[number * ROW + WEIGHT]:
-            order[at] = order[at - 1]
-            at -= 1
-        order[at] = number * ROW
-    remaining = np.zeros(num_rows + 1)
-    for step in range(num_rows - 1, -1, -1):
-        bound = row_bound(rows, order[step]) if row_length(rows, order[step]) else 0.0
-        remaining[step] = remaining[step + 1] + bound
+    shift, scores, candidates = segment.shift, scratch.scores, scratch.candidates
+    num_clauses, best = len(clauses.places) // PLACES, scratch.best[: len(heap[0])]
+    sequence, remaining = scratch.integers[:num_clauses], scratch.floats
+    _heaviest_first(clauses, lists.table, sequence, remaining)
+    if turn & FIRST:
+        topk.clear(heap)
+    by_score, listed = len(order.keys) == 0, num_matches != IMPLIED
+    if not by_score:
+        num_matches = _keep_first(scratch.sets[:num_matches], order.keys[segment.base :], best)
+    matches, words = scratch.sets[: max(num_matches, 0)], (segment.num_rows >> 5) + 1
+    match_bits, spare_bits = scratch.bits[:words], scratch.bits[words : 2 * words]
+    sets.mark(match_bits, matches)
 
-    freq_mask, filtered = (1 << shift) - 1, len(allowed) > 0
-    if turn & topk.FIRST:
-        topk.clear(heap, 0.0)
-    threshold, count, best = heap[0], 0, np.empty(len(heap) // 2)
-    for step in range(num_rows):
-        row, later = int(order[step]), float(remaining[step + 1])
-        start, end = int(rows[row + START]), int(rows[row + END])
-        formula = formula_of(rows, row)
+    threshold, count = heap[0][0] if by_score else 0.0, 0
+    for step in range(num_clauses if num_matches else 0):
+        clause, later = sequence[step], remaining[step + 1]
+        row = clauses.places[clause * PLACES + LIST_ROW]
+        postings, freqs = postings_in(segment, lists, row), freqs_in(lists, row)
         # This costs less than the list itself, and is of use only once scores can exceed the rest.
-        if end - start > count > 0 and remaining[0] >= 2 * later:
-            threshold = _kth_best(candidates, count, scores, best, threshold)
+        if by_score and len(postings) > count >= len(best) and remaining[0] >= 2 * later:
+            threshold = _kth_best(candidates[:count], scores, best, threshold)
             if remaining[step] < threshold:
-                count = _prune(candidates, count, scores, threshold - remaining[step])
+                count = _prune(candidates[:count], scores, threshold - remaining[step])
 
-        if remaining[step] >= threshold:  # A document not seen so far could still make it.
-            best[:] = threshold
-            for posting in postings[start:end]:
-                doc_num = doc_of(posting, shift)
-                if filtered and not allowed[doc_num]:
-                    continue
-                before = scores[doc_num]
-                score = before + posting_score(formula, sizes, doc_num, posting & freq_mask)
-                if score + later >= threshold:
-                    candidates[count] = doc_num
-                    count += before == 0.0
-                    scores[doc_num] = score
-                    if score > threshold:
-                        threshold = topk.raise_lowest(best, score)
-        elif count * POSTINGS_PER_LOOKUP < end - start:
-            for candidate in candidates[:count]:
-                at = bisect(postings, start, end, candidate << shift)
-                if at < end and doc_of(postings[at], shift) == candidate:
-                    term_freq = postings[at] & freq_mask
-                    scores[candidate] += posting_score(formula, sizes, candidate, term_freq)
-        else:
-            for posting in postings[start:end]:
-                doc_num = doc_of(posting, shift)
-                if scores[doc_num] > 0.0:
-                    scores[doc_num] += posting_score(formula, sizes, doc_num, posting & freq_mask)
+        admitting = remaining[step] >= threshold  # A document not seen so far could still make it.
+        size, chosen = len(postings), scratch.chosen
+        if not admitting:
+            size = sets.choose(postings, shift, candidates[:count], spare_bits, False, chosen)
+        elif listed:
+            size = sets.choose(postings, shift, matches, match_bits, True, chosen)
+        whole = admitting and not listed
 
-    ids = id_text, id_starts
-    for candidate in candidates[:count]:
-        if scores[candidate] >= threshold:
-            topk.offer(heap, scores[candidate], base + candidate, ids)
-        scores[candidate] = 0.0
-    return topk.sort(heap, ids) if turn & topk.LAST else 0
+        weight, saturation, base, slope = formula_of(clauses, clause)
+        norms = norms_of(clauses, clause, segment)
+        _fill(best, threshold)
+        for number in range(size):
+            at = number if whole else chosen[number] + 0
+            doc_num = doc_of(postings[at], shift)
+            term_freq, before = freq_at(postings, freqs, shift, at), scores[doc_num]
+            score = before + term_score(
+                weight, term_freq, saturation, base + slope * norms[doc_num]
+            )
+            if score + later >= threshold and sets.has(segment.live, doc_num):
+                candidates[count] = doc_num
+                count += before == 0.0
+                scores[doc_num] = score
+                if score > threshold and by_score:
+                    threshold = topk.raise_lowest(best, score)
+
+    # With no threshold nothing was dropped, and a match that scores nothing may yet be a hit.
+    for doc_num in matches if listed and threshold == 0.0 else candidates[:count]:
+        if scores[doc_num] >= threshold:
+            topk.offer(heap, scores[doc_num], segment.base + doc_num, order)
+        scores[doc_num] = 0.0
+    sets.unmark(match_bits, matches)
+    return topk.sort(heap, order) if turn & LAST else 0

@@ -5,9 +5,26 @@ segment's lists lie end to end in `postings`, and their positions in the same or
 `positions`. marks[i] is where the positions of posting i * MARK_EVERY begin.
 """
 
-from indexer.kernels.runtime import Buffer, helper
+from typing import NamedTuple
+
+from indexer.kernels.runtime import Buffer, helper, slicer
 
 MARK_EVERY = 32
+
+
+class SegmentView(NamedTuple):
+    """A segment as one snapshot sees it. Its doc_nums count from 0."""
+
+    postings: Buffer
+    positions: Buffer
+    marks: Buffer
+    list_starts: Buffer
+    text_widths: Buffer  # how many positions each row's `text` takes; it comes first
+    live: Buffer  # a bit per row, in words of 32
+    dead: Buffer  # the rows that are not live, ascending
+    shift: int
+    base: int  # the snapshot's doc_num for row 0
+    num_rows: int
 
 
 @helper
@@ -18,32 +35,51 @@ def doc_of(posting: int, shift: int) -> int:
 
 
 @helper
-def bisect(postings: Buffer, at: int, end: int, target: int) -> int:
-    """The first place in [at, end) whose posting is at least `target`, else `end`."""
-    size = end - at
-    while size > 1:
-        half = size >> 1
-        at = at + half if postings[at + half - 1] < target else at
-        size -= half
-    return at + 1 if size == 1 and postings[at] < target else at
+def freq_of(posting: int, shift: int) -> int:
+    return (posting + 0) & ((1 << shift) - 1)
 
 
 @helper
-def gallop(postings: Buffer, at: int, end: int, target: int) -> int:
+def bisect(values: Buffer, at: int, end: int, target: int) -> int:
+    """The first place in [at, end) whose value is at least `target`, else `end`."""
+    size = end - at
+    while size > 1:
+        half = size >> 1
+        at = at + half if values[at + half - 1] < target else at
+        size -= half
+    return at + 1 if size == 1 and values[at] < target else at
+
+
+@helper
+def gallop(values: Buffer, at: int, end: int, target: int) -> int:
     """As `bisect`, in time logarithmic in the distance moved."""
-    if at >= end or postings[at] >= target:
+    if at >= end or values[at] >= target:
         return at
     step = 4
-    while at + step < end and postings[at + step] < target:
+    while at + step < end and values[at + step] < target:
         at += step
         step <<= 2
-    return bisect(postings, at + 1, min(at + step, end), target)
+    return bisect(values, at + 1, min(at + step, end), target)
+
+
+@helper
+def find_doc(postings: Buffer, start: int, end: int, shift: int, doc_num: int) -> int:
+    """The place of the document's posting in a list, or -1."""
+    at = bisect(postings, start, end, doc_num << shift)
+    return at if at < end and doc_of(postings[at], shift) == doc_num else -1
 
 
 @helper
 def first_position(postings: Buffer, marks: Buffer, shift: int, at: int) -> int:
     """Where the positions of the posting at `at` begin."""
-    start, freq_mask = marks[at // MARK_EVERY] + 0, (1 << shift) - 1
+    start: int = marks[at // MARK_EVERY] + 0
     for posting in postings[at - at % MARK_EVERY : at]:
-        start += posting & freq_mask
-    return start  # type: ignore[no-any-return]
+        start += freq_of(posting, shift)
+    return start
+
+
+@slicer
+def positions_of(segment: SegmentView, at: int) -> Buffer:
+    """The positions of the posting at `at`."""
+    start = first_position(segment.postings, segment.marks, segment.shift, at)
+    return segment.positions[start : start + freq_of(segment.postings[at], segment.shift)]

@@ -7,13 +7,16 @@ cost more than that. From then on every kernel runs compiled.
 
 import threading
 import time
+from array import array
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import xxhash
+
+from indexer.memo import Memo
 
 # An array under Numba, and a memoryview when interpreted. A memoryview yields Python numbers,
 # which are quicker than NumPy's scalars and cannot overflow.
@@ -33,41 +36,63 @@ _compiling: bool | None = None  # None: not decided yet
 
 
 class Kernel:
-    """Call `run`. `steps` takes the same arguments and guesses the number of loop turns."""
+    """Call `run`. `steps` takes the same arguments and guesses the number of loop turns.
+
+    Numba takes a microsecond to tell the types of a query kernel's arguments. `run_as[variant]`
+    skips that: its callers promise that with one `variant` the types are always the same.
+    """
 
     def __init__(self, function: Callable[..., Any], steps: Callable[..., float]) -> None:
         self._function = function
         self._steps = steps
-        self._compiled: Callable[..., Any] | None = None
-        self.run: Callable[..., Any] = self._choose
+        self._dispatcher: Any = None
+        self.run_as: Memo[str, Callable[..., Any]] = Memo(lambda each: partial(self._pin, each))
         _kernels.append(self)
 
-    def _choose(self, *args: Any) -> Any:
-        global _compiling, _interpreted_seconds
+    def run(self, *args: Any) -> Any:
+        return self._compile()(*args) if self._worth_compiling(args) else self._interpret(args)
+
+    def _pin(self, variant: str, *args: Any) -> Any:
+        if not self._worth_compiling(args):
+            return self._interpret(args)
+        from indexer.kernels import compiler
+
+        self.run_as[variant] = entry_point = compiler.entry_point(self._compile(), args)
+        return entry_point(*args)
+
+    def _worth_compiling(self, args: tuple[Any, ...]) -> bool:
+        global _compiling
         if _compiling is None:
             seconds = _interpreted_seconds + self._steps(*args) * SECONDS_PER_STEP
             if seconds > PATIENCE_IF_CACHED and (seconds > PATIENCE_IF_NOT or self._is_cached()):
                 _compiling = True
-        if _compiling:
-            self.run = self._compile()
-            return self.run(*args)
+        return bool(_compiling)
+
+    def _interpret(self, args: tuple[Any, ...]) -> Any:
+        global _interpreted_seconds
         start = time.perf_counter()
-        result = self._function(*(a.data if isinstance(a, np.ndarray) else a for a in args))
+        result = self._function(*map(_as_views, args))
         _interpreted_seconds += time.perf_counter() - start
         return result
 
     def _is_cached(self) -> bool:
         return any(_cache_folder().glob(f"*/*.{self._function.__name__}-*.nbi"))
 
-    def _compile(self) -> Callable[..., Any]:
+    def _compile(self) -> Any:
         from indexer.kernels import compiler
 
         with _lock:
             while _unregistered:
                 compiler.register(*_unregistered.pop())
-            if self._compiled is None:
-                self._compiled = compiler.jit(self._function, _cache_folder())
-        return self._compiled
+            if self._dispatcher is None:
+                self._dispatcher = compiler.jit(self._function, _cache_folder())
+        return self._dispatcher
+
+
+def _as_views(argument: Any) -> Any:
+    if isinstance(argument, tuple):
+        return tuple.__new__(type(argument), map(_as_views, argument))
+    return memoryview(cast(Any, argument)) if isinstance(argument, np.ndarray | array) else argument
 
 
 def kernel(steps: Callable[..., float]) -> Callable[[Callable[..., Any]], Kernel]:
@@ -80,7 +105,8 @@ def helper(function: F) -> F:
     return function
 
 
-def allocating_helper(function: F) -> F:
+def slicer(function: F) -> F:
+    """A helper that returns part of an array."""
     _unregistered.append((function, True))
     return function
 
@@ -90,7 +116,7 @@ def use_compiled(compiled: bool | None) -> None:
     global _compiling
     _compiling = compiled
     for each in _kernels:
-        each.run = each._choose
+        each.run_as.clear()
 
 
 @cache

@@ -5,7 +5,8 @@ from indexer.kernels.runtime import Buffer, helper, kernel
 NEWLINE = 10
 TAIL_BYTES = 7
 TAIL_MASK = (1 << 8 * TAIL_BYTES) - 1
-HASH_MASK = (1 << 30) - 1
+DIGEST_BITS = 40
+WIDTH_BITS = 63 - DIGEST_BITS  # what a digest leaves of an integer
 DASH, LOWER_A, LOWER_Z = b"-az"
 
 # What a byte can do, as bits.
@@ -13,6 +14,7 @@ STARTS = 1  # begin a chunk, wherever it stands
 JOINS = 2  # belong in a chunk, between two bytes that do
 SIGN = 4  # be part of an operator
 OPENS = 8  # stand before an operator or an option: the last byte of a space, quote or bracket
+PLAIN = 16  # be an ASCII letter or digit, of which alone a chunk is one word
 
 
 @helper
@@ -53,6 +55,50 @@ def _holds(text: Buffer, at: int, end: int, lower: Buffer, roles: Buffer) -> boo
     return bool(before & SIGN or (before & OPENS and _signs_may_count(text, at, end, lower, roles)))
 
 
+@helper
+def chunk_start(text: Buffer, at: int, first: int, end: int, lower: Buffer, roles: Buffer) -> int:
+    """Of the next chunk from `at` on in the value text[first:end]; `end` if there is none."""
+    while at < end:
+        role = roles[text[at]]
+        if role & STARTS or (
+            role & SIGN
+            and (at == first or roles[text[at - 1]] & OPENS)
+            and _signs_may_count(text, at, end, lower, roles)
+        ):
+            break
+        at += 1
+    return at
+
+
+@helper
+def read_chunk(
+    text: Buffer, start: int, end: int, lower: Buffer, roles: Buffer
+) -> tuple[int, int, int]:
+    """Where the chunk ends; and, of it in lower case, the last TAIL_BYTES and a digest."""
+    at, tail, digest = start, 0, 0
+    while at < end:
+        byte = lower[text[at]]
+        if byte == 0:
+            byte = text[at]
+            if not roles[byte] & (JOINS | SIGN) or (
+                at > start and not _holds(text, at, end, lower, roles)
+            ):
+                break
+        tail = ((tail << 8) & TAIL_MASK) | byte
+        digest = (digest * 65599 + byte) & ((1 << DIGEST_BITS) - 1)
+        at += 1
+    return at, tail, digest
+
+
+@kernel(steps=lambda text, *_: len(text))
+def digest_lines(text: Buffer, lower: Buffer, roles: Buffer, digests: Buffer) -> None:
+    """Of chunks that each end with a newline."""
+    at = 0
+    for number in range(len(digests)):
+        end, _, digests[number] = read_chunk(text, at, len(text), lower, roles)
+        at = end + 1
+
+
 @kernel(steps=lambda text, *_: len(text))
 def scan(
     text: Buffer,
@@ -70,7 +116,7 @@ def scan(
 
     text: values end to end; value i stops at ends[i].
     lower: for each byte, itself in lower case if it belongs in a chunk, else 0.
-    roles: for each byte, its bits among STARTS, JOINS, SIGN and OPENS.
+    roles: for each byte, its bits among STARTS, JOINS, SIGN, OPENS and PLAIN.
     table: int64 pairs, open-addressed, a power of two of them. The first of a pair holds a
         chunk's size and last bytes, which settles most lookups; the second, its number and its
         place in `pool`. New chunks are added to both, a line each.
@@ -83,29 +129,13 @@ def scan(
     for value in range(len(ends)):
         first, end = at, ends[value]
         while at < end:
-            role = roles[text[at]]
-            if not role & STARTS and not (
-                role & SIGN
-                and (at == first or roles[text[at - 1]] & OPENS)
-                and _signs_may_count(text, at, end, lower, roles)
-            ):
-                at += 1
-                continue
-            start, tail, digest = at, 0, 0
-            while at < end:
-                byte = lower[text[at]]
-                if byte == 0:
-                    byte = text[at]
-                    if not roles[byte] & (JOINS | SIGN) or (
-                        at > start and not _holds(text, at, end, lower, roles)
-                    ):
-                        break
-                tail = ((tail << 8) & TAIL_MASK) | byte
-                digest = (digest * 33 + byte) & HASH_MASK
-                at += 1
+            start = chunk_start(text, at, first, end, lower, roles)
+            if start == end:
+                break
+            at, tail, digest = read_chunk(text, start, end, lower, roles)
             size = at - start
             key = tail | (min(size, 127) << 8 * TAIL_BYTES)
-            slot = (digest * 0x9E3779B1 >> 20) & slot_mask
+            slot = ((digest & 0x3FFFFFFF) * 0x9E3779B1 >> 20) & slot_mask
             while table[2 * slot] != 0:
                 if table[2 * slot] == key and (
                     size <= TAIL_BYTES
@@ -126,5 +156,5 @@ def scan(
                 num_chunks += 1
             stream[written] = table[2 * slot + 1] & 0x7FFFFFFF
             written += 1
-        stream_ends[value] = written
+        at, stream_ends[value] = end, written
     return pool_size, num_chunks

@@ -1,103 +1,97 @@
 """Keep the k best hits of a query.
 
-`heap` holds k (score, doc_num) pairs, flat, the worst at the root. It is carried from one segment
-to the next, so these doc_nums count through all of them. Of two equal scores the worse is the one
-whose doc_id sorts later. A place that no hit has taken yet has doc_num -1 and the lowest score
-that is of interest.
+The heap has the worst hit at its root. It is carried from one segment to the next, so its doc_nums
+are the snapshot's. A place that no hit has taken yet has doc_num -1 and score 0.
 """
 
-from indexer.kernels.runtime import Buffer, helper
+from typing import NamedTuple
 
-# The doc_ids of all rows end to end, and where each begins and the last ends.
-Ids = tuple[Buffer, Buffer]
+from indexer.kernels.runtime import Buffer, helper, kernel
+from indexer.kernels.sorting import compare, string_at
 
-# Which call this is, of those that share a heap. They are bits.
-FIRST, LAST = 1, 2
-
-
-@helper
-def clear(heap: Buffer, floor: float) -> None:
-    for at in range(0, len(heap), 2):
-        heap[at], heap[at + 1] = floor, -1.0
+Heap = tuple[Buffer, Buffer]  # scores and doc_nums
 
 
-@helper
-def _sorts_later(doc_num: int, other: int, ids: Ids) -> bool:
-    text, starts = ids
-    at, end, other_at, other_end = (
-        starts[doc_num],
-        starts[doc_num + 1],
-        starts[other],
-        starts[other + 1],
-    )
-    while at < end and other_at < other_end:
-        if text[at] != text[other_at]:
-            return bool(text[at] > text[other_at])
-        at, other_at = at + 1, other_at + 1
-    return bool(at < end)
+class Order(NamedTuple):
+    """The higher key comes first, then the higher score, then the lower doc_id."""
+
+    keys: Buffer  # one for each row, none negative; or empty
+    id_text: Buffer  # the doc_ids of all rows, end to end
+    id_starts: Buffer
 
 
 @helper
-def _worse(score: float, doc: float, other_score: float, other: float, ids: Ids) -> bool:
+def clear(heap: Heap) -> None:
+    scores, doc_nums = heap
+    for at in range(len(scores)):
+        scores[at], doc_nums[at] = 0.0, -1
+
+
+@helper
+def _worse(score: float, doc_num: int, other_score: float, other: int, order: Order) -> bool:
+    if doc_num < 0 or other < 0:
+        return doc_num < other
+    if len(order.keys) and order.keys[doc_num] != order.keys[other]:
+        return bool(order.keys[doc_num] < order.keys[other])
     if score != other_score:
         return score < other_score
-    return other >= 0 and (doc < 0 or _sorts_later(int(doc), int(other), ids))
+    text, starts = order.id_text, order.id_starts
+    return compare(string_at(text, starts, doc_num), string_at(text, starts, other)) > 0
 
 
 @helper
-def offer(heap: Buffer, score: float, doc_num: int, ids: Ids) -> None:
-    if _worse(heap[0], heap[1], score, float(doc_num), ids):
-        _replace_worst(heap, len(heap), score, float(doc_num), ids)
-
-
-@helper
-def _replace_worst(heap: Buffer, end: int, score: float, doc: float, ids: Ids) -> None:
-    """Put a hit in place of the root of heap[:end], and let it sink."""
-    at, child = 0, 2
+def _replace_worst(heap: Heap, end: int, score: float, doc_num: int, order: Order) -> None:
+    """Put a hit in place of the root of the first `end` places, and let it sink."""
+    scores, doc_nums = heap
+    at, child = 0, 1
     while child < end:
-        if child + 2 < end and _worse(
-            heap[child + 2], heap[child + 3], heap[child], heap[child + 1], ids
+        if child + 1 < end and _worse(
+            scores[child + 1], doc_nums[child + 1], scores[child], doc_nums[child], order
         ):
-            child += 2
-        if not _worse(heap[child], heap[child + 1], score, doc, ids):
+            child += 1
+        if not _worse(scores[child], doc_nums[child], score, doc_num, order):
             break
-        heap[at], heap[at + 1] = heap[child], heap[child + 1]
-        at, child = child, 2 * child + 2
-    heap[at], heap[at + 1] = score, doc
+        scores[at], doc_nums[at] = scores[child], doc_nums[child]
+        at, child = child, 2 * child + 1
+    scores[at], doc_nums[at] = score, doc_num
 
 
 @helper
-def sort(heap: Buffer, ids: Ids) -> int:
+def offer(heap: Heap, score: float, doc_num: int, order: Order) -> None:
+    if _worse(heap[0][0], heap[1][0], score, doc_num, order):
+        _replace_worst(heap, len(heap[0]), score, doc_num, order)
+
+
+@helper
+def sort(heap: Heap, order: Order) -> int:
     """Order the heap best first, and return the number of hits in it."""
-    count = 0
-    for end in range(len(heap) - 2, -1, -2):
-        score, doc = heap[0], heap[1]
-        _replace_worst(heap, end, heap[end], heap[end + 1], ids)
-        heap[end], heap[end + 1] = score, doc
-        count += doc >= 0
+    (scores, doc_nums), count = heap, 0
+    for end in range(len(scores) - 1, -1, -1):
+        score, doc_num = scores[0], doc_nums[0]
+        _replace_worst(heap, end, scores[end], doc_nums[end], order)
+        scores[end], doc_nums[end] = score, doc_num
+        count += doc_num >= 0
     return count
 
 
 @helper
-def sort_again(hits: Buffer, ids: Ids) -> None:
-    """Insertion sort, best first: for a few hits that are nearly in order."""
-    for place in range(2, len(hits), 2):
-        score, doc, at = hits[place], hits[place + 1], place
-        while at and _worse(hits[at - 2], hits[at - 1], score, doc, ids):
-            hits[at], hits[at + 1] = hits[at - 2], hits[at - 1]
-            at -= 2
-        hits[at], hits[at + 1] = score, doc
-
-
-@helper
-def raise_lowest(scores: Buffer, score: float) -> float:
-    """In a heap of scores alone, replace the lowest with a higher one. Returns the new lowest."""
+def raise_lowest(values: Buffer, value: float) -> float:
+    """In a heap of numbers alone, replace the lowest with a higher one. Returns the new lowest."""
     at, child = 0, 1
-    while child < len(scores):
-        child += child + 1 < len(scores) and scores[child + 1] < scores[child]
-        if scores[child] >= score:
+    while child < len(values):
+        child += child + 1 < len(values) and values[child + 1] < values[child]
+        if values[child] >= value:
             break
-        scores[at] = scores[child]
+        values[at] = values[child]
         at, child = child, 2 * child + 1
-    scores[at] = score
-    return float(scores[0])
+    values[at] = value
+    return float(values[0])
+
+
+@kernel(steps=lambda scores, *_: 30 * len(scores))
+def select(scores: Buffer, doc_nums: Buffer, order: Order, heap: Heap) -> None:
+    """Fill the heap, which is not empty, with the best of at least as many hits, in order."""
+    clear(heap)
+    for at in range(len(scores)):
+        offer(heap, scores[at], doc_nums[at], order)
+    sort(heap, order)

@@ -1,1 +1,1 @@
-"""The query language: text to a tree."""
+"""The query language: text to a tree, and rewrites from tree to tree."""

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 
 from indexer.errors import QueryError
 from indexer.query.ranges import read_range
-from indexer.query.tree import Node, Phrase, Prefix, Word
-from indexer.schema import ORDERED_KINDS, Kind
+from indexer.query.tree import Phrase, Prefix, Query, Word
+from indexer.schema import ORDERED_KINDS, Kind, find_field
 
 MAX_LENGTH = 10_000
 MAX_SLOP = 100  # under the gap between two values, so that no phrase spans them
 
 QUOTES = '"“”„‟«»＂'
-OPERATORS = ("AND", "OR", "NOT")
+OPERATORS = frozenset(("AND", "OR", "NOT"))
 
 _START = re.compile(r"\S")
 _SIGN = re.compile(r"[+-](?=[^\s+\-)])")
@@ -32,7 +32,7 @@ class Lexeme:
     kind: str
     start: int
     end: int
-    node: Node | None = None  # of a leaf
+    node: Query | None = None  # of a leaf
     field: str | None = None  # of the "(" in field:(a OR b)
 
 
@@ -45,17 +45,8 @@ def check_length(query: str) -> None:
         )
 
 
-def find_field(name: str, fields: Mapping[str, Kind]) -> str | None:
-    """`page_count` also names a column headed "Page Count"."""
-    if name in fields:
-        return name
-    wanted = name.casefold().replace(" ", "_")
-    return next((field for field in fields if field.casefold().replace(" ", "_") == wanted), None)
-
-
 class Lexer:
     def __init__(self, query: str, fields: Fields, strict: bool = False) -> None:
-        check_length(query)
         self._query, self._fields, self._strict = query, fields, strict
 
     def complain(self, at: int, problem: str) -> None:

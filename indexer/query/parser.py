@@ -6,23 +6,47 @@ chain    = unary ("AND" unary)*
 unary    = "NOT" unary | "(" group ")" | leaf
 """
 
-from dataclasses import replace
+import re
 
 from indexer.errors import QueryError
-from indexer.query.lexer import Fields, Lexeme, Lexer, check_length
-from indexer.query.tree import And, Bare, Node, Not, Optional, Or, Phrase, Range, Word
+from indexer.query.lexer import OPERATORS, Fields, Lexeme, Lexer
+from indexer.query.tree import Adjacent, And, Bare, Not, Optional, Or, Phrase, Query, Text, Word
 from indexer.schema import ORDERED_KINDS
 
 MAX_DEPTH = 50
 
 
-def parse(query: str, fields: Fields = dict, strict: bool = False) -> Node:
+_ONE_LEAF = re.compile(r'"([\w ]*)"|([a-z]+):([a-z]+)')
+
+
+def parse(query: str, fields: Fields = dict, strict: bool = False) -> Query:
+    return shortcut(query, fields) or parse_in_full(query, fields, strict)
+
+
+def parse_in_full(query: str, fields: Fields, strict: bool) -> Query:
     return _Parser(Lexer(query, fields, strict).lexemes(), fields).group(0)
 
 
-def parse_words(query: str) -> Node:
+def shortcut(query: str, fields: Fields) -> Query | None:
+    """The same tree as the grammar gives, for the commonest forms of query."""
+    words = query.split()
+    if "".join(words).isalnum():
+        if OPERATORS.isdisjoint(words):
+            return Bare(tuple(map(Word, words)))
+        operands = words[::2]
+        if words.count("AND") == len(operands) - 1 == len(words) // 2:
+            return And(tuple(map(Word, operands))) if OPERATORS.isdisjoint(operands) else None
+    elif leaf := _ONE_LEAF.fullmatch(query):
+        phrase, field, word = leaf.groups()
+        if field is None:
+            return Phrase(phrase)
+        if fields().get(field) == "prose":
+            return Word(word, field)
+    return None
+
+
+def parse_words(query: str) -> Query:
     """Read the query as plain words, whatever it holds."""
-    check_length(query)
     return Bare(tuple(map(Word, query.split())))
 
 
@@ -37,10 +61,10 @@ class _Parser:
             self._ahead.pop()
         return found
 
-    def group(self, depth: int) -> Node:
-        sequences: list[list[Node]] = [[]]
-        required: list[Node] = []
-        excluded: list[Node] = []
+    def group(self, depth: int) -> Query:
+        sequences: list[list[Query]] = [[]]
+        required: list[Query] = []
+        excluded: list[Query] = []
         while not self._take(")"):
             if self._take("OR"):
                 sequences.append([])
@@ -60,13 +84,13 @@ class _Parser:
             parts = _side_by_side(sequences[0] if sequences else [], required)
         return _all(parts + excluded)
 
-    def _chain(self, depth: int) -> Node:
+    def _chain(self, depth: int) -> Query:
         parts = [self._unary(depth)]
         while self._take("AND"):
             parts.append(self._unary(depth))
         return _all(parts)
 
-    def _unary(self, depth: int) -> Node:
+    def _unary(self, depth: int) -> Query:
         if depth > MAX_DEPTH:
             raise QueryError(f"The query is nested more than {MAX_DEPTH} deep. Simplify it.")
         lexeme = self._ahead.pop()
@@ -79,44 +103,48 @@ class _Parser:
         group = self.group(depth + 1)
         return self._within(lexeme.field, group) if lexeme.field else group
 
-    def _within(self, field: str, node: Node) -> Node:
+    def _within(self, field: str, node: Query) -> Query:
         """Apply the field of `field:(a OR b)` to everything inside."""
-        if isinstance(node, And | Or):
+        if isinstance(node, (And, Or)):
             kind = And if isinstance(node, And) else Or
             return kind(tuple(self._within(field, part) for part in node.parts))
-        if isinstance(node, Not | Optional):
+        if isinstance(node, (Not, Optional)):
             return type(node)(self._within(field, node.part))
-        if isinstance(node, Range) or node.field or self._fields()[field] in ORDERED_KINDS:
+        if not isinstance(node, Text) or node.field or self._fields()[field] in ORDERED_KINDS:
             return node
-        return replace(node, field=field)
+        return node._replace(field=field)
 
 
-def _side_by_side(parts: list[Node], required: list[Node]) -> list[Node]:
+def _side_by_side(parts: list[Query], required: list[Query]) -> list[Query]:
     """What must hold of parts with no operator between them."""
-    if any(map(_has_phrase, parts + required)):
-        return required + parts
-    narrowing = [part for part in parts if _narrows(part)]
-    loose = tuple(part for part in parts if not _narrows(part))
+    narrowing: list[Query] = []
+    others: list[Query] = []
+    for part in parts:
+        (narrowing if _narrows(part) else others).append(part)
+    loose = tuple(others)
     if not loose:
         return required + narrowing
+    if any(map(_has_phrase, parts + required)):
+        alone = len(loose) == 1 and not required
+        return [*required, loose[0] if alone else Adjacent(loose), *narrowing]
     only = loose[0] if len(loose) == 1 and not isinstance(loose[0], Word) else Bare(loose)
     return [*required, Optional(only) if required else only, *narrowing]
 
 
-def _narrows(node: Node) -> bool:
+def _narrows(node: Query) -> bool:
     """Exclusions and field conditions narrow the words beside them instead of adding to them."""
-    if isinstance(node, And | Or):
+    if isinstance(node, (And, Or)):
         return bool(node.parts) and all(map(_narrows, node.parts))
     if isinstance(node, Optional):
         return _narrows(node.part)
-    return isinstance(node, Not | Range) or node.field is not None
+    return not isinstance(node, Text) or node.field is not None
 
 
-def _has_phrase(node: Node) -> bool:
+def _has_phrase(node: Query) -> bool:
     if isinstance(node, And):
         return any(map(_has_phrase, node.parts))
     return isinstance(node, Phrase) and node.field is None and any(map(str.isalnum, node.text))
 
 
-def _all(parts: list[Node]) -> Node:
+def _all(parts: list[Query]) -> Query:
     return parts[0] if len(parts) == 1 else And(tuple(parts))

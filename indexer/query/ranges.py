@@ -33,9 +33,9 @@ def read_range(field: str, kind: Kind, text: str) -> Range | None:
     start, end = _extent(kind, first), _extent(kind, last)
     if start is None or end is None:
         return None
-    low = math.nextafter(start[1], math.inf) if opening == "{" and start != EVERYTHING else start[0]
-    high = math.nextafter(end[0], -math.inf) if closing == "}" and end != EVERYTHING else end[1]
-    return Range(field, low, high, text)
+    low_open = opening == "{" and start != EVERYTHING
+    high_open = closing == "}" and end != EVERYTHING
+    return Range(field, start[low_open], end[not high_open], low_open, high_open, text)
 
 
 def _extent(kind: Kind, text: str) -> tuple[float, float] | None:

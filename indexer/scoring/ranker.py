@@ -10,25 +10,26 @@ from indexer.errors import OptionError
 from indexer.schema import check_number
 
 
-class Term(NamedTuple):
-    """A term of a query, perhaps confined to a field."""
+@dataclass(slots=True, eq=False)
+class QueryTerm:
+    """A term of a query that is to score. A prefix counts as one, and so does a whole phrase."""
 
     text: str
-    field: str | None = None
-    # Not None for a prefix such as "runn*", which counts as one term. It stands for the terms
-    # that start with it and for these others: "run", the stem of "running".
-    variants: tuple[str, ...] | None = None
-    boost: float = 1.0
-    form: str = ""  # as typed, folded but not stemmed
-    num_parts: int = 0  # of a name or number that is also found by its parts: c++, 3.11
+    field: str | None
+    node: int  # in the program
+    boost: float
+    form: str  # as typed, folded but not stemmed
+    place: int  # among the query's words, stop words included
+    is_alternative: bool = False  # not typed, but perhaps meant: a synonym, a completion
+    width: int = 1  # in places: more for a whole form or a phrase
     quoted: bool = False  # a word of a phrase
-    # Not empty for a phrase as a whole: its terms, and how far out of place they may be.
-    phrase: tuple[str, ...] = ()
-    slop: int = 0
-    fallback: bool = False  # a part of a compound word that the index also has whole
+    is_prefix: bool = False
+    is_name: bool = False  # a whole form that is also found by its parts: c++, 3.11
+    whole: "QueryTerm | None" = None  # the compound word that this is a part of
+    words: Sequence["QueryTerm"] = ()  # of a phrase, those that score
 
 
-class Statistics(Protocol):
+class Collection(Protocol):
     """Of the live documents. The field None is the bag of all searched fields."""
 
     @property
@@ -37,12 +38,26 @@ class Statistics(Protocol):
     def searched_fields(self) -> Sequence[str]: ...
     @property
     def field_weights(self) -> Mapping[str, float]: ...
-    def doc_freq(self, term: Term, field: str | None) -> int: ...
-    def mean_term_freq(self, term: Term) -> float: ...
-    def mean_length(self, field: str | None) -> float: ...
+    @property
+    def mean_lengths(self) -> Mapping[str | None, float]: ...
 
 
-class Size(NamedTuple):
+class Statistics(Protocol):
+    """A query's terms, and how they occur in the collection. A row is a term in a field."""
+
+    @property
+    def collection(self) -> Collection: ...
+    @property
+    def terms(self) -> Sequence[QueryTerm]: ...
+    @property
+    def phrases(self) -> Sequence[QueryTerm]: ...
+    @property
+    def doc_freqs(self) -> Sequence[int]: ...  # by row
+    def row(self, term: QueryTerm, field: str | None) -> int: ...
+    def collection_freq(self, term: QueryTerm) -> int: ...
+
+
+class DocNorm(NamedTuple):
     """A number per document: its length or, if `idf` names a formula, its vector's norm."""
 
     field: str | None
@@ -50,26 +65,28 @@ class Size(NamedTuple):
     if_zero: float = 0.0
 
 
-class Norm(NamedTuple):
-    """base + slope * size"""
+class Formula(NamedTuple):
+    """tf / (saturation * tf + base + slope * norm), where `saturation` is 1 or 0"""
 
-    size: Size
-    base: float = 0.0
-    slope: float = 1.0
+    saturation: float
+    base: float
+    slope: float
+    norm: DocNorm
 
 
-class Clause(NamedTuple):
-    """Adds weight * tf / (saturation * tf + norm) to each document with the term in the field."""
+@dataclass(slots=True)
+class Clause:
+    """Adds weight * formula to each document that has the term in the field."""
 
-    term: Term
+    term: QueryTerm
     field: str | None
+    row: int
     doc_freq: int
     idf: float
     weight: float
-    saturation: float  # 1 or 0
-    norm: Norm
-    # If given, tf is the sum over these fields of weight * the field's tf / the field's norm.
-    blend: tuple[tuple[str, float, Norm], ...] = ()
+    formula: Formula
+    # If given, the formula's tf is the sum of these, which are of one term in several fields.
+    blend: tuple["Clause", ...] = ()
 
 
 class Weights(dict[str, float]):
@@ -81,13 +98,11 @@ class Weights(dict[str, float]):
 
 @dataclass(frozen=True)
 class Ranker:
+    """A similarity, whose clauses score every match, and stages that then refine the best."""
+
     name: ClassVar[str]
-    # Whether a term's clauses are the same whatever else is in the query.
-    additive: ClassVar[bool] = False
     # Whether, in the query language, `a OR a` is just `a`. Plain text is always a bag of words.
     idempotent: ClassVar[bool] = False
-    # Whether it is given each phrase as a term, beside the phrase's words.
-    scores_phrases: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         for name, most in ("k1", 1000), ("b", 1):
@@ -102,19 +117,21 @@ class Ranker:
                 check_number(f"The weight of {field}", weight)
             object.__setattr__(self, "weights", Weights({f: float(w) for f, w in weights.items()}))
 
-    def clauses(self, terms: Sequence[Term], statistics: Statistics) -> list[Clause]:
+    def scored_fields(self, collection: Collection) -> Sequence[str]:
+        """The fields that `clauses` looks at each term in, besides the term's own."""
+        return ()
+
+    def clauses(self, query: Statistics) -> list[Clause]:
         raise NotImplementedError
+
+    def stages(self) -> Sequence[Any]:
+        """Each is an `indexer.rank.Stage`."""
+        return ()
+
+    def field_scales(self, collection: Collection) -> Mapping[str, float]:
+        """What `hit.field_scores` divides these fields' parts by."""
+        return {}
 
     def settings(self) -> dict[str, Any]:
         """What `make_ranker` takes."""
         return {"name": self.name} | {each.name: getattr(self, each.name) for each in fields(self)}
-
-
-@dataclass(frozen=True)
-class Boolean(Ranker):
-    """The matching set, unranked: every score is 0, so hits come in doc_id order."""
-
-    name = "boolean"
-
-    def clauses(self, terms: Sequence[Term], statistics: Statistics) -> list[Clause]:
-        return []

@@ -9,7 +9,15 @@ import numpy as np
 
 from indexer.errors import OptionError
 from indexer.schema import MAIN_FIELD
-from indexer.scoring.ranker import Clause, Norm, Ranker, Size, Statistics, Term
+from indexer.scoring.ranker import (
+    Clause,
+    Collection,
+    DocNorm,
+    Formula,
+    QueryTerm,
+    Ranker,
+    Statistics,
+)
 
 # Each takes N, and one df or an array of them.
 IDFS: dict[str, Callable[[int, Any], Any]] = {
@@ -18,9 +26,9 @@ IDFS: dict[str, Callable[[int, Any], Any]] = {
 }
 
 
-def _counted(terms: Sequence[Term]) -> list[tuple[Term, float]]:
+def _counted(terms: Sequence[QueryTerm]) -> list[tuple[QueryTerm, float]]:
     """Each distinct term, and its frequency in the query."""
-    counts: dict[tuple[str, str | None], tuple[Term, float]] = {}
+    counts: dict[tuple[str, str | None], tuple[QueryTerm, float]] = {}
     for term in terms:
         _, count = counts.get((term.text, term.field), (term, 0.0))
         counts[term.text, term.field] = term, count + term.boost
@@ -28,23 +36,22 @@ def _counted(terms: Sequence[Term]) -> list[tuple[Term, float]]:
 
 
 def cosine_clauses(
-    terms: Sequence[Term], field: str | None, statistics: Statistics, idf: str, weight: float = 1
+    query: Statistics, terms: Sequence[QueryTerm], field: str | None, idf: str, weight: float = 1
 ) -> list[Clause]:
     """weight * (q · d) / (|q| |d|), where a vector holds tf * idf for each term.
 
     A term that no document has is no dimension of the space, so it is left out of |q|.
     """
-    query = [
-        (term, doc_freq, rarity := float(IDFS[idf](statistics.num_docs, doc_freq)), count * rarity)
-        for term, count in _counted(terms)
-        if (doc_freq := statistics.doc_freq(term, term.field or field))
-    ]
-    scale = weight / (math.hypot(*(component for *_, component in query)) or 1)
-    norm = Norm(Size(field, idf, if_zero=1))
-    return [
-        Clause(term, term.field or field, doc_freq, rarity, scale * component * rarity, 0, norm)
-        for term, doc_freq, rarity, component in query
-    ]
+    formula, clauses, squares = Formula(0.0, 0.0, 1.0, DocNorm(field, idf, if_zero=1)), [], 0.0
+    for term, count in _counted(terms):
+        own = term.field or field
+        if doc_freq := query.doc_freqs[row := query.row(term, own)]:
+            rarity = float(IDFS[idf](query.collection.num_docs, doc_freq))
+            clauses.append(Clause(term, own, row, doc_freq, rarity, count * rarity**2, formula))
+            squares += (count * rarity) ** 2
+    for clause in clauses:
+        clause.weight *= weight / (math.sqrt(squares) or 1)
+    return clauses
 
 
 @dataclass(frozen=True)
@@ -59,8 +66,8 @@ class TfIdf(Ranker):
         if self.idf not in list(IDFS):
             raise OptionError(f"idf is {' or '.join(map(repr, IDFS))}, not {self.idf!r}.")
 
-    def clauses(self, terms: Sequence[Term], statistics: Statistics) -> list[Clause]:
-        return cosine_clauses(terms, None, statistics, self.idf)
+    def clauses(self, query: Statistics) -> list[Clause]:
+        return cosine_clauses(query, query.terms, None, self.idf)
 
 
 @dataclass(frozen=True)
@@ -71,8 +78,11 @@ class TfIdfFields(Ranker):
 
     weights: Mapping[str, float] | None = None
 
-    def field_weights(self, statistics: Statistics) -> Mapping[str, float]:
-        fields, declared = statistics.searched_fields, statistics.field_weights
+    def scored_fields(self, collection: Collection) -> Sequence[str]:
+        return list(self.field_scales(collection))
+
+    def field_scales(self, collection: Collection) -> Mapping[str, float]:
+        fields, declared = collection.searched_fields, collection.field_weights
         if self.weights is not None:
             return self.weights
         if "keywords" in fields and not declared:  # publications
@@ -81,14 +91,14 @@ class TfIdfFields(Ranker):
         total = sum(declared.get(field, 1.0) for field in fields) or 1
         return {field: declared.get(field, 1.0) / total for field in fields}
 
-    def clauses(self, terms: Sequence[Term], statistics: Statistics) -> list[Clause]:
+    def clauses(self, query: Statistics) -> list[Clause]:
         return [
             clause
-            for field, weight in self.field_weights(statistics).items()
+            for field, weight in self.field_scales(query.collection).items()
             for clause in cosine_clauses(
-                [term for term in terms if term.field in (None, field)],
+                query,
+                [term for term in query.terms if term.field in (None, field)],
                 field,
-                statistics,
                 "plain",
                 weight,
             )
@@ -101,11 +111,11 @@ class TfIdfLength(Ranker):
 
     name = "tfidf-length"
 
-    def clauses(self, terms: Sequence[Term], statistics: Statistics) -> list[Clause]:
+    def clauses(self, query: Statistics) -> list[Clause]:
         clauses = []
-        for term, _ in _counted(terms):
-            doc_freq = statistics.doc_freq(term, term.field)
-            idf = float(IDFS["smooth"](statistics.num_docs, doc_freq))
-            norm = Norm(Size(term.field, if_zero=1))
-            clauses.append(Clause(term, term.field, doc_freq, idf, term.boost * idf, 0, norm))
+        for term, _ in _counted(query.terms):
+            doc_freq = query.doc_freqs[row := query.row(term, term.field)]
+            idf = float(IDFS["smooth"](query.collection.num_docs, doc_freq))
+            formula = Formula(0.0, 0.0, 1.0, DocNorm(term.field, if_zero=1))
+            clauses.append(Clause(term, term.field, row, doc_freq, idf, term.boost * idf, formula))
         return clauses

@@ -1,1 +1,1 @@
-"""Answer queries over a snapshot: plan, rank, and present the hits."""
+"""A search from end to end: read the query, rewrite it, run it, refine it, and give results."""

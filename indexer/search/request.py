@@ -1,14 +1,15 @@
 """What was asked for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Integral
-from typing import Any
 
 from indexer.errors import OptionError
+from indexer.index.columns import Columns
+from indexer.query.filters import Filter
+from indexer.schema import check_count
 
-Filter = str | Mapping[str, Any]
 Facets = str | Sequence[str] | Mapping[str, int | None]
+Rewrite = bool | Callable[[str], str]
 
 
 @dataclass(slots=True)
@@ -22,9 +23,18 @@ class Request:
     filter: Filter | None = None
     sort: str | None = None
     facets: Facets | None = None
+    match: str = "any"
+    rewrite: Rewrite = False
 
 
-def check_count(name: str, value: Any) -> int:
-    if not isinstance(value, Integral) or int(value) < 0:
-        raise OptionError(f"{name} must be a whole number, 0 or more, not {value!r}.")
-    return int(value)
+def read_facets(facets: Facets, columns: Columns) -> dict[str, int | None]:
+    """Each field, and the most values to give for it."""
+    if isinstance(facets, str):
+        facets = [facets]
+    if not isinstance(facets, Iterable):
+        raise OptionError('facets takes field names, or a mapping such as {"authors": 10}.')
+    limits = facets.items() if isinstance(facets, Mapping) else [(name, None) for name in facets]
+    return {
+        columns.resolve(name, "facet by"): None if most is None else check_count(name, most)
+        for name, most in limits
+    }

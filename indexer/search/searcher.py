@@ -1,71 +1,131 @@
-"""All that searches of one snapshot share. Any number of threads may use it."""
+"""Search one snapshot. Any number of threads may share a searcher."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
-from indexer.analysis import Token
+from indexer.engine.collectors import Facet
+from indexer.engine.engine import Engine, Top
+from indexer.engine.program import FieldColumns, Program
 from indexer.index.snapshot import Snapshot
-from indexer.memo import Memo
-from indexer.scoring import Auto, Ranker, make_ranker
-from indexer.search.fusion import Meaning
-from indexer.search.matching import Matcher
-from indexer.search.rescoring import WINDOW, Rescorer
-from indexer.search.scorer import Scorer
-from indexer.search.short_path import ShortPath
-from indexer.search.sizes import SizeTable
-from indexer.search.spelling import Speller
-from indexer.search.suggest import Suggester
-from indexer.search.synonyms import Synonyms
-from indexer.search.traversal import Traversal
+from indexer.query.tree import Query
+from indexer.rank import Ranker, Stage, make_ranker
+from indexer.rank.stage import WINDOW, Context, refine
+from indexer.results.explanation import Explanation
+from indexer.results.results import Results
+from indexer.schema import check_count
+from indexer.search.details import Details
+from indexer.search.interpreter import Interpretation, Interpreter
+from indexer.search.request import Request, read_facets
+from indexer.storage.arrays import Array
+
+MOST_RANKERS = 32
 
 
-@dataclass(frozen=True, slots=True)
-class Stages:
-    """What one ranker does to a query."""
+class BoundRanker(NamedTuple):
+    """A ranker, with what it needs of one snapshot."""
 
-    searcher: "Searcher"
-    scorer: Scorer
-    num_docs: int
-    short_path: ShortPath | None
-    least_depth: int = 0  # of the first stage
-    rescorer: Rescorer | None = None
-    meaning: float = 0  # the weight of nearness in meaning
+    ranker: Ranker
+    columns: FieldColumns
+    stages: Sequence[Stage]
+
+
+@dataclass(slots=True)
+class Plan:
+    """A search that is ready for its first stage."""
+
+    request: Request
+    meant: Interpretation
+    ranker: BoundRanker
+    query: Query
+    once: bool  # whether a word that it repeats counts once
+    program: Program
+    depth: int  # how many hits the first stage is to give
+    sort_keys: Array | None
+    facets: dict[str, tuple[Facet, int | None]]  # by field, with the most values wanted
+
+    @property
+    def collectors(self) -> list[Facet]:
+        return [facet for facet, _ in self.facets.values()]
 
 
 class Searcher:
     def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
-        self.matcher = Matcher(snapshot)
-        self.sizes = SizeTable(self.matcher)
-        self.synonyms = Synonyms(snapshot, snapshot.commit.settings.synonyms)
-        self.speller = Speller(self.matcher, self._is_word)
-        # By ranker or its name; None is the index's default.
-        self.stages: Memo[str | Ranker | None, Stages] = Memo(self._stages, 32)
+        self.snapshot, self.engine = snapshot, Engine(snapshot)
+        self.interpreter = Interpreter(self.engine)
+        self._rankers: dict[str | Ranker | None, BoundRanker] = {}
 
-    def _stages(self, ranker: str | Ranker | None) -> Stages:
-        chosen = self.snapshot.commit.settings.ranker or "auto" if ranker is None else ranker
-        scorer = Scorer(make_ranker(chosen), self.matcher, self._traversal)
-        num_docs = self.snapshot.num_docs
-        short = ShortPath(scorer) if scorer.ranker.additive and not self.synonyms.longest else None
-        if not isinstance(auto := scorer.ranker, Auto):
-            return Stages(self, scorer, num_docs, short)
-        rescorer = Rescorer(self._traversal, auto)
-        meaning = auto.meaning if self.snapshot.commit.settings.model else 0
-        return Stages(self, scorer, num_docs, None if meaning else short, WINDOW, rescorer, meaning)
+    def bound(self, given: str | Ranker | None) -> BoundRanker:
+        """None is the index's default."""
+        if (bound := self._rankers.get(given)) is None:
+            snapshot = self.snapshot
+            ranker = make_ranker(
+                snapshot.commit.settings.ranker or "auto" if given is None else given
+            )
+            columns = FieldColumns.of(snapshot, ranker.scored_fields(snapshot))
+            stages = [stage for stage in ranker.stages() if stage.applies_to(self.engine)]
+            if len(self._rankers) >= MOST_RANKERS:
+                self._rankers.clear()
+            bound = self._rankers[given] = BoundRanker(ranker, columns, stages)
+        return bound
 
-    @cached_property
-    def _traversal(self) -> Traversal:
-        return Traversal(self.snapshot, self.sizes)
+    def search(
+        self, request: Request, ranker: str | Ranker | None, query: Query | None = None
+    ) -> Results:
+        """`query` stands in for the request's text."""
+        plan = self.plan(request, self.bound(ranker), query)
+        facets = plan.collectors if plan.facets else ()
+        return self.finish(plan, self.engine.top(plan.program, plan.depth, plan.sort_keys, facets))
 
-    @cached_property
-    def meaning(self) -> Meaning | None:
-        model = self.snapshot.commit.settings.model
-        return Meaning(self.snapshot, model) if model else None
+    def plan(self, request: Request, ranker: BoundRanker, query: Query | None = None) -> Plan:
+        engine, k, offset = self.engine, request.k, request.offset
+        if type(k) is not int or type(offset) is not int or k < 0 or offset < 0:
+            k = request.k = check_count("k", k)
+            offset = request.offset = check_count("offset", offset)
+        if query is None:
+            meant = self.interpreter.interpret(request)
+        else:
+            meant = Interpretation(query, self.interpreter.filtered(query, request))
+        query, depth, sort_keys, facets = meant.query, offset + k, None, {}
+        for stage in ranker.stages:
+            query = stage.rewrite(query, engine)
+        if request.sort is not None:
+            sort_keys = engine.columns.sort_keys(request.sort)
+        elif ranker.stages and k:
+            depth = max(depth, WINDOW)
+        if request.facets is not None:
+            for field, most in read_facets(request.facets, engine.columns).items():
+                facets[field] = Facet(engine.columns.values(field, by_year=True)), most
+        once = request.syntax and ranker.ranker.idempotent
+        program = engine.compile(query, ranker.ranker, ranker.columns, once)
+        depth = depth if depth < engine.num_docs else engine.num_docs
+        return Plan(request, meant, ranker, query, once, program, depth, sort_keys, facets)
 
-    def _is_word(self, token: Token) -> bool:
-        known = self.meaning is not None and self.meaning.encoder.knows(token.folded)
-        return known or bool(self.synonyms.of((token.term,), token.folded))
+    def finish(self, plan: Plan, top: Top) -> Results:
+        details, scores, doc_nums = self._refine(plan, top)
+        request, meant = plan.request, plan.meant
+        if request.offset:
+            scores, doc_nums = scores[request.offset :], doc_nums[request.offset :]
+        results = Results(details, request.query, request.offset, scores, doc_nums)
+        if meant.corrected or meant.suggestion or meant.rewritten or meant.notice:
+            results.corrected, results.suggestion = meant.corrected, meant.suggestion
+            results.rewritten, results.notice = meant.rewritten, meant.notice
+        for field, (facet, most) in plan.facets.items():
+            results.facets[field] = facet.commonest(most)
+        return results
 
-    @cached_property
-    def suggester(self) -> Suggester:
-        return Suggester(self.matcher)
+    def explain(self, request: Request, ranker: str | Ranker | None, doc_num: int) -> Explanation:
+        plan = self.plan(request, self.bound(ranker))
+        top = self.engine.top(plan.program, plan.depth, plan.sort_keys)
+        return self._refine(plan, top)[0].explain(doc_num)
+
+    def _refine(self, plan: Plan, top: Top) -> tuple[Details, Array, Array]:
+        """Apply the ranker's stages, which a sort order has no use for."""
+        (scores, doc_nums, total), request, (ranker, _, stages) = top, plan.request, plan.ranker
+        details = Details(self.engine, ranker, plan.meant.typed, plan.query, plan.program, total)
+        if not (stages and plan.sort_keys is None and request.k and len(scores)):
+            return details, scores, doc_nums
+        context = Context(self.engine, plan.query, plan.program, details.reader())
+        details.candidates = refine(stages, context, scores, doc_nums)
+        scores, doc_nums = details.candidates.with_rest(scores, doc_nums)
+        return details, *self.engine.select(scores, doc_nums, request.offset + request.k)

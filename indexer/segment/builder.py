@@ -1,6 +1,6 @@
 """Build one segment from batches of documents."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
@@ -9,10 +9,11 @@ import numpy as np
 
 from indexer.analysis import Analyzer
 from indexer.schema import Kind
+from indexer.segment.blocks import BlockWriter, cut_blocks
 from indexer.segment.chunks import ChunkStream, analyze_chunks
 from indexer.segment.inverter import Inverted, Spans, invert, pack
-from indexer.segment.stored import StoredWriter, cut_blocks
-from indexer.segment.table import Document, DocumentTable
+from indexer.segment.stored import Document
+from indexer.segment.table import DocumentTable
 from indexer.storage.arrays import Array
 from indexer.storage.strings import encode_all
 
@@ -41,17 +42,17 @@ class SegmentBuilder:
         self._analyzer = analyzer
         self._inverted = inverted
         self._table = DocumentTable(kinds)
-        self._stored = StoredWriter()
+        self._stored = {"stored": BlockWriter("stored")}
         self._chunks = ChunkStream()
         self._fields: dict[str, int] = {}
-        self._spans: list[Array] = [np.zeros((2, 0), np.int64)]
+        self._spans: list[Array] = [np.zeros((3, 0), np.int32)]
         self._scanner, self._compressor = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._jobs: deque[Future[None]] = deque()
         self._documents: list[Document] = []
         self._lines: list[bytes] = []
         self._origins: list[int] = []
         self._texts: list[tuple[bytes, Array]] = []
-        self._blocks: list[tuple[list[bytes], Array]] = []
+        self._blocks: dict[str, list[tuple[list[bytes], Array]]] = defaultdict(list)
         self._bytes = self._bytes_taken = self._bytes_handed_on = 0
 
     @property
@@ -80,11 +81,13 @@ class SegmentBuilder:
 
     def _take_batch(self) -> None:
         texts = self._table.add(self._documents, self._origins)
-        for field, (doc_nums, values) in texts.items() if self._inverted is None else ():
+        for field, doc_nums, values, flags in texts if self._inverted is None else ():
             number = self._fields.setdefault(field, len(self._fields))
-            self._spans.append(np.stack([doc_nums, np.full(len(values), number)]))
+            self._spans.append(np.array([doc_nums, np.full(len(values), number), flags], np.int32))
             self._texts.append(encode_all(values))
-        self._blocks.append(cut_blocks(self._lines))
+        for name, lines in self._table.take_lines(self._lines).items():
+            if lines:
+                self._blocks[name].append(cut_blocks(lines))
         self._documents, self._lines, self._origins = [], [], []
         self._bytes_taken = self._bytes
 
@@ -93,11 +96,13 @@ class SegmentBuilder:
             texts, sizes = zip(*self._texts, strict=True)
             text, ends = np.frombuffer(b"".join(texts), np.uint8), np.concatenate(sizes).cumsum()
             self._jobs.append(self._scanner.submit(self._chunks.add, text, ends))
-        if self._blocks:
-            blocks = [block for some, _ in self._blocks for block in some]
-            counts = np.concatenate([counts for _, counts in self._blocks])
-            self._jobs.append(self._compressor.submit(self._stored.add, blocks, counts))
-        self._texts, self._blocks, self._bytes_handed_on = [], [], self._bytes_taken
+        while self._blocks:
+            name, waiting = self._blocks.popitem()
+            blocks = [block for some, _ in waiting for block in some]
+            counts = np.concatenate([counts for _, counts in waiting])
+            writer = self._stored.setdefault(name, BlockWriter(name))
+            self._jobs.append(self._compressor.submit(writer.add, blocks, counts))
+        self._texts, self._bytes_handed_on = [], self._bytes_taken
         while len(self._jobs) > JOBS_AHEAD:
             self._jobs.popleft().result()
 
@@ -111,17 +116,19 @@ class SegmentBuilder:
             arrays, meta = self._table.pack()
             while self._jobs:
                 self._jobs.popleft().result()
-        arrays |= self._stored.arrays()
+        for writer in self._stored.values():
+            arrays |= writer.arrays()
         meta |= {"source_bytes": self._bytes, "full": self.full}
         del self._table, self._stored  # Inverting is when memory peaks.
         lists, list_meta = pack(self._inverted or self._invert(num_rows), num_rows)
         return arrays | lists, meta | list_meta
 
     def _invert(self, num_rows: int) -> Inverted:
-        analysis = analyze_chunks(self._chunks.distinct(), self._analyzer)
-        stream, bounds = self._chunks.stream()
-        doc_nums, fields = np.concatenate(self._spans, axis=1)
-        spans = Spans(doc_nums, fields, bounds[:-1], bounds[1:])
-        spans = spans.take(np.argsort(doc_nums, kind="stable"))
-        del doc_nums, fields, bounds, self._spans, self._chunks
+        chunks, stream, bounds = self._chunks.finish()
+        del self._chunks
+        analysis = analyze_chunks(chunks, self._analyzer)
+        doc_nums, fields, flags = np.concatenate(self._spans, axis=1)
+        order = np.argsort(doc_nums, kind="stable")
+        spans = Spans(*(each[order] for each in (doc_nums, fields, flags, bounds, bounds[1:])))
+        del doc_nums, fields, flags, bounds, order, self._spans
         return invert(stream, spans, list(self._fields), analysis, num_rows)

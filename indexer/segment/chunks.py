@@ -3,21 +3,22 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import compress, count
-from operator import itemgetter, ne
+from operator import itemgetter
 
 import numpy as np
 
-from indexer.analysis import Analyzer, stop_terms_in, symbols, tokenizer
-from indexer.kernels.scan import JOINS, OPENS, SIGN, STARTS, scan
+from indexer.analysis import STOP_MARK, Analyzer, symbols, tokenizer
+from indexer.kernels.scan import JOINS, OPENS, PLAIN, SIGN, STARTS, WIDTH_BITS, digest_lines, scan
+from indexer.segment.terms import SortedStrings, sort_strings
 from indexer.storage.arrays import Array, starts_of
-from indexer.storage.strings import sort_order
 
-_LOWER = np.frombuffer(bytes(range(256)).lower(), np.uint8).copy()
-_LOWER[[byte for byte in range(128) if chr(byte) not in tokenizer.WORD_CHARACTERS]] = 0
-_ROLES = np.where(_LOWER, STARTS, 0).astype(np.uint8)
-_ROLES[list(symbols.OPERATOR_CHARACTERS.encode())] = SIGN  # so + and # go on with a word, no more
-_ROLES[list(tokenizer.JOINERS.encode())] |= JOINS
-_ROLES[[opener.encode()[-1] for opener in symbols.OPENERS]] |= OPENS
+LOWER = np.frombuffer(bytes(range(256)).lower(), np.uint8).copy()
+LOWER[[byte for byte in range(128) if chr(byte) not in tokenizer.WORD_CHARACTERS]] = 0
+ROLES = np.where(LOWER, STARTS, 0).astype(np.uint8)
+ROLES[list(symbols.OPERATOR_CHARACTERS.encode())] = SIGN  # so + and # go on with a word, no more
+ROLES[list(tokenizer.JOINERS.encode())] |= JOINS
+ROLES[[opener.encode()[-1] for opener in symbols.OPENERS]] |= OPENS
+ROLES[[byte for byte in range(128) if tokenizer.is_plain(chr(byte))]] |= PLAIN
 
 _SPELLING, _POSITION = itemgetter(0), itemgetter(1)  # of a form
 PART, NAME, WHOLE = range(3)  # of "os.path" and "e-mail": os, os.path, email
@@ -46,7 +47,7 @@ class ChunkStream:
 
     def _scan(self, text: Array, ends: Array, out: Array, out_ends: Array) -> bool:
         known = (self._table, self._pool, self.pool_size, self._num_chunks)
-        pool_size, num_chunks = scan.run(text, ends, _LOWER, _ROLES, *known, out, out_ends)
+        pool_size, num_chunks = scan.run(text, ends, LOWER, ROLES, *known, out, out_ends)
         if pool_size >= 0:
             self.pool_size, self._num_chunks = pool_size, num_chunks
         return bool(pool_size >= 0)
@@ -59,13 +60,10 @@ class ChunkStream:
         self.pool_size = self._num_chunks = 0
         self._scan(known, np.array([len(known)]), out, np.empty(1, np.int64))
 
-    def distinct(self) -> list[str]:
-        """The chunks, by number."""
-        return self._pool[: self.pool_size].tobytes().decode().split("\n")[:-1]
-
-    def stream(self) -> tuple[Array, Array]:
-        """The chunks' numbers, and where each value begins among them and the last ends."""
-        return self._stream[: self.size], np.concatenate(self._ends)
+    def finish(self) -> tuple[Array, Array, Array]:
+        """The distinct chunks, a line each; the stream of their numbers; and where each value
+        begins in that and the last ends."""
+        return self._pool[: self.pool_size], self._stream[: self.size], np.concatenate(self._ends)
 
 
 def _with_room(array: Array, used: int, room: int) -> Array:
@@ -80,9 +78,8 @@ def _with_room(array: Array, used: int, room: int) -> Array:
 class ChunkAnalysis:
     """The tokens of every chunk: those of chunk c are token_starts[c] to token_starts[c + 1]."""
 
-    terms: list[str]  # sorted
-    forms: list[str]  # folded and unstemmed; may repeat
-    inflections: list[str]  # the forms that are not their own terms
+    terms: SortedStrings
+    forms: SortedStrings  # folded and unstemmed
     token_starts: Array
     token_forms: Array
     token_terms: Array
@@ -90,12 +87,14 @@ class ChunkAnalysis:
     token_is_word: Array  # as people write it: a part, or a name such as os.path
     widths: Array  # positions that each chunk takes
     lengths: Array  # its parts that are not stop words
+    odd_widths: Array  # digest << WIDTH_BITS | width of each chunk whose width is not 1, ascending
 
     def per_token(self, per_chunk: Array) -> Array:
         return np.repeat(per_chunk, np.diff(self.token_starts))
 
 
-def analyze_chunks(chunks: list[str], analyzer: Analyzer) -> ChunkAnalysis:
+def analyze_chunks(lines: Array, analyzer: Analyzer) -> ChunkAnalysis:
+    chunks = str(lines.data, "utf-8").split("\n")[:-1]
     # A chunk of ASCII letters and digits is its own folded form. The others need the tokenizer.
     simple = np.fromiter(map(tokenizer.is_plain, chunks), bool, len(chunks))
     forms = list(compress(chunks, simple.tolist()))
@@ -127,32 +126,23 @@ def analyze_chunks(chunks: list[str], analyzer: Analyzer) -> ChunkAnalysis:
     token_forms, token_offsets, roles = table
 
     forms += others
-    stems = analyzer.terms_of(forms)
-    terms, form_terms = _number_in_order(stems)
+    del chunks, others
+    terms, form_terms = sort_strings(list(map(analyzer.term_of, forms)))
+    sorted_forms, form_numbers = sort_strings(forms)
     token_terms = form_terms[token_forms]
-    counted = np.ones(len(terms), bool)
-    counted[stop_terms_in(terms)] = False
+    counted = terms.first_bytes() != ord(STOP_MARK)
     token_starts = starts_of(sizes)
+    digests = np.empty(len(widths), np.int64)
+    digest_lines.run(lines, LOWER, ROLES, digests)
     return ChunkAnalysis(
         terms,
-        forms,
-        list(compress(forms, map(ne, forms, stems))),
+        sorted_forms,
         token_starts.astype(np.uint32),
-        token_forms,
+        form_numbers[token_forms],
         token_terms,
         token_offsets.astype(np.uint32),
         roles != WHOLE,
         widths.astype(np.uint32),
         np.diff(starts_of(counted[token_terms] & (roles == PART))[token_starts]).astype(np.uint32),
+        np.sort((digests << WIDTH_BITS | widths.clip(max=(1 << WIDTH_BITS) - 1))[widths != 1]),
     )
-
-
-def _number_in_order(strings: list[str]) -> tuple[list[str], Array]:
-    """The distinct strings, sorted, and the place among them of each one given."""
-    order = sort_order(list(map(str.encode, strings)))
-    ordered = np.array(strings, object)[order]
-    first = np.ones(len(strings), bool)
-    first[1:] = ordered[1:] != ordered[:-1]
-    places = np.empty(len(strings), np.uint32)
-    places[order] = np.cumsum(first) - 1
-    return ordered[first].tolist(), places

@@ -5,17 +5,17 @@ documents, and a field's kind is no more than a vote among its values.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from indexer.memo import Memo
 from indexer.schema import KINDS, Kind
 from indexer.storage.arrays import Array, ArrayFile, narrow
 from indexer.storage.strings import pack_json, unpack_json
-from indexer.values import amount_of, looks_numeric, period_of
+from indexer.values import EXACT_UP_TO, amount_of, looks_numeric, number_of, period_of
 
 PROSE, LABEL, NUMBER, DATE = (KINDS.index(kind) for kind in ("prose", "label", "number", "date"))
 
@@ -25,8 +25,18 @@ LONGEST_LABEL = 256  # a value up to here still facets, in case the vote goes th
 # A table often holds ISBNs as numbers. They alone of numbers are searched.
 FIRST_ISBN, LAST_ISBN = 978_0000000000, 979_9999999999
 
-# A value's kind, its number (or NaN), its label's code (or 0), and whether it is searched.
-Reading = tuple[int, float, int, bool]
+
+class Reading(NamedTuple):
+    """What a value is taken for."""
+
+    kind: int
+    number: float = math.nan
+    label: str | None = None
+    searched: bool = False
+
+
+_NOTHING = Reading(PROSE)
+_LONG_PROSE = Reading(PROSE, searched=True)
 
 
 def leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
@@ -43,86 +53,100 @@ def leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
 
 
 class ColumnWriter:
+    """Reads each distinct value once, and gives it a code."""
+
     def __init__(self, kind: Kind | None) -> None:
         self._kind = kind
-        self._codes: dict[str, int] = {}
-        self._doc_nums: list[int] = []
-        self._readings: list[Reading] = []
-        self._short: Memo[str, Reading | None] = Memo(self._read_text, 10_000)
+        self._readings = [_NOTHING, _LONG_PROSE]  # by code
+        self._searched = [False, True]
+        self._doc_nums: list[Array] = []
+        self._codes: list[Array] = []
+        # A table for each type, as to Python True and 1 are the same key.
+        self._known: dict[type, dict[Any, int]] = defaultdict(dict)
 
-    def add(self, doc_num: int, value: str | float) -> str | None:
-        """Take a value. Returns the text to search in it, if any."""
-        if self._kind == "prose":
-            return str(value)
-        reading: Reading | None
-        if isinstance(value, str):
-            reading = self._short[value] if len(value) <= LONGEST_LABEL else self._read_text(value)
-        elif isinstance(value, bool):
-            reading = LABEL, math.nan, self._code(str(value).lower()), False
-        elif self._kind == "label":
-            reading = self._short[str(value)]
-        elif FIRST_ISBN <= value <= LAST_ISBN and isinstance(value, int):
-            reading = NUMBER, value, 0, True
-        else:
-            reading = NUMBER, value, 0, False
-        if reading is None:
-            return None
-        self._doc_nums.append(doc_num)
+    def add(self, doc_nums: Array, values: list[Any]) -> tuple[Array, list[str]]:
+        """Take plain values. Returns the documents and the text of those that are searched."""
+        known = self._known
+        codes = [known[type(value)].get(value) or self._code(value) for value in values]
+        self._doc_nums.append(doc_nums.astype(np.uint32))
+        self._codes.append(np.array(codes, np.uint32))
+        searched = list(map(self._searched.__getitem__, codes))
+        return doc_nums[np.array(searched, bool)], list(map(str, compress(values, searched)))
+
+    def _code(self, value: str | float) -> int:
+        reading = self._read(value)
+        if reading is _NOTHING or reading is _LONG_PROSE:
+            return self._readings.index(reading)
         self._readings.append(reading)
-        return str(value) if reading[3] else None
+        self._searched.append(reading.searched)
+        code = self._known[type(value)][value] = len(self._readings) - 1
+        return code
 
-    def _read_text(self, text: str) -> Reading | None:
-        text = text.strip()
+    def _read(self, value: str | float) -> Reading:
+        if isinstance(value, bool):
+            return Reading(LABEL, label=str(value).lower())
+        if isinstance(value, str) or self._kind == "label":
+            return self._read_text(str(value).strip())
+        return Reading(
+            NUMBER, value, searched=FIRST_ISBN <= value <= LAST_ISBN and type(value) is int
+        )
+
+    def _read_text(self, text: str) -> Reading:
         if not text:
-            return None
+            return _NOTHING
         if self._kind == "label":
-            return LABEL, math.nan, self._code(text), True
+            return Reading(LABEL, label=text, searched=True)
         if text.startswith(("http://", "https://")) and " " not in text:
-            return None
+            return _NOTHING
         if len(text) > LONGEST_LABEL:
-            return PROSE, math.nan, 0, True
+            return _LONG_PROSE
         declared = self._kind == "number"
         if (declared or looks_numeric(text)) and (number := amount_of(text)) is not None:
-            return NUMBER, number, 0 if declared else self._code(text), not declared
+            return Reading(NUMBER, number) if declared else Reading(NUMBER, number, text, True)
         if period := period_of(text):
             if self._kind == "date" or text[:4].isdigit():
-                return DATE, period[0], 0, False
-            return DATE, period[0], self._code(text), True  # "August 1914" may well be a name.
-        return PROSE if len(text) >= PROSE_FROM else LABEL, math.nan, self._code(text), True
+                return Reading(DATE, period[0])
+            return Reading(DATE, period[0], text, True)  # "August 1914" may well be a name.
+        return Reading(PROSE if len(text) >= PROSE_FROM else LABEL, label=text, searched=True)
 
-    def _code(self, label: str) -> int:
-        return self._codes.setdefault(label, len(self._codes) + 1)
-
-    def arrays(self, field: str) -> dict[str, Array]:
-        if not self._readings:
+    def arrays(self, field: str, num_rows: int) -> dict[str, Array]:
+        doc_nums, codes = np.concatenate(self._doc_nums), np.concatenate(self._codes)
+        doc_nums, codes = doc_nums[codes > 0], codes[codes > 0]
+        if not len(codes):
             return {}
-        kinds, numbers, codes, _ = np.array(self._readings, np.float64).T
+        kinds, numbers, labels, _ = zip(*self._readings, strict=True)
+        floats = np.array(numbers, np.float64)
+        large = np.flatnonzero(abs(floats) >= EXACT_UP_TO).tolist()
+        one_each = np.array_equal(doc_nums, np.arange(num_rows))
         return {
-            f"column.doc_nums/{field}": narrow(self._doc_nums),
-            f"column.kinds/{field}": narrow(kinds),
-            f"column.numbers/{field}": numbers[kinds >= NUMBER],
+            f"column.doc_nums/{field}": narrow([] if one_each else doc_nums),
             f"column.codes/{field}": narrow(codes),
-            f"column.labels/{field}": pack_json(list(self._codes)),
+            f"column.kinds/{field}": narrow(kinds),
+            f"column.numbers/{field}": floats[np.array(kinds) >= NUMBER],
+            f"column.large/{field}": pack_json([(code, str(numbers[code])) for code in large]),
+            f"column.labels/{field}": pack_json(labels),
         }
 
 
-@dataclass(frozen=True, slots=True)
 class Column:
-    """A row per value, in document order."""
+    """`doc_nums` and `codes` have a row per value, in document order. The rest go by code."""
 
-    doc_nums: Array
-    kinds: Array
-    numbers: Array  # NaN where the value is neither a number nor a date
-    codes: Array  # from 1, into the labels; 0 where the value has no label
+    def __init__(self, file: ArrayFile, field: str) -> None:
+        self._file, self._field = file, field
+        self.codes, self.kinds = file[f"column.codes/{field}"], file[f"column.kinds/{field}"]
+        listed = file[f"column.doc_nums/{field}"]
+        self.doc_nums = listed if len(listed) else np.arange(len(self.codes), dtype=np.uint32)
 
+    def numbers(self) -> Array:
+        """NaN for what is neither a number nor a date. Python's own, if floats would round any."""
+        numbers = np.full(len(self.kinds), np.nan)
+        numbers[self.kinds >= NUMBER] = self._file[f"column.numbers/{self._field}"]
+        if large := unpack_json(self._file[f"column.large/{self._field}"]):
+            numbers = numbers.astype(object)
+            for code, text in large:
+                numbers[code] = number_of(text)
+        return numbers
 
-def read_column(file: ArrayFile, field: str) -> Column:
-    kinds = file[f"column.kinds/{field}"]
-    numbers = np.full(len(kinds), np.nan)
-    numbers[kinds >= NUMBER] = file[f"column.numbers/{field}"]
-    return Column(file[f"column.doc_nums/{field}"], kinds, numbers, file[f"column.codes/{field}"])
-
-
-def read_labels(file: ArrayFile, field: str) -> list[str]:
-    labels: list[str] = unpack_json(file[f"column.labels/{field}"])
-    return labels
+    def labels(self) -> list[str | None]:
+        labels: list[str | None] = unpack_json(self._file[f"column.labels/{self._field}"])
+        return labels

@@ -1,52 +1,62 @@
 """Invert a stream of chunks into posting lists.
 
-Each term has one list over all searched fields, and a further list for each field that holds
-it, but for the main one: what `text` holds is what the others do not. Positions run through the
-whole document, with a gap after each value that no phrase can span.
+Each term has one list over all searched fields, the bag, and a further list for each field that
+holds it, but for the main one. In the bag, positions run through the whole document, `text` first;
+in a field's own lists they start from 0. A gap that no phrase can span follows each value.
 """
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from indexer.kernels.invert import POSITION_BITS, compact, scatter, tally
+from indexer.kernels.invert import compact, highest_freq, scatter, tally
 from indexer.kernels.postings import MARK_EVERY
 from indexer.schema import MAIN_FIELD
 from indexer.segment.chunks import ChunkAnalysis
+from indexer.segment.lexicon import pack_lexicon
+from indexer.segment.terms import SortedStrings
 from indexer.storage.arrays import Array, narrow, starts_of
-from indexer.storage.strings import hashes, pack_json, pack_strings
 
 VALUE_GAP = 128
 
+# What may be said of a span, as bits.
+GOES_ON = 1  # The next span is more of the same value.
+HIDDEN = 2  # Its words may be searched for, but not offered.
+COPY = 4  # It repeats `text`, so it stays out of the bag.
 
-@dataclass(frozen=True, slots=True)
-class Spans:
-    """Each searched value: its document, its field's number, and its part of the stream."""
+# The bag's lengths, and what it takes to find a position in the stored text.
+MEASURES = ("bag_lengths", "text_widths", "odd_widths", "cuts")
+
+
+class Spans(NamedTuple):
+    """Each searched value, or piece of one, and its part of the stream."""
 
     doc_nums: Array
-    fields: Array
+    fields: Array  # by number
+    flags: Array
     starts: Array
     ends: Array
-
-    def take(self, chosen: Array) -> "Spans":
-        return Spans(
-            self.doc_nums[chosen], self.fields[chosen], self.starts[chosen], self.ends[chosen]
-        )
 
 
 @dataclass(frozen=True, slots=True)
 class Inverted:
     """Posting lists before they are packed: first a list per term, then the fields' lists."""
 
-    terms: list[str]
+    terms: SortedStrings
     field_terms: dict[str, Array]  # the terms that each field has a list for, ascending
     list_sizes: Array  # in occurrences
-    occurrences: Array  # doc_num << 32 | position
+    doc_nums: Array  # of each occurrence
+    positions: Array
     lengths: dict[str, Array]  # by field
-    words: tuple[list[str], Any]  # unstemmed words, which may repeat, and their counts
-    inflections: list[str]  # the words that are not their own terms
+    words: SortedStrings
+    word_counts: Array
+    measures: dict[str, Array]  # see MEASURES
+
+
+def position_type(highest: int) -> type[np.uint16 | np.uint32]:
+    return np.uint32 if highest >> 16 else np.uint16
 
 
 def invert(
@@ -56,48 +66,81 @@ def invert(
     # One pass sums both measures of a chunk, packed in one integer.
     sizes = analysis.widths.astype(np.int64) << 32 | analysis.lengths
     totals = np.empty(len(spans.starts), np.int64)
-    token_counts = np.zeros(len(analysis.token_terms), np.int64)
-    of_field, term_counts = {}, {}
-    for number, field in enumerate(fields):
-        of_field[field] = chosen = np.flatnonzero(spans.fields == number)
+    in_bag, offered = np.zeros((2, len(sizes)), np.int64)
+    in_field: dict[int, Array] = {}
+    groups = spans.fields.astype(np.int64) << 3 | spans.flags & (HIDDEN | COPY)
+    for group in np.flatnonzero(np.bincount(groups)).tolist():
+        chosen = np.flatnonzero(groups == group)
         counts, sums = np.zeros(len(sizes), np.int64), np.empty(len(chosen), np.int64)
         tally.run(stream, spans.starts[chosen], spans.ends[chosen], sizes, counts, sums)
-        totals[chosen], counts = sums, analysis.per_token(counts)
-        token_counts += counts
-        if field != MAIN_FIELD:
-            counts = _sum_by(analysis.token_terms, counts, len(analysis.terms))
-            term_counts[field] = np.flatnonzero(counts), counts[counts > 0]
+        totals[chosen] = sums
+        in_bag += 0 if group & COPY else counts
+        offered += 0 if group & (HIDDEN | COPY) else counts
+        if fields[group >> 3] != MAIN_FIELD:
+            earlier = in_field.get(group >> 3, np.zeros((2, 0), np.int64))
+            used = np.flatnonzero(counts)
+            in_field[group >> 3] = np.hstack([earlier, [used, counts[used]]])
 
-    passed = starts_of((totals >> 32) + VALUE_GAP)[:-1]
-    first_of_doc = np.maximum.accumulate(passed * (np.diff(spans.doc_nums, prepend=-1) > 0))
-    origins = spans.doc_nums << POSITION_BITS | (passed - first_of_doc)
+    def per_term(chunk_counts: Array) -> Array:
+        return _sum_by(analysis.token_terms, analysis.per_token(chunk_counts), analysis.terms.size)
 
-    all_counts = _sum_by(analysis.token_terms, token_counts, len(analysis.terms))
-    views = [(np.arange(len(origins)), np.arange(len(all_counts)), all_counts)]
-    views += [(of_field[field], *counted) for field, counted in term_counts.items()]
-    list_sizes = np.concatenate([counts for *_, counts in views])
-    occurrences, filled = np.empty(list_sizes.sum(), np.int64), 0
+    # A view is the spans that go into one run of lists: the bag's, or a field's.
+    views = [(np.flatnonzero(spans.flags & COPY == 0), np.arange(analysis.terms.size))]
+    list_sizes = [per_term(in_bag)]
+    for number, (used, counts) in in_field.items():
+        counts = per_term(_sum_by(used, counts, len(sizes)))
+        views.append((np.flatnonzero(spans.fields == number), np.flatnonzero(counts)))
+        list_sizes.append(counts[counts > 0])
+
+    widths, lengths = totals >> 32, totals & 0xFFFFFFFF
+    steps = widths + VALUE_GAP * (spans.flags & GOES_ON == 0)
+    widest = _sum_by(spans.doc_nums, steps, num_docs).max(initial=0)
+    size = sum(int(each.sum()) for each in list_sizes)
+    doc_nums, positions = np.empty(size, np.uint32), np.empty(size, position_type(widest))
     tokens = (analysis.widths, analysis.token_starts, analysis.token_terms, analysis.token_offsets)
-    cursors = np.zeros(len(all_counts), np.int64)
-    for chosen, term_nums, counts in views:
+    cursors, filled = np.zeros(analysis.terms.size, np.uint32), 0
+    for (chosen, term_nums), counts in zip(views, list_sizes, strict=True):
         cursors[term_nums] = filled + starts_of(counts)[:-1]
-        where = (spans.starts[chosen], spans.ends[chosen], origins[chosen])
-        scatter.run(stream, *where, *tokens, cursors, occurrences)
-        filled += counts.sum()
+        owners = spans.doc_nums[chosen]
+        # In the bag, what is left out still takes its positions, and the gap after it.
+        is_bag = chosen is views[0][0]
+        origins = (
+            _origins(spans.doc_nums, steps)[chosen] if is_bag else _origins(owners, steps[chosen])
+        )
+        where = spans.starts[chosen], spans.ends[chosen], owners, origins
+        scatter.run(stream, *where, tokens, cursors, doc_nums, positions)
+        filled += int(counts.sum())
 
-    word_counts = token_counts * analysis.token_is_word
+    def per_document(values: Array, chosen: Array) -> Array:
+        return narrow(_sum_by(spans.doc_nums[chosen], values[chosen], num_docs))
+
+    in_text = spans.fields == (fields.index(MAIN_FIELD) if MAIN_FIELD in fields else -1)
+    word_counts = analysis.per_token(offered) * analysis.token_is_word
+    text_spans = per_document(np.ones(len(widths)), in_text)
+    origins = _origins(spans.doc_nums[in_text], steps[in_text])
     return Inverted(
         analysis.terms,
-        {field: term_nums for field, (term_nums, _) in term_counts.items()},
-        list_sizes,
-        occurrences,
+        {fields[number]: terms for number, (_, terms) in zip(in_field, views[1:], strict=True)},
+        np.concatenate(list_sizes),
+        doc_nums,
+        positions,
+        {field: per_document(lengths, spans.fields == n) for n, field in enumerate(fields)},
+        analysis.forms,
+        _sum_by(analysis.token_forms, word_counts, analysis.forms.size),
         {
-            field: narrow(_sum_by(spans.doc_nums[chosen], totals[chosen] & 0xFFFFFFFF, num_docs))
-            for field, chosen in of_field.items()
+            "bag_lengths": per_document(lengths, views[0][0]),
+            "text_widths": per_document(widths, in_text),
+            "odd_widths": analysis.odd_widths,
+            # Where each piece of a text begins, but the first.
+            "cuts": narrow(np.delete(origins, starts_of(text_spans)[:-1][text_spans > 0])),
         },
-        (analysis.forms, _sum_by(analysis.token_forms, word_counts, len(analysis.forms))),
-        analysis.inflections,
     )
+
+
+def _origins(doc_nums: Array, steps: Array) -> Array:
+    """The first position of each span, if each document's start from 0."""
+    passed = starts_of(steps)[:-1]
+    return passed - np.maximum.accumulate(passed * (np.diff(doc_nums, prepend=-1) > 0))
 
 
 def _sum_by(keys: Array, values: Array, size: int) -> Array:
@@ -105,39 +148,31 @@ def _sum_by(keys: Array, values: Array, size: int) -> Array:
 
 
 def pack(inverted: Inverted, num_docs: int) -> tuple[dict[str, Array], dict[str, Any]]:
-    """A segment's arrays and metadata for these lists."""
-    with ThreadPoolExecutor(1) as pool:  # The kernel leaves the interpreter free for the words.
-        packing = pool.submit(_pack_postings, inverted.occurrences, inverted.list_sizes, num_docs)
+    """A segment's arrays and metadata for these lists, which are used up."""
+    with ThreadPoolExecutor(1) as pool:  # The kernels leave the interpreter free for the words.
+        packing = pool.submit(_pack_postings, inverted.doc_nums, inverted.list_sizes, num_docs)
         arrays = {
-            **pack_strings("terms", inverted.terms),
-            "words": pack_json(inverted.words),
-            "inflections": np.sort(hashes(list(map(str.encode, inverted.inflections)))),
+            **{f"terms.{name}": array for name, array in inverted.terms._asdict().items()},
+            **pack_lexicon(inverted.words, inverted.word_counts),
             **{f"lengths/{field}": narrow(lengths) for field, lengths in inverted.lengths.items()},
+            **inverted.measures,
+            "positions": inverted.positions,
+            "field_terms": np.concatenate([[], *inverted.field_terms.values()]).astype(np.uint32),
         }
         postings, shift = packing.result()
-    first_lists, first = {}, len(inverted.terms)
-    for field, term_nums in inverted.field_terms.items():
-        arrays[f"terms/{field}"] = term_nums.astype(np.uint32)
-        first_lists[field], first = first, first + len(term_nums)
-    meta = {"shift": shift, "searched": list(inverted.lengths), "first_lists": first_lists}
+    edges = starts_of([len(term_nums) for term_nums in inverted.field_terms.values()]).tolist()
+    extents = {field: edges[at : at + 2] for at, field in enumerate(inverted.field_terms)}
+    meta = {"shift": shift, "searched": list(inverted.lengths), "field_extents": extents}
     return arrays | postings, meta
 
 
-def _pack_postings(occurrences: Array, sizes: Array, num_docs: int) -> tuple[dict[str, Array], int]:
-    bounds = starts_of(sizes)
-    size = len(occurrences)
-    long_documents = occurrences.astype("<i8", copy=False).view("<u4")[::2].max(initial=0) >> 16
-    positions = np.empty(size, np.uint32 if long_documents else np.uint16)
-    list_starts = np.empty(len(bounds), np.uint32)
-    marks = np.empty(size // MARK_EVERY + 2, np.uint32)
+def _pack_postings(postings: Array, sizes: Array, num_docs: int) -> tuple[dict[str, Array], int]:
+    bounds, shift = starts_of(sizes), 32 - num_docs.bit_length()
     # A posting takes 32 bits, unless a term frequency needs more than the doc_num leaves over.
-    for dtype, shift in (np.uint32, 32 - num_docs.bit_length()), (np.int64, 32):
-        postings = np.empty(size, dtype)
-        count, most = compact.run(
-            occurrences, bounds, shift, list_starts, postings, positions, marks
-        )
-        if most < 1 << shift:
-            break
+    if highest_freq.run(postings, bounds) >> shift:
+        postings, shift = postings.astype(np.int64), 32
+    list_starts = np.empty(len(bounds), np.uint32)
+    marks = np.empty(len(postings) // MARK_EVERY + 2, np.uint32)
+    count = compact.run(postings, bounds, shift, list_starts, marks)
     marks = marks[: -(-count // MARK_EVERY) + 1]
-    arrays = {"list_starts": list_starts, "postings": postings[:count], "positions": positions}
-    return arrays | {"marks": marks}, shift
+    return {"list_starts": list_starts, "postings": postings[:count], "marks": marks}, shift

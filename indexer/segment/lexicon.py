@@ -4,60 +4,85 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
+import zstandard
 
-from indexer.storage.arrays import Array, starts_of
-from indexer.storage.strings import prefix_range
+from indexer.kernels.dictionary import find_terms
+from indexer.segment.terms import SortedStrings
+from indexer.storage.arrays import Array, ArrayFile, starts_of
+
+_ARRAYS = {"text": np.uint8, "sizes": np.uint32, "keys": np.int64, "counts": np.uint32}
+
+
+def pack_lexicon(words: SortedStrings, counts: Array) -> dict[str, Array]:
+    """Compressed, since they are only ever read whole."""
+    arrays = words.text, np.diff(words.starts), words.keys, counts
+    return {
+        f"words.{name}": np.frombuffer(zstandard.compress(array.astype(dtype).data, 1), np.uint8)
+        for (name, dtype), array in zip(_ARRAYS.items(), arrays, strict=True)
+    }
 
 
 class Lexicon:
-    def __init__(self, words: list[str], counts: list[int]) -> None:
-        """A word may be given more than once."""
-        self.counts: dict[str, int] = {}
-        for word, count in zip(words, counts, strict=True):
-            if count:
-                self.counts[word] = self.counts.get(word, 0) + count
+    """A word's count is 0 if it is not to be offered: if it is a form that nobody writes, such as
+    "email" for "e-mail", or occurs only in text that may not be shown."""
 
-    @cached_property
-    def _sorted(self) -> tuple[list[str], Array]:
-        words = sorted(self.counts)
-        return words, np.fromiter(map(self.counts.__getitem__, words), np.int64, len(words))
+    def __init__(self, file: ArrayFile) -> None:
+        text, sizes, keys, self.counts = (
+            np.frombuffer(zstandard.decompress(file[f"words.{name}"].data), dtype)
+            for name, dtype in _ARRAYS.items()
+        )
+        self._sorted = SortedStrings(text, starts_of(sizes).astype(np.uint32), keys)
+        self._dictionary, self.words = self._sorted.dictionary(), self._sorted.strings()
+
+    def _find(self, word: str, as_prefix: bool) -> range:
+        encoded = word.encode(errors="replace")
+        return range(*find_terms.run_as[""](self._dictionary, encoded, as_prefix))
+
+    def count(self, word: str) -> int:
+        found = self._find(word, False)
+        return int(self.counts[found.start]) if found else 0
 
     def starting_with(self, prefix: str, most: int | None = None) -> list[str]:
-        """All such words, or the commonest."""
-        words, counts = self._sorted
-        found = prefix_range(words, prefix)
-        if most is None or len(found) <= most:
-            return words[found.start : found.stop]
-        return [words[found.start + at] for at in lowest(-counts[found.start : found.stop], most)]
+        """All such words, or the commonest of those that may be offered."""
+        found = self._find(prefix, True)
+        if most is None:
+            return list(map(self.words.__getitem__, found))
+        counts = self.counts[found.start : found.stop].astype(np.int64)
+        return [self.words[found.start + at] for at in lowest(-counts, most) if counts[at]]
 
     @cached_property
     def _by_length(self) -> tuple[Array, Array, Array]:
-        words = sorted(self.counts, key=len)
-        sizes = np.fromiter(map(len, words), np.int64, len(words))
-        return np.array(words, object), _letter_sets(words, sizes), sizes
+        """The numbers of the words that may be offered, their sets of letters, and their sizes."""
+        text, starts, _ = self._sorted
+        sizes = np.add.reduceat(text & 0xC0 != 0x80, starts[:-1], dtype=np.int64)
+        letters = _letter_sets(str(text.data, "utf-8"), sizes)
+        numbers = np.flatnonzero(self.counts)
+        numbers = numbers[sizes[numbers].clip(max=255).astype(np.uint8).argsort(kind="stable")]
+        return numbers, letters[numbers], sizes[numbers].clip(max=255)
 
     def neighbours(self, word: str, edits: int) -> Iterator[tuple[str, int]]:
         """The other words within so many insertions, deletions, substitutions and swaps."""
         from rapidfuzz.distance import OSA
         from rapidfuzz.process import extract
 
-        words, letters, sizes = self._by_length
+        numbers, letters, sizes = self._by_length
         start, end = sizes.searchsorted([len(word) - edits, len(word) + edits + 1])
-        [own], theirs = _letter_sets([word], np.array([len(word)])), letters[start:end]
+        [own], theirs = _letter_sets(word, np.array([len(word)])), letters[start:end]
         # An edit takes at most one letter out of a word's set of letters, and puts one in.
         close = np.flatnonzero(np.bitwise_count(theirs ^ own) <= 2 * edits)
         theirs, growth = theirs[close], sizes[start + close] - len(word)
         lost = np.bitwise_count(own & ~theirs) + np.maximum(growth, 0)
         gained = np.bitwise_count(theirs & ~own) + np.maximum(-growth, 0)
-        candidates = words[start + close[np.maximum(lost, gained) <= edits]].tolist()
+        kept = numbers[start + close[np.maximum(lost, gained) <= edits]].tolist()
+        candidates = list(map(self.words.__getitem__, kept))
         found = extract(word, candidates, scorer=OSA.distance, score_cutoff=edits, limit=None)
         return ((candidate, int(distance)) for candidate, distance, _ in found if distance)
 
 
-def _letter_sets(words: list[str], sizes: Array) -> Array:
-    """A bit for each letter in each word; other alphabets share the same 32 bits."""
-    bits = np.uint32(1) << (np.frombuffer("".join(words).encode("utf-32-le"), "<u4") & 31)
-    return np.bitwise_or.reduceat(bits, starts_of(sizes)[:-1]) if words else bits
+def _letter_sets(text: str, sizes: Array) -> Array:
+    """A bit for each letter in each of some words; other alphabets share the same 32 bits."""
+    bits = np.uint32(1) << (np.frombuffer(text.encode("utf-32-le"), "<u4") & 31)
+    return np.bitwise_or.reduceat(bits, starts_of(sizes)[:-1])
 
 
 def lowest(values: Array, k: int) -> list[int]:

@@ -7,11 +7,11 @@ import numpy as np
 import orjson
 
 from indexer.analysis import Analyzer
-from indexer.kernels.invert import POSITION_BITS
 from indexer.schema import Kind
 from indexer.segment.builder import SegmentBuilder
-from indexer.segment.inverter import Inverted
+from indexer.segment.inverter import MEASURES, Inverted, position_type
 from indexer.segment.reader import Segment
+from indexer.segment.terms import sort_strings
 from indexer.storage.arrays import ArrayFile
 
 Lists = dict[str, dict[str, dict[str, Any]]]  # term, then doc_id, then count and positions
@@ -19,53 +19,59 @@ Lists = dict[str, dict[str, dict[str, Any]]]  # term, then doc_id, then count an
 
 def to_json(segment: Segment) -> dict[str, Any]:
     """The segment's doc_ids must be distinct."""
-    ids, terms = segment.ids.all(), segment.terms.all()
+    ids, terms = segment.ids.all(), segment.terms.strings().all()
 
     def lists(field: str | None) -> Lists:
-        term_nums, sizes, extent = segment.lists_of(field)
-        doc_nums, term_freqs = segment.unpack([extent])
-        positions, at = segment.positions_in(extent).tolist(), 0
-        found: Lists = {}
-        postings = (np.repeat(term_nums, sizes).tolist(), doc_nums.tolist(), term_freqs.tolist())
-        for term_num, doc_num, count in zip(*postings, strict=True):
+        first, term_nums = segment.lists_of(field)
+        end = first + len(term_nums)
+        doc_nums, term_freqs, positions = (each.tolist() for each in segment.unpack(first, end))
+        owners = np.repeat(term_nums, np.diff(segment.arrays["list_starts"][first : end + 1]))
+        found: Lists = {terms[term_num]: {} for term_num in term_nums.tolist()}
+        at = 0
+        for term_num, doc_num, count in zip(owners.tolist(), doc_nums, term_freqs, strict=True):
             posting = {"count": count, "positions": positions[at : at + count]}
-            found.setdefault(terms[term_num], {})[ids[doc_num]] = posting
+            found[terms[term_num]][ids[doc_num]] = posting
             at += count
         return found
 
+    lexicon = segment.lexicon
     return {
         "postings": lists(None),
-        "field_postings": {field: lists(field) for field in segment.first_lists},
+        "field_postings": {field: lists(field) for field in segment.field_extents},
         "lengths": {field: segment.lengths(field).tolist() for field in segment.searched_fields},
-        "words": dict(sorted(segment.lexicon.counts.items())),
+        "words": dict(zip(lexicon.words.all(), lexicon.counts.tolist(), strict=True)),
         "documents": [orjson.loads(line) for line in segment.stored.lines()],
         "origins": segment.arrays["origins"].tolist(),
+        "measures": {name: segment.arrays[name].tolist() for name in MEASURES},
     }
 
 
 def from_json(data: Mapping[str, Any], analyzer: Analyzer, kinds: Mapping[str, Kind]) -> Segment:
     documents = data["documents"]
-    doc_nums = {document["doc_id"]: number for number, document in enumerate(documents)}
+    row_of = {document["doc_id"]: number for number, document in enumerate(documents)}
     term_nums = {term: number for number, term in enumerate(data["postings"])}
-    occurrences: list[int] = []
+    doc_nums: list[int] = []
+    positions: list[int] = []
     ends = [0]
     for lists in (data["postings"], *data["field_postings"].values()):
         for postings in lists.values():
             for doc_id, posting in postings.items():
-                origin = doc_nums[doc_id] << POSITION_BITS
-                occurrences += [origin + position for position in posting["positions"]]
-            ends.append(len(occurrences))
+                doc_nums += [row_of[doc_id]] * posting["count"]
+                positions += posting["positions"]
+            ends.append(len(positions))
     inverted = Inverted(
-        list(term_nums),
+        sort_strings(list(term_nums))[0],
         {
             field: np.array([term_nums[term] for term in lists], np.int64)
             for field, lists in data["field_postings"].items()
         },
         np.diff(ends),
-        np.array(occurrences, np.int64),
+        np.array(doc_nums, np.uint32),
+        np.array(positions, position_type(max(positions, default=0))),
         {field: np.array(lengths, np.int64) for field, lengths in data["lengths"].items()},
-        (list(data["words"]), list(data["words"].values())),
-        [word for word in data["words"] if analyzer.term_of[word] != word],
+        sort_strings(list(data["words"]))[0],
+        np.array(list(data["words"].values())),
+        {name: np.array(values, np.int64) for name, values in data["measures"].items()},
     )
     builder = SegmentBuilder(analyzer, kinds, inverted)
     builder.add(documents, list(map(orjson.dumps, documents)), data["origins"])

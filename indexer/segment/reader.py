@@ -1,25 +1,20 @@
 """Read one segment in place."""
 
-import zlib
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
-import orjson
 
-from indexer.kernels.clauses import required_row
-from indexer.kernels.conjunction import find_phrase
 from indexer.kernels.postings import MARK_EVERY, first_position
 from indexer.memo import Memo
+from indexer.segment.columns import Column
 from indexer.segment.lexicon import Lexicon
-from indexer.segment.stored import StoredReader
-from indexer.segment.table import Document
-from indexer.storage.arrays import Array, ArrayFile
-from indexer.storage.strings import Strings, unpack_json
-
-Extent = tuple[int, int]  # where a posting list starts and ends
-NOWHERE: Extent = (0, 0)
+from indexer.segment.sections import Sections
+from indexer.segment.stored import Document, StoredReader
+from indexer.segment.terms import SortedStrings
+from indexer.storage.arrays import Array, ArrayFile, frozen
+from indexer.storage.strings import Strings, unpack_strings
 
 
 class Segment:
@@ -31,71 +26,62 @@ class Segment:
         self.shift: int = file.meta["shift"]
         self.searched_fields: list[str] = file.meta["searched"]
         self.column_fields: list[str] = file.meta["columns"]
-        self.first_lists: dict[str, int] = file.meta["first_lists"]
-        # These two are verified list by list, in `extent_of`.
+        # Where each field's part of "field_terms" starts and ends.
+        self.field_extents: dict[str, list[int]] = file.meta["field_extents"]
+        # These two are verified list by list, in `verify_lists`.
         self.postings = file.unverified("postings")
         self.positions = file.unverified("positions")
-        # By (term, field). Kept here, they outlast a commit.
-        self.extents: Memo[tuple[str, str | None], Extent] = Memo(lambda key: self._list_of(*key))
         self.arrays: Memo[str, Array] = Memo(file.__getitem__)
 
     @cached_property
-    def terms(self) -> Strings:
-        return Strings(self.file, "terms")
+    def terms(self) -> SortedStrings:
+        return SortedStrings(*(self.file[f"terms.{name}"] for name in SortedStrings._fields))
+
+    @cached_property
+    def id_table(self) -> tuple[Array, Array]:
+        return unpack_strings(self.file, "ids")
 
     @cached_property
     def ids(self) -> Strings:
-        return Strings(self.file, "ids")
+        return Strings(*self.id_table)
 
     @cached_property
     def stored(self) -> StoredReader:
         return StoredReader(self.file)
 
     @cached_property
-    def title_keys(self) -> Array:
-        """For each row, the key of its title and then that of the title's lead."""
-        keys = np.repeat(self.file["title_keys"], 2)
-        keys[1::2][self.file["lead_doc_nums"]] = self.file["lead_keys"]
-        return keys
-
-    def document(self, doc_num: int) -> Document:
-        document: Document = orjson.loads(self.stored.line(doc_num))
-        return document
+    def sections(self) -> Sections:
+        return Sections(self.file)
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        return Lexicon(*unpack_json(self.file["words"]))
+        return Lexicon(self.file)
 
-    def has_inflection(self, word: str) -> bool:
-        """Whether a word that is not its own term occurs as it is. `lexicon` takes far longer."""
-        known, wanted = self.arrays["inflections"].data, zlib.crc32(word.encode())
-        at = bisect_left(known, wanted)
-        return at < len(known) and known[at] == wanted
+    @cached_property
+    def text_widths(self) -> Array:
+        return frozen(self.file["text_widths"], np.uint32)
 
-    def lengths(self, field: str) -> Array:
-        key = f"lengths/{field}"
+    @cached_property
+    def titles(self) -> Array:
+        """key << 31 | doc_num << 1 | is_whole, ascending, for each title and each title's lead."""
+        wholes = self.file["title_keys"].astype(np.int64) << 31
+        wholes += np.arange(1, 2 * self.num_rows, 2)
+        leads = self.file["lead_keys"].astype(np.int64) << 31
+        leads += 2 * self.file["lead_doc_nums"].astype(np.int64)
+        return np.sort(np.concatenate([wholes, leads]))
+
+    def column(self, field: str) -> Column:
+        return Column(self.file, field)
+
+    def document(self, doc_num: int) -> Document:
+        return self.stored.document(doc_num)
+
+    def lengths(self, field: str | None) -> Array:
+        key = "bag_lengths" if field is None else f"lengths/{field}"
         return self.arrays[key] if key in self.file else np.zeros(self.num_rows, np.uint8)
 
-    def _list_of(self, term: str, field: str | None) -> Extent:
-        """The term's list in a field that has lists of its own, or with None, in all fields."""
-        number = self.terms.find(term)
-        return NOWHERE if number is None else self._lists(range(number, number + 1), field)
-
-    def lists_under(self, prefix: str, field: str | None) -> Extent:
-        """The lists of all terms that start with the prefix, which lie side by side."""
-        return self._lists(self.terms.starting_with(prefix), field)
-
-    def _lists(self, term_nums: range, field: str | None) -> Extent:
-        first, end = term_nums.start, term_nums.stop
-        if field is not None:
-            if field not in self.first_lists:
-                return NOWHERE
-            held, offset = self.arrays[f"terms/{field}"].data, self.first_lists[field]
-            first, end = offset + bisect_left(held, first), offset + bisect_left(held, end)
-        return self.extent_of(first, end) if first < end else NOWHERE
-
-    def extent_of(self, first_list: int, end_list: int) -> Extent:
-        """Where some neighbouring lists lie. Their postings and positions are verified."""
+    def verify_lists(self, first_list: int, end_list: int) -> tuple[int, int]:
+        """Verify some neighbouring lists' postings and positions, and return where they lie."""
         list_starts, marks = self.arrays["list_starts"].data, self.arrays["marks"].data
         start, end = list_starts[first_list], list_starts[end_list]
         size = self.postings.itemsize
@@ -105,41 +91,24 @@ class Segment:
         self.file.verify("positions", first * size, last * size)
         return start, end
 
-    def lists_of(self, field: str | None) -> tuple[Array, Array, Extent]:
-        """For all of a field's lists: the term's number, the list's length, and where they lie."""
+    def lists_of(self, field: str | None) -> tuple[int, Array]:
+        """The number of a field's first list, and the term of each. The lists are verified."""
         if field is None:
-            first, term_nums = 0, np.arange(len(self.terms))
-        elif field in self.first_lists:
-            first, term_nums = self.first_lists[field], self.arrays[f"terms/{field}"]
+            first, term_nums = 0, np.arange(self.terms.size)
         else:
-            first, term_nums = 0, np.arange(0)
-        end = first + len(term_nums)
-        sizes = np.diff(self.arrays["list_starts"][first : end + 1].astype(np.int64))
-        return term_nums, sizes, self.extent_of(first, end)
+            start, end = self.field_extents.get(field, (0, 0))
+            first, term_nums = self.terms.size + start, self.arrays["field_terms"][start:end]
+        self.verify_lists(first, first + len(term_nums))
+        return first, term_nums
 
-    def unpack(self, extents: list[Extent], base: int = 0) -> tuple[Array, Array]:
-        """The doc_nums, counted from `base`, and the term frequencies in some lists."""
-        if len(extents) == 1:
-            postings = self.postings[extents[0][0] : extents[0][1]].astype(np.int64)
-        else:
-            postings = np.concatenate([self.postings[a:b] for a, b in extents], dtype=np.int64)
-        doc_nums = postings >> self.shift
-        postings &= (1 << self.shift) - 1
-        return doc_nums + base if base else doc_nums, postings
-
-    def find_phrase(self, extents: list[Extent], slop: int, base: int) -> tuple[Array, Array]:
-        """The doc_nums, counted from `base`, with these lists' terms in a row, and how often."""
-        rows = np.frombuffer(b"".join(map(required_row, extents)))
-        found = np.empty((2, min(end - start for start, end in extents)), np.int64)
-        lists = self.postings, self.shift, self.positions, self.arrays["marks"]
-        count = find_phrase.run(rows, *lists, slop, found[0], found[1])
-        return found[0, :count] + base, found[1, :count]
-
-    def positions_in(self, extent: Extent) -> Array:
-        """The positions of all of a list's postings, end to end."""
-        postings, marks = self.postings.data, self.arrays["marks"].data
-        start, end = (first_position(postings, marks, self.shift, at) for at in extent)
-        return self.positions[start:end]
+    def unpack(self, first_list: int, end_list: int) -> tuple[Array, Array, Array]:
+        """The doc_nums and term frequencies in some lists, and all their positions end to end."""
+        start, end = self.verify_lists(first_list, end_list)
+        postings, marks = self.postings[start:end].astype(np.int64), self.arrays["marks"].data
+        first, last = (
+            first_position(self.postings.data, marks, self.shift, at) for at in (start, end)
+        )
+        return postings >> self.shift, postings & (1 << self.shift) - 1, self.positions[first:last]
 
     @cached_property
     def _by_hash(self) -> tuple[Array, Array]:

@@ -1,92 +1,90 @@
-"""Stored documents: their JSON lines, compressed in small blocks that share a dictionary."""
+"""Stored documents.
 
-import threading
-from bisect import bisect_right
+A hit shows a few lines of a document that may be a whole book. So a text that is long, or has
+sections, is stored apart as passages, and the lists that grow with it as its outline. What is left
+is the document's head, where all of those are null.
+"""
+
+from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import pairwise
+from functools import cached_property
+from itertools import islice
+from typing import Any, NamedTuple
 
-import numpy as np
-import zstandard
+import orjson
 
-from indexer.storage.arrays import Array, ArrayFile, narrow, starts_of
+from indexer.schema import MAIN_FIELD
+from indexer.segment.blocks import BlockReader
+from indexer.storage.arrays import ArrayFile
 
-# A hit costs the decompression of its block, so blocks are small; the dictionary makes up for
-# the compression that this loses.
-BLOCK_BYTES = 1200
-DICTIONARY_BYTES = 110_000
-LEVEL = 3
-SAMPLES = 3000
-FEWEST_SAMPLES = 200  # Training needs plenty, and fewer would not repay it.
+Document = dict[str, Any]
 
-
-def cut_blocks(lines: list[bytes]) -> tuple[list[bytes], Array]:
-    """Blocks of whole lines, and the number of lines in each."""
-    ends = np.cumsum(np.fromiter(map(len, lines), np.int64, len(lines)))
-    cuts = [0, *(np.flatnonzero(np.diff(ends // BLOCK_BYTES)) + 1).tolist(), len(lines)]
-    return [b"\n".join(lines[start:end]) for start, end in pairwise(cuts)], np.diff(cuts)
+OUTLINE_FIELDS = ("headings", "sections", "outlinks")
 
 
-class StoredWriter:
-    def __init__(self) -> None:
-        self._compressor: zstandard.ZstdCompressor | None = None
-        self._dictionary = b""
-        self._frames: list[zstandard.BufferWithSegmentsCollection] = []
-        self._lines_per_block: list[Array] = [np.zeros(0, np.int64)]
+class StoredPassage(NamedTuple):
+    """A stretch of a text that lies within one section."""
 
-    def add(self, blocks: list[bytes], lines_per_block: Array) -> None:
-        if self._compressor is None:
-            if len(blocks) >= FEWEST_SAMPLES:
-                samples = [block[:4096] for block in blocks[:SAMPLES]]
-                size = min(DICTIONARY_BYTES, sum(map(len, samples)) // 20)
-                trained = zstandard.train_dictionary(size, samples, k=200, d=8, level=LEVEL)  # type: ignore[arg-type]
-                self._dictionary = trained.as_bytes()
-            self._compressor = zstandard.ZstdCompressor(
-                level=LEVEL, dict_data=_dictionary(self._dictionary), write_dict_id=False
-            )
-        self._frames.append(self._compressor.multi_compress_to_buffer(blocks))  # type: ignore[arg-type]
-        self._lines_per_block.append(lines_per_block)
-
-    def arrays(self) -> dict[str, Array]:
-        frames = [batch[at] for batch in self._frames for at in range(len(batch))]
-        return {
-            "stored": np.frombuffer(b"".join(frames), np.uint8),  # type: ignore[arg-type]
-            "stored.starts": narrow(starts_of([len(frame) for frame in frames])),
-            "stored.doc_nums": narrow(starts_of(np.concatenate(self._lines_per_block))),
-            "stored.dictionary": np.frombuffer(self._dictionary, np.uint8),
-        }
+    start: int  # in characters
+    section_start: int
+    heading: str
+    anchor: str  # empty before the first section
+    text: str
 
 
-def _dictionary(data: bytes) -> zstandard.ZstdCompressionDict | None:
-    return zstandard.ZstdCompressionDict(data) if data else None
+def take_apart(document: Document) -> tuple[Document, Document]:
+    """The head and the outline."""
+    outline = {name: document[name] for name in OUTLINE_FIELDS if name in document}
+    return document | dict.fromkeys((MAIN_FIELD, *outline)), outline
 
 
-class _Decompressors(threading.local):
-    """One for each thread, because they cannot be shared."""
-
-    def __init__(self, dictionary: bytes) -> None:
-        self.decompress = zstandard.ZstdDecompressor(dict_data=_dictionary(dictionary)).decompress
+def is_head(document: Document) -> bool:
+    return document.get(MAIN_FIELD, "") is None
 
 
 class StoredReader:
     def __init__(self, file: ArrayFile) -> None:
         self._file = file
-        self._frames = file.unverified("stored").data
-        self._starts = file["stored.starts"].data
-        self._doc_nums = file["stored.doc_nums"].data
-        self._thread = _Decompressors(file["stored.dictionary"].tobytes())
-        self._verified = bytearray(len(self._starts))
+        self._heads = BlockReader(file, "stored")
+
+    @cached_property
+    def _passages(self) -> BlockReader:
+        return BlockReader(self._file, "passages")
+
+    @cached_property
+    def _outlines(self) -> BlockReader:
+        return BlockReader(self._file, "outlines")
+
+    @cached_property
+    def _owners(self) -> tuple[memoryview, memoryview]:
+        """The row of each passage, and that of each outline."""
+        return self._file["passage.doc_nums"].data, self._file["outline.doc_nums"].data
+
+    def head(self, doc_num: int) -> Document:
+        """The whole document, unless it was taken apart."""
+        head: Document = orjson.loads(self._heads.line(doc_num))
+        return head
+
+    def passage(self, number: int) -> StoredPassage:
+        return StoredPassage(*orjson.loads(self._passages.line(number)))
+
+    def document(self, doc_num: int) -> Document:
+        head = self.head(doc_num)
+        if not is_head(head):
+            return head
+        of_passages, of_outlines = self._owners
+        first, end = bisect_left(of_passages, doc_num), bisect_left(of_passages, doc_num + 1)
+        lines = islice(self._passages.lines(first), end - first)
+        text = "".join([orjson.loads(line)[-1] for line in lines])
+        outline: Document = orjson.loads(self._outlines.line(bisect_left(of_outlines, doc_num)))
+        return head | outline | {MAIN_FIELD: text}
 
     def line(self, doc_num: int) -> bytes:
-        block = bisect_right(self._doc_nums, doc_num) - 1
-        return self._block(block)[doc_num - self._doc_nums[block]]
+        """The whole document's JSON."""
+        line = self._heads.line(doc_num)
+        return orjson.dumps(self.document(doc_num)) if is_head(orjson.loads(line)) else line
 
     def lines(self) -> Iterator[bytes]:
-        for block in range(len(self._starts) - 1):
-            yield from self._block(block)
-
-    def _block(self, block: int) -> list[bytes]:
-        start, end = self._starts[block], self._starts[block + 1]
-        if not self._verified[block]:
-            self._file.verify("stored", start, end)
-            self._verified[block] = True
-        return self._thread.decompress(self._frames[start:end]).split(b"\n")
+        apart = set(self._owners[1]) if "outlines" in self._file else ()
+        for doc_num, line in enumerate(self._heads.lines()):
+            yield self.line(doc_num) if doc_num in apart else line

@@ -1,22 +1,38 @@
 """Everything a segment keeps of its documents, apart from postings and stored text."""
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import repeat
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import orjson
 
-from indexer.analysis.titles import title_keys
+from indexer.analysis.names import title_keys
 from indexer.errors import SourceError
-from indexer.schema import MAIN_FIELD, MAX_FIELDS, Kind
-from indexer.segment.columns import ColumnWriter, leaves
+from indexer.schema import MAIN_FIELD, MAX_FIELDS, UNARCHIVED_FIELDS, Kind
+from indexer.segment.columns import PROSE_FROM, ColumnWriter, leaves
+from indexer.segment.inverter import COPY, GOES_ON, HIDDEN
+from indexer.segment.links import LinkWriter
+from indexer.segment.passages import LONG_TEXT, passages_of
+from indexer.segment.sections import SectionWriter
+from indexer.segment.stored import OUTLINE_FIELDS, Document, take_apart
 from indexer.storage.arrays import Array, narrow
-from indexer.storage.strings import hashes, pack_strings, sort_order
+from indexer.storage.strings import hashes, pack_strings
 
-Document = dict[str, Any]
-Texts = dict[str, tuple[Any, list[str]]]  # by field: the doc_num and text of each searched value
+_OPENING = 40  # characters; a value whose first so many are in the text may be a copy
+_SENTENCE = re.compile(r".*?[.!?]\s+|.+", re.DOTALL)
+
+
+class Texts(NamedTuple):
+    """What is to be searched in one field of some documents."""
+
+    field: str
+    doc_nums: Array
+    values: list[str]
+    flags: Array  # see `inverter`
 
 
 class DocumentTable:
@@ -27,11 +43,15 @@ class DocumentTable:
         self._title_keys: list[Array] = [np.zeros((2, 0), np.uint32)]
         self._tombstones: list[int] = []
         self._columns: dict[str, ColumnWriter] = {}
+        self._links = LinkWriter()
+        self._sections = SectionWriter()
+        self._heads: dict[int, bytes] = {}
+        self._outlines: list[bytes] = []
 
     def __len__(self) -> int:
         return len(self._ids)
 
-    def add(self, documents: list[Document], origins: list[int]) -> Texts:
+    def add(self, documents: list[Document], origins: list[int]) -> list[Texts]:
         """Take documents in, and return what is to be searched in them, the main field first."""
         first = len(self._ids)
         self._ids += map(itemgetter("doc_id"), documents)
@@ -46,57 +66,136 @@ class DocumentTable:
 
         titles = [document.get("title") or "" for document in documents]
         self._title_keys.append(np.array(title_keys(titles), np.uint32))
-        texts: Texts = defaultdict(lambda: ([], []))
+        for doc_num, document in enumerate(documents if names & set(OUTLINE_FIELDS) else (), first):
+            self._links.add(doc_num, document)
+        hidden = np.zeros(len(documents), bool)
+        if "noarchive" in names:
+            hidden[:] = [bool(document.get("noarchive")) for document in documents]
+        found = []
         for name in sorted(names, key=lambda name: (name != MAIN_FIELD, name)):
-            kind = self._kinds.get(name)
+            concealed = hidden if name in UNARCHIVED_FIELDS else np.zeros_like(hidden)
+            for texts in self._add_field(name, documents, first, concealed):
+                if name == MAIN_FIELD:
+                    texts = self._in_pieces(texts, documents, first, "sections" in names)
+                elif name != "title":
+                    texts = _with_copies_apart(texts, documents, first)
+                found.append(texts)
+        return found
+
+    def take_lines(self, lines: list[bytes]) -> dict[str, list[bytes]]:
+        """What to store of the documents added last, given each one's JSON."""
+        for doc_num, head in self._heads.items():
+            lines[doc_num - len(self)] = head
+        taken = {"stored": lines, "passages": self._sections.lines, "outlines": self._outlines}
+        self._heads, self._sections.lines, self._outlines = {}, [], []
+        return taken
+
+    def _add_field(
+        self, name: str, documents: list[Document], first: int, hidden: Array
+    ) -> Iterator[Texts]:
+        if self._kinds.get(name) == "stored":
+            return
+        for field, (places, values) in _flatten(name, documents).items():
+            kind, flags = self._kinds.get(field), HIDDEN * hidden[places]
             if kind == "stored":
                 continue
-            values = list(map(dict.get, documents, repeat(name)))
-            if kind == "prose" and "." not in name and set(map(type, values)) == {str}:
-                texts[name] = np.arange(first, len(self._ids)), values  # type: ignore[assignment]
-            else:
-                self._add_values(name, values, first, texts)
-        return texts
-
-    def _add_values(self, name: str, values: list[Any], first: int, texts: Texts) -> None:
-        for doc_num, value in enumerate(values, first):
-            if value is None:
+            if kind == "prose":
+                yield Texts(field, first + places, list(map(str, values)), flags)
                 continue
-            nested = isinstance(value, list | dict)
-            for field, leaf in leaves(name, value) if nested else ((name, value),):
-                column = self._columns.get(field) or self._new_column(field)
-                if column and (text := column.add(doc_num, leaf)):
-                    texts[field][0].append(doc_num)
-                    texts[field][1].append(text)
+            if flags.any():  # A column's values come out as facets.
+                concealed = [str(values[at]) for at in np.flatnonzero(flags)]
+                yield Texts(field, first + places[flags > 0], concealed, flags[flags > 0])
+                places, values = (
+                    places[flags == 0],
+                    [values[at] for at in np.flatnonzero(flags == 0)],
+                )
+            doc_nums, texts = self._column(field).add(first + places, values)
+            if texts:
+                yield Texts(field, doc_nums, texts, np.zeros(len(texts), np.int64))
 
-    def _new_column(self, field: str) -> ColumnWriter | None:
-        if self._kinds.get(field) == "stored":
-            return None
-        if len(self._columns) >= MAX_FIELDS:
-            raise _too_many_fields(field)
-        return self._columns.setdefault(field, ColumnWriter(self._kinds.get(field)))
+    def _column(self, field: str) -> ColumnWriter:
+        if field not in self._columns:
+            if len(self._columns) >= MAX_FIELDS:
+                raise _too_many_fields(field)
+            self._columns[field] = ColumnWriter(self._kinds.get(field))
+        return self._columns[field]
+
+    def _in_pieces(
+        self, texts: Texts, documents: list[Document], first: int, have_sections: bool
+    ) -> Texts:
+        """Cut up the texts that are stored as passages."""
+        if not have_sections and max(map(len, texts.values), default=0) <= LONG_TEXT:
+            return texts
+        pieces: list[str] = []
+        counts = []
+        for doc_num, text in zip(texts.doc_nums.tolist(), texts.values, strict=True):
+            document, own = documents[doc_num - first], [text]
+            if passages := passages_of(document):
+                own = self._sections.add(doc_num, document.get("url", ""), passages)
+                head, outline = map(orjson.dumps, take_apart(document))
+                self._heads[doc_num] = head
+                self._outlines.append(outline)
+            pieces += own
+            counts.append(len(own))
+        return _cut_up(texts, pieces, counts)
 
     def pack(self) -> tuple[dict[str, Array], dict[str, Any]]:
-        encoded = list(map(str.encode, self._ids))
-        id_ranks = np.empty(len(self), np.uint32)
-        id_ranks[sort_order(encoded)] = np.arange(len(self))
         titles, leads = np.concatenate(self._title_keys, axis=1)
         arrays = {
             "title_keys": titles,
             "lead_doc_nums": np.flatnonzero(leads != titles).astype(np.uint32),
             "lead_keys": leads[leads != titles],
             **pack_strings("ids", self._ids),
-            "id_ranks": id_ranks,
-            "id_hashes": hashes(encoded),
+            "id_hashes": hashes(list(map(str.encode, self._ids))),
             "origins": narrow(np.array(self._origins, np.int64)),
             "tombstones": np.array(self._tombstones, np.uint32),
+            **self._sections.arrays(),
+            **self._links.arrays(),
         }
         columns = []
         for field, column in self._columns.items():
-            if column_arrays := column.arrays(field):
+            if column_arrays := column.arrays(field, len(self)):
                 arrays |= column_arrays
                 columns.append(field)
         return arrays, {"num_rows": len(self), "columns": columns}
+
+
+def _flatten(name: str, documents: list[Document]) -> dict[str, tuple[Array, list[Any]]]:
+    """For the field and each one inside it: its plain values, and the place of each's document."""
+    values = list(map(dict.get, documents, repeat(name)))
+    if {str, int, float, bool}.issuperset(map(type, values)):
+        return {name: (np.arange(len(values)), values)}
+    found: dict[str, tuple[list[int], list[Any]]] = defaultdict(lambda: ([], []))
+    for place, value in enumerate(values):
+        for field, leaf in leaves(name, value) if value is not None else ():
+            found[field][0].append(place)
+            found[field][1].append(leaf)
+    return {field: (np.array(places), own) for field, (places, own) in found.items()}
+
+
+def _cut_up(texts: Texts, pieces: list[str], counts: list[int]) -> Texts:
+    """The same values, each in so many pieces."""
+    flags = texts.flags.repeat(counts) | GOES_ON
+    flags[np.cumsum(counts, dtype=np.int64) - 1] ^= GOES_ON
+    return Texts(texts.field, texts.doc_nums.repeat(counts), pieces, flags)
+
+
+def _with_copies_apart(texts: Texts, documents: list[Document], first: int) -> Texts:
+    """The sentences of a description that `text` has too are not to count twice."""
+    if texts.field == "headings" or max(map(len, texts.values), default=0) < PROSE_FROM:
+        return texts
+    pieces, counts, copies = list[str](), list[int](), list[bool]()
+    for doc_num, value in zip(texts.doc_nums.tolist(), texts.values, strict=True):
+        text = documents[doc_num - first].get(MAIN_FIELD) or ""
+        repeated = len(value) >= PROSE_FROM and value[:_OPENING] in text
+        own = _SENTENCE.findall(value) if repeated else [value]
+        # With a space on each side, a sentence is not taken for the end of a longer word.
+        spaced = f" {' '.join(text.split())} " if repeated else ""
+        copies += [repeated and f" {' '.join(piece.split())} " in spaced for piece in own]
+        pieces += own
+        counts.append(len(own))
+    texts = _cut_up(texts, pieces, counts)
+    return texts._replace(flags=texts.flags | COPY * np.array(copies))
 
 
 def _too_many_fields(field: str) -> SourceError:

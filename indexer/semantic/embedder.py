@@ -13,7 +13,7 @@ from xxhash import xxh3_64_intdigest
 from indexer.progress import progress
 from indexer.segment import Segment
 from indexer.segment.columns import PROSE_FROM
-from indexer.segment.table import Document
+from indexer.segment.stored import Document
 from indexer.semantic.encoder import load_encoder
 from indexer.semantic.neighbours import graph_arrays
 from indexer.storage.arrays import Array, ArrayFile

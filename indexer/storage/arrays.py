@@ -5,7 +5,7 @@ checksum for each block of the file; the manifest holds the footer's own checksu
 """
 
 import mmap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,8 @@ Array = NDArray[Any]
 
 ALIGNMENT = 64
 BLOCK = 1 << 18
+# Asking this often takes as long as verifying a block. After that, it is quicker to verify all.
+CHECKS_PER_BLOCK = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +81,9 @@ class ArrayFile:
         footer = orjson.loads(view[body_size:])
         self.meta: dict[str, Any] = footer["meta"]
         self._places: dict[str, tuple[str, list[int], int]] = footer["arrays"]
-        self._unverified: dict[int, str] = dict(enumerate(footer["blocks"]))
+        self._checks = 0
+        # The checksum of each block that has not been verified yet.
+        self.in_doubt: dict[int, str] = dict(enumerate(footer["blocks"]))
         self._body = view[:body_size]
 
     @classmethod
@@ -113,26 +117,44 @@ class ArrayFile:
 
     def verify(self, key: str, start: int, end: int) -> None:
         """Verify bytes [start, end) of an array, unless that has been done."""
+        self._checks += 1
+        if self._checks == CHECKS_PER_BLOCK * len(self._body) // BLOCK:
+            self.verify_all()
         offset = self._places[key][2]
         for block in range((offset + start) // BLOCK, (offset + end) // BLOCK + 1):
-            if block in self._unverified:
+            if block in self.in_doubt:
                 self._verify_block(block)
 
     def verify_all(self) -> None:
-        for block in list(self._unverified):
+        for block in list(self.in_doubt):
             self._verify_block(block)
 
     def _verify_block(self, block: int) -> None:
         found = xxh3_64_hexdigest(self._body[block * BLOCK : (block + 1) * BLOCK])
-        if self._unverified.get(block, found) != found:
+        if self.in_doubt.get(block, found) != found:
             raise damaged(self.entry.name, f"was altered near byte {block * BLOCK}")
-        self._unverified.pop(block, None)
+        self.in_doubt.pop(block, None)
 
 
 def narrow(numbers: Any) -> Array:
     """Whole numbers from zero up, in the smallest type that holds them."""
     array = np.asarray(numbers)
     return array.astype(np.min_scalar_type(int(array.max(initial=0))), copy=False)
+
+
+def frozen(array: Any, dtype: Any) -> Array:
+    """Of this type and read-only, as a mapped array is. Numba compiles anew for any other kind."""
+    view = np.asarray(array, dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+def concatenate(arrays: Iterable[Array], dtype: Any = np.int64) -> Array:
+    """Of any number of arrays. One alone is not copied."""
+    arrays = list(arrays)
+    if len(arrays) == 1:
+        return arrays[0].astype(dtype, copy=False)
+    return np.concatenate([np.zeros(0, dtype), *arrays], dtype=dtype, casting="unsafe")
 
 
 def starts_of(sizes: Any) -> Array:

@@ -1,7 +1,6 @@
 """Lists of strings, and JSON values, as flat arrays."""
 
 import zlib
-from bisect import bisect_left
 from collections.abc import Iterable, Sequence, Sized
 from itertools import pairwise
 from typing import Any
@@ -24,12 +23,6 @@ def hashes(encoded: Sequence[bytes]) -> Array:
     return np.fromiter(map(zlib.crc32, encoded), np.uint32, len(encoded))
 
 
-def sort_order(encoded: Sequence[bytes]) -> list[int]:
-    """NumPy sorts by the first eight bytes, which leaves Python's sort little to do."""
-    nearly = np.array(encoded, "S8").view(">u8").astype(np.uint64).argsort()
-    return sorted(nearly.tolist(), key=encoded.__getitem__)
-
-
 def pack_strings(key: str, strings: list[str]) -> dict[str, Array]:
     data, sizes = encode_all(strings)
     text = np.frombuffer(data, np.uint8)
@@ -39,43 +32,28 @@ def pack_strings(key: str, strings: list[str]) -> dict[str, Array]:
 
 
 def unpack_strings(file: ArrayFile, key: str) -> tuple[Array, Array]:
-    """What `encode_all` gave: the strings end to end, and the size of each."""
+    """The strings end to end, and where each begins and the last ends."""
     text = file[key]
     if text.ndim == 1:
-        return text, np.diff(file[f"{key}.starts"])
-    return text.reshape(-1), np.full(len(text), text.shape[1])
+        return text, file[f"{key}.starts"]
+    return text.reshape(-1), np.arange(0, text.size + 1, text.shape[1])
 
 
 class Strings:
-    """Read in place. The searches need the strings to be sorted."""
+    """Read in place."""
 
-    def __init__(self, file: ArrayFile, key: str) -> None:
-        text = file[key]
-        self._text = text.tobytes()
-        self._starts: Sequence[int] = (
-            file[f"{key}.starts"].data if text.ndim == 1 else range(0, text.size + 1, text.shape[1])
-        )
+    def __init__(self, text: Array, starts: Array) -> None:
+        self._text, self._starts = text.data, starts.data
 
     def __len__(self) -> int:
         return len(self._starts) - 1
 
     def __getitem__(self, number: int) -> str:
-        return self._text[self._starts[number] : self._starts[number + 1]].decode()
+        return str(self._text[self._starts[number] : self._starts[number + 1]], "utf-8")
 
     def all(self) -> list[str]:
-        text = self._text
+        text = bytes(self._text)
         return [text[start:end].decode() for start, end in pairwise(self._starts)]
-
-    def find(self, string: str) -> int | None:
-        number = bisect_left(self, string)
-        return number if number < len(self) and self[number] == string else None
-
-    def starting_with(self, prefix: str) -> range:
-        return prefix_range(self, prefix)
-
-
-def prefix_range(strings: Any, prefix: str) -> range:
-    return range(bisect_left(strings, prefix), bisect_left(strings, prefix + "\U0010ffff"))
 
 
 def pack_json(value: Any) -> Array:

@@ -15,7 +15,7 @@ def index(tmp_path, address, monkeypatch):
     monkeypatch.setattr(searching, "MAX_BATCH", 5)
     source = write(tmp_path / "a.jsonl", jsonl(1, 900, ids=3000))
     index = indexer.build(source, tmp_path / "index", cluster=address)
-    assert len(searching.shard(index.search("").snapshot, 2)) == 2
+    assert len(searching.shard(index._snapshot, 2)) == 2
     return index
 
 

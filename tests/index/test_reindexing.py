@@ -25,8 +25,8 @@ class OlderSnowball:
     def __init__(self, *_):
         pass
 
-    def stemWords(self, words):
-        return [word.removesuffix("ational") for word in words]
+    def stemWord(self, word):
+        return word.removesuffix("ational")
 
 
 @pytest.mark.parametrize("format", ["segments", "json"])

@@ -9,14 +9,14 @@ from functools import partial
 
 import oracle
 import pytest
-from indexes import ids, ranking
+from indexes import first_stage, ids, ranking
 from oracle import Oracle, assert_same_ranking, spell
 
 import indexer
 from indexer.ingest import reading
 from indexer.storage import folder
 
-OPTIONS = {"analyzer": "plain", "fields": oracle.DECLARED}
+OPTIONS = {"fields": oracle.DECLARED}
 
 
 def write(path, *documents, mode="w"):
@@ -29,7 +29,7 @@ def assert_holds(index, live, chance):
     assert {document["doc_id"]: document for document in index.documents()} == live
     query = "bare", [("word", None, word) for word in chance.sample(oracle.WORDS, 3)]
     name = chance.choice(["auto", "bm25", "bm25f", "tfidf"])
-    search = partial(index.search, spell(query), ranker=name, correct=False)
+    search = partial(index.search, spell(query), ranker=first_stage(name), correct=False)
     assert_same_ranking(search, Oracle(live.values()).rank(query, name), k=3)
 
 
@@ -183,14 +183,15 @@ def test_a_reader_keeps_its_snapshot_until_it_refreshes(tmp_path):
     assert (ids(reader.search("word")), results[0].snippet) == (["new"], "word")
 
 
-def test_old_snapshots_are_freed_without_waiting_for_the_collector(monkeypatch):
-    monkeypatch.setattr("indexer.api.index.MOST_RETIRED_ROWS", 5)
-    index = indexer.build([{"text": "word"}])
+def test_old_snapshots_are_freed_without_waiting_for_the_collector():
+    index = indexer.build([{"text": "word", "n": 1}], synonyms=[["word", "term"]])
+    for ranker in indexer.RANKERS:
+        index.search("wrod n:1", ranker=ranker, sort="n", facets="n").to_dict()
+        index.search('"word" wo*', ranker=ranker)[0].explain()
     first = weakref.ref(index._snapshot)
     gc.disable()
     try:
-        for number in range(8):
-            index.add({"text": f"word {number}"})
+        index.add({"text": "another word"})
         assert first() is None
     finally:
         gc.enable()

@@ -6,10 +6,11 @@ from functools import partial
 
 import oracle
 import pytest
-from indexes import ids, in_segments, kernels
+from indexes import first_stage, ids, in_segments, kernels
 from oracle import Oracle, assert_same_ranking, spell
 
 import indexer
+from indexer.query.parser import parse_in_full, shortcut
 
 RANKERS = [
     ("auto", {}),
@@ -35,7 +36,7 @@ def setting(seed, size=None):
     """Odd seeds give several segments, with deleted and replaced documents."""
     chance = random.Random(seed)
     documents = oracle.random_corpus(chance, size or chance.choice([3, 25, 70]))
-    index = in_segments(documents, 1 + 2 * (seed % 2), analyzer="plain", fields=oracle.DECLARED)
+    index = in_segments(documents, 1 + 2 * (seed % 2), fields=oracle.DECLARED)
     live = {document["doc_id"]: document for document in documents}
     if seed % 2:
         gone, replaced = chance.sample(sorted(live), len(live) // 6), chance.choice(sorted(live))
@@ -53,10 +54,12 @@ def labels_exist(query, truth):
 
 
 @pytest.mark.usefixtures("either_way")
-@pytest.mark.parametrize("seed", range(6))
-def test_every_ranker_and_query_form(seed):
-    chance, index, truth = setting(seed)
-    for name, parameters in RANKERS * 12:
+@pytest.mark.parametrize(
+    ("seed", "size", "rounds"), [*((seed, None, 12) for seed in range(6)), (7, 1200, 3)]
+)
+def test_every_ranker_and_query_form(seed, size, rounds):
+    chance, index, truth = setting(seed, size)
+    for name, parameters in RANKERS * rounds:
         query = oracle.random_query(chance)
         if not labels_exist(query, truth):
             continue
@@ -64,7 +67,7 @@ def test_every_ranker_and_query_form(seed):
         search = partial(
             index.search,
             spell(query),
-            ranker=indexer.make_ranker(name, **parameters),
+            ranker=first_stage(name, **parameters),
             correct=False,
             filter=most and {"price": (None, most)},
         )
@@ -98,6 +101,7 @@ def test_a_rare_term_is_looked_up_in_a_long_list():
     assert_same_ranking(search, Oracle(documents).rank(query, "bm25"), k=3)
 
 
+@pytest.mark.usefixtures("either_way")
 @pytest.mark.parametrize("seed", [20, 21])
 def test_sorting_and_facets(seed):
     chance, index, truth = setting(seed, size=60)
@@ -105,32 +109,84 @@ def test_sorting_and_facets(seed):
     for _ in range(25):
         query = oracle.random_query(chance)
         ranked = [by_id[doc_id] for doc_id, _ in truth.rank(query, "bm25")]
-        field, descending = chance.choice(["price", "colour"]), chance.random() < 0.5
+        field, descending = chance.choice(["price", "colour", "sizes"]), chance.random() < 0.5
         having = sorted(
-            (d for d in ranked if field in d), key=lambda d: d[field], reverse=descending
+            (d for d in ranked if field in d),
+            key=lambda d: (max if descending else min)(oracle.listed(d, field)),
+            reverse=descending,
         )
         expected = [d["doc_id"] for d in having + [d for d in ranked if field not in d]]
         options = {"sort": "-" * descending + field, "facets": [field], "offset": 1}
         results = index.search(spell(query), 7, ranker="bm25", correct=False, **options)
         assert ids(results) == expected[1:8]
-        assert results.facets[field] == Counter(d[field] for d in having)
-
-
-@pytest.mark.parametrize("ranker", ["bm25", "auto"])
-def test_the_short_path_and_the_parser_agree(ranker):
-    chance, index, _ = setting(31, size=80)
-    for _ in range(60):
-        words = chance.choices(
-            [*oracle.WORDS[:6], "the", "of", "Ant", "nosuch"], k=chance.randint(1, 4)
+        assert results.facets[field] == Counter(
+            v for d in having for v in {*oracle.listed(d, field)}
         )
-        for query in " ".join(words), " AND ".join(words), f'"{" ".join(words)}"':
-            options = {"ranker": ranker, "correct": False, "syntax": chance.random() < 0.8}
-            short, parsed = (
-                index.search(query, **options),
-                index.search(query, filter="", **options),
-            )
-            assert list(short) == list(parsed), query
-            assert [hit.snippet_html for hit in short] == [hit.snippet_html for hit in parsed]
+
+
+@pytest.mark.usefixtures("either_way")
+def test_the_later_stages_only_add_to_the_first():
+    chance, index, truth = setting(33, size=200)
+    fresh = indexer.build(truth.documents, fields=oracle.DECLARED)
+    for _ in range(40):
+        query = oracle.random_query(chance)
+        search = partial(index.search, spell(query), correct=False)
+        first, hits = dict(truth.rank(query, "auto")), search(k=999)
+        if not first or not labels_exist(query, truth):
+            continue
+        assert set(ids(hits)) == set(first)
+        assert all(hit.score > first[hit.doc_id] - 1e-6 for hit in hits)
+        assert list(hits) == list(fresh.search(spell(query), 999, correct=False))
+        assert [hit for at in (0, 20, 40, 60) for hit in search(k=20, offset=at)] == hits[:80]
+        for hit in hits[:60:20]:
+            assert hit.explain().value == pytest.approx(hit.score, abs=1e-12)
+
+
+@pytest.mark.usefixtures("either_way")
+def test_proximity():
+    chance, index, truth = setting(35, size=80)
+    by_id = {document["doc_id"]: document for document in truth.documents}
+    for _ in range(30):
+        words = ["ant", *chance.choices([*oracle.WORDS[:5], "the"], k=chance.randint(1, 4))]
+        for hit in index.search(" ".join(words), 5, correct=False):
+            gain = sum(part.value for part in hit.explain().parts if part.name == "proximity")
+            assert gain == pytest.approx(truth.proximity(by_id[hit.doc_id], words), abs=1e-9)
+
+
+@pytest.mark.usefixtures("either_way")
+def test_a_tree_deeper_than_the_usual_working_memory():
+    _, index, truth = setting(37, size=70)
+    query = "word", None, "ant"
+    for depth, word in enumerate(oracle.WORDS * 2):
+        query = ("and", "or")[depth % 2], [("word", None, word), query]
+    search = partial(index.search, spell(query), ranker="bm25", correct=False)
+    assert_same_ranking(search, truth.rank(query, "bm25"))
+
+
+def test_the_shortcut_gives_the_tree_that_the_parser_does():
+    chance, taken = random.Random(31), 0
+    pieces = [
+        "ant",
+        "Bee",
+        "é1",
+        "AND",
+        " AND ",
+        " AND ",
+        "OR",
+        "NOT",
+        " ",
+        " ",
+        '"',
+        "title:",
+        "n:",
+    ]
+    fields = {"title": "prose", "n": "number"}.copy
+    for _ in range(5000):
+        text = "".join(chance.choices(pieces, k=chance.randint(1, 5)))
+        if (tree := shortcut(text, fields)) is not None:
+            taken += 1
+            assert tree == parse_in_full(text, fields, strict=True), text
+    assert taken > 500
 
 
 def test_a_document_too_long_for_narrow_postings():

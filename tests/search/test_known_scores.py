@@ -23,7 +23,8 @@ def test_the_textbook_cosines():
 @pytest.fixture(scope="module")
 def bodies():
     chance = random.Random(3)
-    return [oracle.random_text(chance, 30) + " e mail" * (n % 7 == 0) for n in range(60)]
+    bodies = [oracle.random_text(chance, 30).replace("-", " ") for _ in range(60)]
+    return [body + " e mail" * (n % 7 == 0) for n, body in enumerate(bodies)]
 
 
 def scores(index, query, ranker):

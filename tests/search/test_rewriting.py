@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 from indexes import ids, texts
 
-from indexer.search import rewriting
+from indexer.query import language_model
 
 KEY = "key-that-must-not-leak"
 
@@ -65,7 +65,10 @@ def test_only_the_query_is_sent_and_only_when_asked(endpoint, index):
     assert (results.rewritten, ids(results)) == ("automobile", ["1"])
     [(path, authorization, body)] = endpoint.requests
     assert (path, authorization) == ("/v1beta/openai/chat/completions", f"Bearer {KEY}")
-    assert [message["content"] for message in body["messages"]] == [rewriting.INSTRUCTION, "car"]
+    assert [message["content"] for message in body["messages"]] == [
+        language_model.INSTRUCTION,
+        "car",
+    ]
 
 
 @pytest.mark.parametrize("query", ["car OR bus", '"car"', "car -bus", "text:car"])
@@ -95,7 +98,7 @@ def test_the_reply_is_bounded_and_brings_no_syntax(endpoint, index):
 def test_on_any_failure_the_original_is_searched(endpoint, index, monkeypatch, change, why):
     vars(endpoint).update(change)
     if "pause" in change:
-        monkeypatch.setattr(rewriting, "SECONDS", 0.2)
+        monkeypatch.setattr(language_model, "SECONDS", 0.2)
     results = index.search("car", rewrite=True)
     assert (results.rewritten, ids(results)) == (None, ["0"])
     assert why in results.notice and KEY not in results.notice

@@ -104,4 +104,4 @@ def test_results_as_a_table_and_as_json():
 
 
 def test_a_huge_word_does_not_push_the_match_out_of_the_snippet():
-    assert texts("x" * 5000 + " a whale").search("whale")[0].snippet == "… whale"
+    assert texts("x" * 5000 + " a whale").search("whale")[0].snippet == "… a whale"

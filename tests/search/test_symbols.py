@@ -105,7 +105,8 @@ def test_chunks_have_the_tokens_of_the_whole_text(name, compiled):
     encoded, chunks = [value.encode() for value in values], ChunkStream()
     with kernels(compiled):
         chunks.add(np.frombuffer(b"".join(encoded), np.uint8), np.cumsum(list(map(len, encoded))))
-    (stream, edges), distinct = chunks.stream(), chunks.distinct()
+    lines, stream, edges = chunks.finish()
+    distinct = lines.tobytes().decode().split("\n")
     assert len(distinct) > 2**12  # so the table has grown, and the chunks were scanned again
     for value, start, end in zip(values, edges, edges[1:], strict=False):
         found, before = [], 0

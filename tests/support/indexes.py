@@ -39,3 +39,13 @@ def ids(results):
 
 def ranking(index, query, **options):
     return [(hit.doc_id, hit.score) for hit in index.search(query, 1000, **options)]
+
+
+class _AutoAlone(indexer.Auto):
+    def stages(self):
+        return ()
+
+
+def first_stage(name, **parameters):
+    """The ranker without its later stages, as the oracle scores it."""
+    return _AutoAlone() if name == "auto" else indexer.make_ranker(name, **parameters)

@@ -4,7 +4,7 @@ import random
 
 from selectolax.lexbor import LexborHTMLParser
 
-from indexer.search import rewriting
+from indexer.query import language_model
 from indexer.web.pages import reader
 
 
@@ -63,9 +63,11 @@ def test_a_bad_filter_keeps_the_search_box_and_names_the_cause(client):
 def test_the_rewriting_switch_appears_only_when_configured(client, monkeypatch):
     assert texts(client, "/", ".switches label") == ["Ranking"]
     asked = []
-    monkeypatch.setenv(rewriting.URL, "http://127.0.0.1/never-called")
-    monkeypatch.setenv(rewriting.MODEL, "any")
-    monkeypatch.setattr(rewriting.Rewriter, "__call__", lambda _, q: asked.append(q) or "captain")
+    monkeypatch.setenv(language_model.URL, "http://127.0.0.1/never-called")
+    monkeypatch.setenv(language_model.MODEL, "any")
+    monkeypatch.setattr(
+        language_model.Rewriter, "__call__", lambda _, q: asked.append(q) or "captain"
+    )
     assert texts(client, "/", ".switches label") == ["Ranking", "Rewrite the query"]
     client.get("/?q=skipper&rewrite=1&typing=1")
     assert (

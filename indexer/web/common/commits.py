@@ -14,5 +14,5 @@ def has_records(index: indexer.Index) -> bool:
 def is_quick(index: indexer.Index) -> bool:
     """Whether no search has a query to embed, or a long document to take a snippet from."""
     snapshot = index._snapshot
-    longest = int(snapshot.lengths[None][snapshot.live].max(initial=0))
+    longest = int(snapshot.lengths(None)[snapshot.live].max(initial=0))
     return snapshot.commit.settings.model is None and longest <= LONG_DOCUMENT

@@ -9,7 +9,7 @@ from xxhash import xxh3_64_hexdigest
 
 import indexer
 from indexer.display import printable
-from indexer.search import rewriting
+from indexer.query import language_model
 from indexer.web.api import bodies
 from indexer.web.api import routes as api
 from indexer.web.common import playground
@@ -51,7 +51,7 @@ def search(request: Request) -> Response:
         orders=refining.sort_orders(index.fields),
         numbers=refining.offered(index.fields, "number"),
         defaults={name: tunable(ranker) for name, ranker in rankers.items()},
-        can_rewrite=rewriting.is_configured(),
+        can_rewrite=language_model.is_configured(),
         # Browsers keep grades by origin, and one port may serve many indexes in turn.
         collection=xxh3_64_hexdigest(bytes(site.live.path)),
     )

@@ -1,0 +1,170 @@
+"""Compile queries against one snapshot, and run them. Any number of threads may use it."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from indexer.engine.binder import Binder
+from indexer.engine.collectors import Collector, Matches
+from indexer.engine.program import FieldColumns, Program
+from indexer.engine.scratch import ScratchPool
+from indexer.index.columns import Columns
+from indexer.index.flat import FlatArray
+from indexer.index.leaf import Leaf
+from indexer.index.links import LinkCounts
+from indexer.index.snapshot import Snapshot
+from indexer.index.vocabulary import doc_norms
+from indexer.index.words import Words
+from indexer.kernels import topk
+from indexer.kernels.clauses import scores_imply_match
+from indexer.kernels.matching import EVERY, TOO_DEEP, match
+from indexer.kernels.maxscore import FIRST, IMPLIED, LAST, top
+from indexer.kernels.program import Lists, Scratch
+from indexer.query.tree import Or, Query, Term
+from indexer.schema import Kind
+from indexer.scoring.ranker import Ranker
+from indexer.storage.arrays import Array, frozen
+
+if TYPE_CHECKING:
+    from indexer.semantic import Encoder, Neighbours
+
+# Scores and doc_nums, best first; and the number of matches, if they had to be listed.
+Top = tuple[Array, Array, int | None]
+
+
+class Vectors(NamedTuple):
+    encoder: "Encoder"
+    segments: list["Neighbours"]
+
+
+class Engine:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot, self.analyzer, self.num_docs = snapshot, snapshot.analyzer, snapshot.num_docs
+        self.columns = columns = Columns(snapshot)
+        self.cells: FlatArray[str] = FlatArray(lambda field: columns.values(field).cells, np.int32)
+        self.norms = FlatArray(partial(doc_norms, snapshot), np.float32)
+        self.lexicon = Words(snapshot.segments)
+        self.links = LinkCounts(snapshot)
+        self._pool = ScratchPool(snapshot)
+        self._own_field = FieldColumns.of(snapshot, ())
+
+    @cached_property
+    def _by_score(self) -> topk.Order:
+        return topk.Order(frozen((), np.int32), *self.snapshot.id_table)
+
+    @cached_property
+    def vectors(self) -> "Vectors | None":
+        if not (model := self.snapshot.commit.settings.model):
+            return None
+        from indexer.semantic import Neighbours, load_encoder
+
+        files = [part.vectors for part in self.snapshot.commit.parts if part.vectors]
+        return Vectors(load_encoder(model), list(map(Neighbours, files)))
+
+    def fields(self) -> Mapping[str, Kind]:
+        return self.columns.kinds
+
+    def compile(
+        self,
+        query: Query,
+        ranker: Ranker | None = None,
+        columns: FieldColumns | None = None,
+        once: bool = False,
+    ) -> Program:
+        """`columns` are the ranker's scored fields. With no ranker, every score is 0."""
+        binder = Binder(self, once)
+        binder.bind(query)
+        program = Program(self.snapshot, binder, columns or self._own_field, self._pool)
+        program.weigh(ranker.clauses(program) if ranker else [], self.norms, self._pool)
+        return program
+
+    def top(
+        self,
+        program: Program,
+        k: int,
+        sort_keys: Array | None = None,
+        collectors: Sequence[Collector] = (),
+        segments: range | None = None,
+    ) -> Top:
+        """The k best matches, perhaps of some segments only. The collectors get all of them."""
+        leaves, scratch, clauses = self.snapshot.leaves, self._pool.take(), program.packed
+        order = self._by_score if sort_keys is None else self._by_score._replace(keys=sort_keys)
+        # Matches are listed only if that is of use: a ranked OR is quicker without.
+        listing = bool(collectors or not k or sort_keys is not None) or not (
+            scores_imply_match.run_as[""](program.nodes, program.step, clauses.places, scratch)
+        )
+        heap = scores, doc_nums = np.empty(k), np.empty(k, np.int64)
+        total, count, found, turn = 0, IMPLIED, 0, FIRST
+        segments = range(len(leaves)) if segments is None else segments
+        for number in segments:
+            leaf, lists = leaves[number], program.lists[number]
+            if listing:
+                scratch, count = self._match(program, leaf, lists, scratch)
+                total += count
+                for collector in collectors:
+                    collector.collect(leaf, scratch.sets[:count])
+            if k:
+                turn += LAST * (number == segments[-1])
+                found = top.run_as[leaf.variant](
+                    leaf.view, lists, clauses, scratch, count, order, turn, heap
+                )
+                turn = 0
+        self._pool.append(scratch)
+        if found < k:
+            return scores[:found], doc_nums[:found], found
+        return scores, doc_nums, total if listing else None
+
+    def _match(
+        self,
+        program: Program,
+        leaf: Leaf,
+        lists: Lists,
+        scratch: Scratch,
+        rows: Array | None = None,
+    ) -> tuple[Scratch, int]:
+        """List a segment's matches, perhaps among some rows only."""
+        while True:
+            if rows is not None:
+                scratch.sets[: len(rows)] = rows
+            count = EVERY if rows is None else len(rows)
+            count = match.run_as[leaf.variant](
+                leaf.view, program.nodes, lists, program.step, self.cells.array, scratch, count
+            )
+            if count != TOO_DEEP:
+                return scratch, count
+            scratch = self._pool.make(2 * len(scratch.sets) // len(scratch.chosen))
+
+    def collect(self, program: Program, *collectors: Collector) -> int:
+        """Returns the number of matches."""
+        return self.top(program, 0, None, collectors)[2] or 0
+
+    def matching(self, program: Program, doc_nums: Array) -> Array:
+        """Those of some distinct documents that match, in no set order."""
+        scratch, found = self._pool.take(), Matches()
+        for leaf, lists in program.segments():
+            rows = doc_nums - leaf.base
+            if len(rows := rows[(rows >= 0) & (rows < leaf.view.num_rows)]):
+                scratch, count = self._match(program, leaf, lists, scratch, rows)
+                found.collect(leaf, scratch.sets[:count])
+        self._pool.append(scratch)
+        return found.doc_nums
+
+    def select(
+        self, scores: Array, doc_nums: Array, k: int, sort_keys: Array | None = None
+    ) -> tuple[Array, Array]:
+        """The k best of some hits, in the order that `top` gives."""
+        order = self._by_score if sort_keys is None else self._by_score._replace(keys=sort_keys)
+        heap = np.empty(k := min(k, len(scores))), np.empty(k, np.int64)
+        if k:
+            topk.select.run_as[""](scores, doc_nums, order, heap)
+        return heap
+
+    def count(self, query: Query) -> int:
+        return self.collect(self.compile(query))
+
+    def doc_freqs(self, terms: Sequence[str], field: str | None = None) -> Sequence[int]:
+        binder = Binder(self, False)
+        binder.bind(Or(tuple([Term(term, field) for term in terms])))
+        return Program(self.snapshot, binder, self._own_field, self._pool).doc_freqs[1:]

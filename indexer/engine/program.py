@@ -1,0 +1,206 @@
+"""A query bound to a snapshot: its nodes, their posting lists, and the clauses that score them."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.engine.binder import Binder
+from indexer.engine.scratch import MOST_ROWS, ScratchPool
+from indexer.errors import QueryError
+from indexer.index.flat import FlatArray
+from indexer.index.leaf import Leaf
+from indexer.index.snapshot import Snapshot
+from indexer.kernels.clauses import Clauses, blend, read_freqs, term_score
+from indexer.kernels.derive import derive_lists
+from indexer.kernels.dictionary import find_lists
+from indexer.kernels.program import END_LIST, FIRST_LIST, LIST, NOWHERE, OWN, Lists
+from indexer.kernels.statistics import count_occurrences, subtract_dead
+from indexer.scoring.ranker import Clause, DocNorm, Formula, QueryTerm
+from indexer.storage.arrays import Array
+
+# A query may read so many postings, and each of the index's a few times more. That is about
+# half a second's work for 300,000 short documents.
+MOST_WORK = 50_000_000
+WORK_PER_POSTING = 4
+
+MANY_CLAUSES = 100  # Past this, a repeated clause is weighted instead of being walked again.
+
+_ZERO = array("q", [0])
+
+
+class FieldColumns(NamedTuple):
+    """The fields that each term is looked up in. Column 0 is the term's own."""
+
+    numbers: "array[int]"
+    of_field: dict[str | None, int]
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, fields: Sequence[str]) -> "FieldColumns":
+        numbers = [snapshot.field_numbers.get(field, NOWHERE) for field in fields]
+        return cls(array("q", [OWN, *numbers]), {field: at for at, field in enumerate(fields, 1)})
+
+
+class Program:
+    """Once it is weighed it does not change, so it can be run again for other collectors."""
+
+    __slots__ = (
+        "_collection_freqs",
+        "_columns",
+        "_norms",
+        "_texts",
+        "clauses",
+        "collection",
+        "doc_freqs",
+        "lists",
+        "nodes",
+        "packed",
+        "phrases",
+        "step",
+        "terms",
+    )
+
+    def __init__(
+        self, snapshot: Snapshot, binder: Binder, columns: FieldColumns, pool: ScratchPool
+    ) -> None:
+        self.collection, self.terms, self.phrases = snapshot, binder.terms, binder.phrases
+        self.nodes = nodes = array("q", binder.nodes)
+        self._texts = ("\n".join(binder.texts) + "\n").encode("utf-8", "replace")
+        self._columns, self._collection_freqs = columns, _ZERO
+        self.step = len(columns.numbers)  # the rows that each node has in a table of lists
+        if len(binder.texts) * self.step > MOST_ROWS:
+            raise _too_much_work()
+        self.doc_freqs = doc_freqs = _ZERO * (len(binder.texts) * self.step)
+        self.lists: list[Lists] = []
+        work, underived = 0, []
+        for leaf in snapshot.leaves:
+            table, room, own_work = self._find(leaf, columns.numbers, doc_freqs)
+            work += own_work
+            if leaf.has_dead:
+                subtract_dead.run_as[leaf.variant](leaf.view, table, doc_freqs)
+            if room:
+                underived.append((len(self.lists), room))
+            self.lists.append(Lists(table, *leaf.no_derived))
+        if work > MOST_WORK and work > MOST_WORK + WORK_PER_POSTING * _num_postings(snapshot):
+            raise _too_much_work()
+        for number, room in underived:
+            leaf, scratch = snapshot.leaves[number], pool.take()
+            derived = np.empty(room, leaf.segment.postings.dtype)
+            self.lists[number] = lists = Lists(self.lists[number].table, derived, np.empty(room))
+            derive_lists.run_as[leaf.variant](
+                leaf.view, nodes, columns.numbers, lists, scratch, doc_freqs
+            )
+            pool.append(scratch)
+
+    def _find(
+        self, leaf: Leaf, columns: "array[int]", doc_freqs: "array[int]"
+    ) -> tuple["array[int]", int, int]:
+        table = _ZERO * (len(doc_freqs) * LIST)
+        room, work = find_lists.run_as[leaf.variant](
+            leaf.terms, leaf.view, self.nodes, self._texts, columns, table, doc_freqs
+        )
+        if leaf.segment.file.in_doubt:
+            for first, end in zip(table[FIRST_LIST::LIST], table[END_LIST::LIST], strict=True):
+                if first < end:
+                    leaf.segment.verify_lists(first, end)
+        return table, room, work
+
+    def table_in(self, leaf: Leaf, field: str | None) -> "array[int]":
+        """The stored lists of all nodes in one field, whatever field the query names."""
+        columns = array("q", [self.collection.field_numbers.get(field, NOWHERE)])
+        return self._find(leaf, columns, _ZERO * (len(self.doc_freqs) // self.step))[0]
+
+    def segments(self) -> Iterator[tuple[Leaf, Lists]]:
+        return zip(self.collection.leaves, self.lists, strict=True)
+
+    def row(self, term: QueryTerm, field: str | None) -> int:
+        """In a table of lists. The field is the term's own, or one of the ranker's."""
+        return term.node * self.step + (0 if field == term.field else self._columns.of_field[field])
+
+    def collection_freq(self, term: QueryTerm) -> int:
+        """Its occurrences in its own field."""
+        if self._collection_freqs is _ZERO:
+            totals = _ZERO * (len(self.doc_freqs) // self.step)
+            for leaf, lists in self.segments():
+                count_occurrences.run_as[leaf.variant](leaf.view, lists, self.step, totals)
+            self._collection_freqs = totals
+        return self._collection_freqs[term.node]
+
+    def weigh(self, clauses: list[Clause], norms: FlatArray[DocNorm], pool: ScratchPool) -> None:
+        """Take a ranker's clauses, and put them into the kernels' form."""
+        self.clauses = _merge_repeats(clauses) if len(clauses) > MANY_CLAUSES else clauses
+        self._norms = norms
+        if blended := [clause for clause in self.clauses if clause.blend]:
+            self._blend(blended, pool)
+        self.packed = self._pack(self.clauses)
+
+    def _pack(self, clauses: Sequence[Clause]) -> Clauses:
+        """A clause of no weight is left out."""
+        places: list[int] = []
+        numbers: list[float] = []
+        for clause in clauses:
+            if clause.weight > 0:
+                saturation, base, slope, norm = clause.formula
+                places += (clause.row, self._norms[norm])
+                numbers += (clause.weight, saturation, base, slope)
+        return Clauses(array("q", places), array("d", numbers), self._norms.array)
+
+    def _blend(self, clauses: list[Clause], pool: ScratchPool) -> None:
+        """Give each of these clauses a further derived list, which sums its fields' lists."""
+        scratch, fields = pool.take(), [self._pack(clause.blend) for clause in clauses]
+        most = [sum(field.doc_freq for field in clause.blend) for clause in clauses]
+        for number, (leaf, (table, derived, freqs)) in enumerate(self.segments()):
+            end, room = len(derived), 1 + sum(min(n, leaf.view.num_rows) for n in most)
+            lists = Lists(table, *(np.pad(each, (0, room)) for each in (derived, freqs)))
+            for own in fields:
+                start, end = end, blend.run_as[leaf.variant](leaf.view, lists, own, scratch, end)
+                table.extend((0, 0, start, end, 1))
+            self.lists[number] = lists
+        pool.append(scratch)
+        for row, clause in enumerate(clauses, len(self.doc_freqs)):
+            clause.row = row
+
+    def freqs(self, rows: Sequence[int], doc_nums: Array) -> Array:
+        """The frequency in each of these lists, with a row for each document."""
+        freqs, wanted = np.zeros(len(doc_nums) * len(rows)), array("q", rows)
+        for leaf, lists in self.segments():
+            read_freqs.run_as[leaf.variant](leaf.view, lists, wanted, doc_nums, freqs)
+        return freqs.reshape(len(doc_nums), len(rows))
+
+    def norms(self, formula: Formula, doc_nums: Array) -> Array:
+        """base + slope * norm, for each document."""
+        _, base, slope, norm = formula
+        offset = self._norms[norm]
+        return base + slope * self._norms.array[offset:][doc_nums].astype(np.float64)
+
+    def scores(self, doc_nums: Array) -> Array:
+        """The first stage's scores of any documents."""
+        places = np.frombuffer(self.packed.places, np.int64).reshape(-1, 2)
+        weights, saturations, bases, slopes = np.frombuffer(self.packed.numbers).reshape(-1, 4).T
+        freqs = self.freqs(places[:, 0].tolist(), doc_nums)
+        norms = bases + slopes * self.packed.norms[places[:, 1] + doc_nums[:, None]]
+        parts: Array = term_score(weights, freqs, saturations, norms + (freqs == 0))
+        return parts.sum(axis=1)  # type: ignore[no-any-return]
+
+
+def _merge_repeats(clauses: list[Clause]) -> list[Clause]:
+    merged: dict[object, Clause] = {}
+    for clause in clauses:
+        term = clause.term  # Phrases of the same words may differ in their slop.
+        key = term.node if term.words else term.text, clause.field, clause.formula
+        weight = merged[key].weight if key in merged else 0.0
+        merged[key] = replace(clause, weight=weight + clause.weight)
+    return list(merged.values())
+
+
+def _num_postings(snapshot: Snapshot) -> int:
+    return sum(len(segment.postings) for segment in snapshot.segments)
+
+
+def _too_much_work() -> QueryError:
+    return QueryError(
+        "The query is past the limit on work: it has too many phrases, prefixes or common words. "
+        "Split it into several."
+    )

@@ -1,0 +1,154 @@
+"""Read what one query's hits show: their heads, their best passages and their snippets."""
+
+import numpy as np
+
+from indexer.engine.engine import Engine
+from indexer.engine.occurrences import Occurrences
+from indexer.engine.program import Program
+from indexer.engine.sections import SectionScores, score_sections
+from indexer.query.readings import Reading, readings
+from indexer.query.tree import Query
+from indexer.results import snippets
+from indexer.results.passage import Passage, deep_link
+from indexer.results.snippets import Snippet
+from indexer.results.source import shown
+from indexer.schema import MAIN_FIELD
+from indexer.segment.columns import PROSE_FROM
+from indexer.segment.stored import Document, is_head
+from indexer.storage.arrays import Array
+
+WINDOW = 34  # words; as many as a snippet has room for from its first match on
+END = 1 << 32  # past any position
+
+
+class HitReader:
+    """Keeps what it has read, since a ranker's stages and the hits ask for the same things."""
+
+    def __init__(self, engine: Engine, query: Query, program: Program) -> None:
+        self._engine, self._snapshot, self._query = engine, engine.snapshot, query
+        self.occurrences = Occurrences(program)
+        self._readings: list[Reading] | None = None
+        self._heads: dict[int, Document] = {}
+        self._snippets: dict[int, Snippet] = {}
+        self.best_sections: dict[int, int] = {}  # by doc_num
+
+    @property
+    def readings(self) -> list[Reading]:
+        if self._readings is None:
+            self._readings = readings(self._query)
+        return self._readings
+
+    def head(self, doc_num: int) -> Document:
+        if (head := self._heads.get(doc_num)) is None:
+            head = self._heads[doc_num] = shown(self._snapshot.head(doc_num))
+        return head
+
+    def score_sections(self, segment: int, rows: Array) -> SectionScores:
+        return score_sections(self._engine, self.occurrences, self.readings, segment, rows)
+
+    def snippet(self, doc_num: int) -> Snippet:
+        if (snippet := self._snippets.get(doc_num)) is None:
+            snippet = self._snippets[doc_num] = self._snippet(doc_num)
+        return snippet
+
+    def _snippet(self, doc_num: int) -> Snippet:
+        """From the text or, if the query's words are only there, from other prose."""
+        head, (segment, row) = self.head(doc_num), self._snapshot.locate(doc_num)
+        if head.get("noarchive"):
+            return Snippet("", [])
+        found, title = self.occurrences.in_order(segment, row), head.get("title") or ""
+        if is_head(head):
+            snippet = self._from_passages(segment, row, self._best_section(doc_num), found, title)
+        else:
+            text = head.get(MAIN_FIELD) or ""
+            snippet = self._cut(segment, text, 0, found, snippets.after_title(text, title))
+        for field in () if snippet.highlights else self._snapshot.side_fields:
+            value = head.get(field)
+            if isinstance(value, str) and len(value) >= PROSE_FROM and field != "title":
+                in_field = self.occurrences.in_order(segment, row, field)
+                if not snippet.text or (len(in_field) and not len(found)):
+                    return self._cut(segment, value, 0, in_field, 0)
+        return snippet
+
+    def _cut(
+        self,
+        segment: int,
+        text: str,
+        position: int,
+        found: Array,
+        begin: int,
+        goes_back: bool = False,
+        goes_on: bool = False,
+    ) -> Snippet:
+        """A snippet of text[begin:]. The text starts at `position`, perhaps amid a longer one."""
+        found, spans = self.occurrences.place(segment, text, position, found)
+        start, end = begin, len(text)
+        if end - start > snippets.SHORT:
+            focus = self.occurrences.densest(found, begin, end, snippets.SIZE - snippets.LEAD)
+            start, end = snippets.window(text, begin, max(focus, begin))
+            spans = self.occurrences.within(found, spans, start, end)
+        marks = self.occurrences.marks(text, spans)
+        before, after = goes_back or start > begin, goes_on or end < len(text)
+        return Snippet(*snippets.excerpt(text, start, end, marks, before, after))
+
+    def _best_section(self, doc_num: int) -> int:
+        if doc_num not in self.best_sections:
+            segment, row = self._snapshot.locate(doc_num)
+            sections = self._snapshot.segments[segment].sections.of(row)
+            best = (
+                self.score_sections(segment, np.array([row])).scores.argmax() if sections[1:] else 0
+            )
+            self.best_sections[doc_num] = sections[best]
+        return self.best_sections[doc_num]
+
+    def _best_passage(
+        self, segment: int, row: int, section: int, found: Array
+    ) -> tuple[int, range]:
+        """The number of the section's passage with its densest matches, and those of all."""
+        table = self._snapshot.segments[segment].sections
+        passages = range(*table.first_passages[section : section + 2].tolist())
+        if len(passages) == 1:
+            return passages.start, passages
+        positions = table.passage_positions[passages.start : passages.stop]
+        end = int(table.positions[section + 1]) if section + 1 in table.of(row) else END - 1
+        focus = self.occurrences.densest(found, int(positions[0]), end, WINDOW)
+        return passages[max(0, int(positions.searchsorted(focus, "right")) - 1)], passages
+
+    def _from_passages(
+        self, segment: int, row: int, section: int, found: Array, title: str
+    ) -> Snippet:
+        reader = self._snapshot.segments[segment]
+        number, passages = self._best_passage(segment, row, section, found)
+        passage, last = reader.stored.passage(number), number
+        text = passage.text
+        begin = 0 if passage.start else snippets.after_title(text, title)
+        # The matches may run on into the next passage, and a bare heading says little by itself.
+        if number + 1 in passages or (
+            len(text) - begin < snippets.LEAD and section + 1 in reader.sections.of(row)
+        ):
+            last = number + 1
+            text += reader.stored.passage(last).text
+        position = int(reader.sections.passage_positions[number])
+        goes_back, goes_on = number > passages.start, last + 1 < passages.stop
+        snippet = self._cut(segment, text, position, found.copy(), begin, goes_back, goes_on)
+        return snippet._replace(anchor=passage.anchor if passage.section_start else None)
+
+    def passages(self, doc_num: int) -> list[Passage]:
+        head, (segment, row) = self.head(doc_num), self._snapshot.locate(doc_num)
+        doc_id, url = head["doc_id"], head.get("url") or ""
+        found = self.occurrences.in_order(segment, row)
+        if head.get("noarchive") or not len(found):
+            return []
+        if not is_head(head):
+            return [Passage(doc_id, url, "", head[MAIN_FIELD], self.occurrences.weigh(found), 0)]
+        scored, passages = self.score_sections(segment, np.array([row])), []
+        for at in (-scored.scores).argsort(kind="stable")[: np.count_nonzero(scored.scores)]:
+            number, _ = self._best_passage(segment, row, int(scored.sections[at]), found)
+            _, start, heading, anchor, text = self._snapshot.segments[segment].stored.passage(
+                number
+            )
+            link = deep_link(url, anchor if start else None)
+            passages.append(
+                Passage(doc_id, link, heading, text.strip(), float(scored.scores[at]), start)
+            )
+        return passages

@@ -1,0 +1,41 @@
+"""Read the columns that filters, facets and sort orders go by.
+
+A column numbers its distinct values in order, and holds a cell for each of the snapshot's rows:
+the number of its value, or NO_VALUE. A row with several has instead the negative of the place,
+past the cells, where their numbers follow each other up to a NO_VALUE.
+"""
+
+from indexer.kernels.runtime import Buffer, helper, kernel
+
+NO_VALUE = -1
+
+
+@helper
+def keep_between(column: Buffer, base: int, low: int, high: int, doc_nums: Buffer) -> int:
+    """Keep in place the documents with a value numbered in [low, high); return how many."""
+    count, cells = 0, column[base:]
+    for doc_num in doc_nums:
+        value = cells[doc_num]
+        if value < NO_VALUE:
+            at = -value
+            while NO_VALUE < column[at] < low:
+                at += 1
+            value = column[at]
+        doc_nums[count] = doc_num
+        count += (low <= value) & (value < high)
+    return count
+
+
+@kernel(steps=lambda column, base, doc_nums, *_: len(doc_nums))
+def count_values(column: Buffer, base: int, doc_nums: Buffer, counts: Buffer) -> None:
+    """Add 1 to `counts` for each value of each document."""
+    cells = column[base:]
+    for doc_num in doc_nums:
+        value = cells[doc_num]
+        if value > NO_VALUE:
+            counts[value] += 1
+        elif value < NO_VALUE:
+            at = -value
+            while column[at] != NO_VALUE:
+                counts[column[at]] += 1
+                at += 1

@@ -1,0 +1,217 @@
+"""Find where a query's words occur in some documents, and in their stored text.
+
+An occurrence is one integer, so that they sort by document and position:
+
+    the document's place in the list << DOC_SHIFT | position << CODE_BITS | term << 1 | joined
+
+`term` counts among those looked for. A word of an exact phrase is `joined` to the one before.
+"""
+
+from typing import Any
+
+from indexer.kernels import phrases
+from indexer.kernels.postings import SegmentView, bisect, find_doc, gallop, positions_of
+from indexer.kernels.program import END_LIST, FIRST_LIST, LIST, LOW, NODE, OP, PHRASE, after
+from indexer.kernels.runtime import Buffer, helper, kernel
+from indexer.kernels.scan import PLAIN, WIDTH_BITS, chunk_start, read_chunk
+
+CODE_BITS = 12
+DOC_SHIFT = CODE_BITS + 32
+MOST_TERMS = 1 << (CODE_BITS - 1)
+
+# A span is the chunk of an occurrence, in characters. OFFSET is the occurrence's position within
+# it, or -1 if the chunk is one plain word.
+SPAN_START, SPAN_END, OFFSET, JOINED = range(4)
+SPAN = 4
+
+
+@helper
+def position_of(occurrence: int) -> int:
+    return (occurrence >> CODE_BITS) & 0xFFFFFFFF
+
+
+@helper
+def term_of(occurrence: Any) -> Any:
+    """Of one, or of an array."""
+    return (occurrence >> 1) & (MOST_TERMS - 1)
+
+
+@helper
+def _note(out: Buffer, count: int, code: int, position: int, limit: int) -> int:
+    if position >= limit:
+        return count
+    if count < len(out):
+        out[count] = code | (position + 0) << CODE_BITS
+    return count + 1
+
+
+@helper
+def _seek(segment: SegmentView, cursors: Buffer, doc_num: int) -> bool:
+    for cursor in range(0, len(cursors), phrases.CURSOR):
+        start, end = cursors[cursor + phrases.POSTING], cursors[cursor + phrases.LIST_END]
+        at = find_doc(segment.postings, start, end, segment.shift, doc_num)
+        if at < 0:
+            return False
+        cursors[cursor + phrases.POSTING] = at
+    return True
+
+
+@kernel(steps=lambda segment, nodes, table, sought, doc_nums, *_: 20 * len(nodes) * len(doc_nums))
+def gather(
+    segment: SegmentView,
+    nodes: Buffer,
+    table: Buffer,
+    sought: Buffer,
+    doc_nums: Buffer,
+    in_text: bool,
+    cursors: Buffer,
+    out: Buffer,
+) -> int:
+    """Write the occurrences of the `sought` nodes, as far as there is room; return how many.
+
+    `table` has one column. `cursors` has room for the longest phrase's.
+    """
+    count = 0
+    for place in range(len(doc_nums)):
+        doc_num = doc_nums[place]
+        limit = segment.text_widths[doc_num] + 0 if in_text else 1 << 32
+        for term in range(len(sought)):
+            node, code = sought[term], place << DOC_SHIFT | term << 1
+            if nodes[node * NODE + OP] == PHRASE:
+                own = cursors[: (after(nodes, node) - node - 1) * phrases.CURSOR]
+                phrases.open_cursors(segment, table, node + 1, 1, own)
+                slop, first, going = nodes[node * NODE + LOW], True, _seek(segment, own, doc_num)
+                while going and phrases.next_phrase(segment, own, slop, first):
+                    first = False
+                    for cursor in range(0, len(own), phrases.CURSOR):
+                        position = segment.positions[own[cursor + phrases.POSITION]]
+                        count = _note(out, count, code + (cursor > 0 == slop), position, limit)
+                continue
+            for row in range(node * LIST, after(nodes, node) * LIST, LIST):
+                for number in range(table[row + FIRST_LIST], table[row + END_LIST]):
+                    start, end = (
+                        segment.list_starts[number] + 0,
+                        segment.list_starts[number + 1] + 0,
+                    )
+                    at = find_doc(segment.postings, start, end, segment.shift, doc_num)
+                    if at >= 0:
+                        for position in positions_of(segment, at):
+                            count = _note(out, count, code, position, limit)
+    return count
+
+
+@kernel(steps=lambda occurrences, *_: 10 * len(occurrences))
+def count_in_sections(
+    occurrences: Buffer,
+    edges: Buffer,
+    positions: Buffer,
+    body_positions: Buffer,
+    num_terms: int,
+    in_heading: Buffer,
+    in_body: Buffer,
+) -> None:
+    """Count each term in each section. The sections of document i are edges[i] up to edges[i + 1].
+
+    The last two arrays have a row for each section.
+    """
+    section, previous = 0, 1 << 62
+    for occurrence in occurrences:
+        place, position = occurrence >> DOC_SHIFT, position_of(occurrence)
+        if occurrence < previous or place != previous >> DOC_SHIFT:
+            section = edges[place]
+        section = gallop(positions, section, edges[place + 1], position + 1) - 1
+        counts = in_heading if position < body_positions[section] else in_body
+        counts[section * num_terms + term_of(occurrence)] += 1
+        previous = occurrence
+
+
+@kernel(steps=lambda occurrences, *_: 10 * len(occurrences))
+def densest(
+    occurrences: Buffer, weights: Buffer, start: int, end: int, reach: int, counts: Buffer
+) -> int:
+    """Of the sorted occurrences at positions in [start, end): the position of the one that begins
+    the `reach` positions with the most weight of distinct terms, or -1 if there are none.
+
+    Of equal windows, that with the most different terms side by side wins, and then the first.
+    `counts` has a zero for each term, and is left so.
+    """
+    first = last = bisect(occurrences, 0, len(occurrences), start << CODE_BITS)
+    stop = bisect(occurrences, first, len(occurrences), end << CODE_BITS)
+    best, best_weight, weight = -1, -1, 0
+    for at in range(first, stop):
+        position = position_of(occurrences[at])
+        while last < stop and position_of(occurrences[last]) < position + reach:
+            term = term_of(occurrences[last])
+            weight += weights[term] * (counts[term] == 0)
+            weight += last > at and _side_by_side(occurrences[last - 1], occurrences[last], reach)
+            counts[term] += 1
+            last += 1
+        if weight > best_weight:
+            best, best_weight = position, weight
+        term = term_of(occurrences[at])
+        counts[term] -= 1
+        weight -= weights[term] * (counts[term] == 0)
+        weight -= at + 1 < last and _side_by_side(occurrences[at], occurrences[at + 1], reach)
+    return best
+
+
+@helper
+def _side_by_side(occurrence: int, following: int, reach: int) -> bool:
+    near = 15 * (position_of(following) - position_of(occurrence)) <= reach
+    return near and term_of(occurrence) != term_of(following)
+
+
+@helper
+def _width(odd_widths: Buffer, digest: int) -> int:
+    at = bisect(odd_widths, 0, len(odd_widths), digest << WIDTH_BITS)
+    if at < len(odd_widths) and odd_widths[at] >> WIDTH_BITS == digest:
+        return int(odd_widths[at] & ((1 << WIDTH_BITS) - 1))
+    return 1
+
+
+@helper
+def _count_characters(text: Buffer) -> int:
+    count = 0
+    for byte in text:
+        count += byte & 0xC0 != 0x80
+    return count
+
+
+@kernel(steps=lambda text, *_: 3 * len(text))
+def locate(
+    text: Buffer,
+    position: int,
+    lower: Buffer,
+    roles: Buffer,
+    odd_widths: Buffer,
+    occurrences: Buffer,
+    spans: Buffer,
+) -> int:
+    """Write a span for each of the sorted occurrences, none of which lies before the text's first
+    `position`, until the text ends. Returns how many that is.
+
+    Their positions are changed to about where they lie in characters.
+    """
+    count = at = counted = characters = 0
+    while count < len(occurrences):
+        start = chunk_start(text, at, 0, len(text), lower, roles)
+        if start == len(text):
+            break
+        at, _, digest = read_chunk(text, start, len(text), lower, roles)
+        plain = PLAIN
+        for byte in text[start:at]:
+            plain &= roles[byte] + 0
+        width = 1 if plain else _width(odd_widths, digest)
+        if position_of(occurrences[count]) < position + width:
+            first = characters + _count_characters(text[counted:start])
+            characters, counted = first + _count_characters(text[start:at]), at
+            while count < len(occurrences) and position_of(occurrences[count]) < position + width:
+                offset, span = position_of(occurrences[count]) - position, count * SPAN
+                code = occurrences[count] & ((1 << CODE_BITS) - 1)
+                spans[span + SPAN_START], spans[span + SPAN_END] = first, characters
+                spans[span + OFFSET], spans[span + JOINED] = -1 if plain else offset, code & 1
+                occurrences[count] = (first + (characters - first) * offset // width) << CODE_BITS
+                occurrences[count] |= code
+                count += 1
+        position += width
+    return count

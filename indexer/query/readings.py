@@ -1,0 +1,27 @@
+"""The words of a query as a name: without its syntax, and in each way that it may be meant."""
+
+from typing import NamedTuple
+
+from indexer.query.tree import Either, Phrase, Prefix, Query, Word, wanted_parts
+
+MOST_READINGS = 6
+
+
+class Reading(NamedTuple):
+    words: tuple[str, ...]
+    weight: float  # 1 for the words as typed
+
+
+def readings(query: Query) -> list[Reading]:
+    """That as typed comes first. Conditions on fields other than the title are no part of it."""
+    if isinstance(query, (Word, Phrase, Prefix)):
+        named = query.field in (None, "title")
+        return [Reading(tuple(query.text.split()) if named else (), min(query.boost, 1.0))]
+    if isinstance(query, Either):
+        return [each for part in query.parts for each in readings(part)][:MOST_READINGS]
+    found = [Reading((), 1.0)]
+    for part in wanted_parts(query):
+        own = readings(part)
+        found = [Reading(a.words + b.words, a.weight * b.weight) for a in found for b in own]
+        del found[MOST_READINGS:]
+    return found

@@ -1,0 +1,108 @@
+"""What a stage is given, and what it gives back.
+
+A similarity scores every match. Its best WINDOW documents, and any that a stage nominates, are
+the candidates, and each stage adds to their scores. The window has a fixed size and gains are never
+negative, so the other matches follow on, page after page.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from indexer.engine.engine import Engine
+from indexer.engine.program import Program
+from indexer.engine.reader import HitReader
+from indexer.kernels.clauses import on_grid
+from indexer.query.tree import Query
+from indexer.results.explanation import Explanation
+from indexer.storage.arrays import Array
+
+WINDOW = 50
+
+
+class Context(NamedTuple):
+    engine: Engine
+    query: Query
+    program: Program
+    reader: HitReader
+
+
+class Gain(NamedTuple):
+    """What one stage added. Each array has a row for each candidate."""
+
+    name: str
+    values: Array  # with a column for each of `parts`, if there are any
+    parts: Sequence[str]
+    details: Mapping[str, Any]  # arrays of the same shape, or what holds for all
+
+    def explain(self, row: int) -> Iterator[Explanation]:
+        def leaf(name: str, *at: int) -> Explanation:
+            details = self.details.items()
+            own = {key: v[at].item() if isinstance(v, np.ndarray) else v for key, v in details}
+            return Explanation(name, self.values[at].item(), own)
+
+        if not self.parts:
+            yield from [leaf(self.name, row)] if self.values[row] else []
+        elif leaves := [leaf(self.parts[at], row, at) for at in self.values[row].nonzero()[0]]:
+            yield Explanation.total(self.name, leaves)
+
+
+class Candidates(NamedTuple):
+    """They stay in one order through all stages, whatever their scores."""
+
+    doc_nums: Array
+    scores: Array
+    gains: tuple[Gain, ...] = ()
+
+    def plus(
+        self, name: str, values: Array, parts: Sequence[str] = (), **details: Any
+    ) -> "Candidates":
+        values = on_grid(values)
+        scores = self.scores + (values.sum(axis=1) if parts else values)
+        return Candidates(self.doc_nums, scores, (*self.gains, Gain(name, values, parts, details)))
+
+    def with_rest(self, scores: Array, doc_nums: Array) -> tuple[Array, Array]:
+        """The scores and doc_nums of the candidates, and of the first stage's other hits."""
+        if len(doc_nums) <= WINDOW:
+            return self.scores, self.doc_nums
+        rest = ~np.isin(doc_nums, self.doc_nums)
+        return np.append(self.scores, scores[rest]), np.append(self.doc_nums, doc_nums[rest])
+
+    def explain(self, doc_num: int) -> list[Explanation]:
+        rows = np.flatnonzero(self.doc_nums == doc_num).tolist()
+        return [part for row in rows for gain in self.gains for part in gain.explain(row)]
+
+
+class Stage:
+    """One signal. It keeps no state, since all threads share it."""
+
+    def applies_to(self, engine: Engine) -> bool:
+        """Whether the index has what this signal goes by."""
+        return True
+
+    def rewrite(self, query: Query, engine: Engine) -> Query:
+        """The query to run, if this signal finds matches of its own."""
+        return query
+
+    def nominate(self, context: Context) -> Iterable[int]:
+        """Documents that may gain much. They become candidates if they match."""
+        return ()
+
+    def rescore(self, candidates: Candidates, context: Context) -> Candidates:
+        raise NotImplementedError
+
+
+def refine(stages: Sequence[Stage], context: Context, scores: Array, doc_nums: Array) -> Candidates:
+    """Put the first stage's hits, which are in order, through the later stages."""
+    scores, doc_nums = scores[:WINDOW], doc_nums[:WINDOW]
+    if len(doc_nums) == WINDOW:  # Otherwise every match is a candidate already.
+        nominees = {n for stage in stages for n in stage.nominate(context)}
+        if nominees := nominees.difference(doc_nums.tolist()):
+            others = context.engine.matching(context.program, np.array(sorted(nominees)))
+            scores = np.concatenate([scores, context.program.scores(others)])
+            doc_nums = np.concatenate([doc_nums, others])
+    candidates = Candidates(doc_nums, scores)
+    for stage in stages:
+        candidates = stage.rescore(candidates, context)
+    return candidates

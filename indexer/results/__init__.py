@@ -1,0 +1,1 @@
+"""What a search gives back: hits, passages, snippets and explanations."""

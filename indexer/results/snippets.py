@@ -1,0 +1,61 @@
+"""Cut a snippet out of a text, given where the matches are."""
+
+import re
+from typing import NamedTuple
+
+SHORT = 300  # characters; a text up to this long is its own snippet
+SIZE = 250  # of a snippet from a longer one
+LEAD = 40  # of them before the first match
+
+_AFTER_TITLE = re.compile(r"[.:]?\s[\s.:—–-]*|[.:]?$")
+_LAST_SENTENCE_END = re.compile(r".*(?:[.!?:]\s|[。！？\n])\s*", re.DOTALL)
+_SPACE = re.compile(r"\s+")
+
+
+class Snippet(NamedTuple):
+    text: str
+    highlights: list[tuple[int, int]]
+    anchor: str | None = None  # of the section that it is from, unless that opens the document
+
+
+def after_title(text: str, title: str) -> int:
+    """Where the text goes on after repeating the title as a line or sentence of its own."""
+    if not (title and text.startswith(title)):
+        return 0
+    gap = _AFTER_TITLE.match(text, len(title))
+    goes_on = gap and gap[0] == " " and text[gap.end() : gap.end() + 1].islower()
+    return gap.end() if gap and not goes_on else 0
+
+
+def window(text: str, begin: int, focus: int) -> tuple[int, int]:
+    """The part of text[begin:] to show for matches from `focus` on: whole words, if it has any."""
+    start = max(begin, min(focus - LEAD, len(text) - SIZE))
+    if start > begin:
+        found = _LAST_SENTENCE_END.match(text, start, focus) or _SPACE.search(text, start, focus)
+        start = found.end() if found else start
+    end = start + SIZE
+    if end >= len(text):
+        return start, len(text)
+    space = max(text.rfind(" ", end - LEAD, end + 1), text.rfind("\n", end - LEAD, end + 1))
+    return start, space if space > focus else end
+
+
+def excerpt(
+    text: str, start: int, end: int, marks: list[tuple[int, int]], before: bool, after: bool
+) -> tuple[str, list[tuple[int, int]]]:
+    """text[start:end] on one line, with its marks, and with dots where there is more."""
+    shown = text[start:end]
+    shift = (2 if before else 0) - start
+    marks = [
+        (max(a, start) + shift, min(b, end) + shift) for a, b in marks if a < end and b > start
+    ]
+    if before:
+        shown = f"… {shown}"
+    if not shown.isprintable() or "  " in shown or shown != shown.strip():
+        marks = [(_on_one_line(shown, a + 1) - 1, _on_one_line(shown, b)) for a, b in marks]
+        shown = " ".join(shown.split())
+    return f"{shown} …" if after else shown, marks
+
+
+def _on_one_line(text: str, end: int) -> int:
+    return len(" ".join(text[:end].split()))

@@ -1,0 +1,114 @@
+"""Work out what a search's results tell only when they are asked."""
+
+from typing import Any
+
+import numpy as np
+
+from indexer.engine.collectors import Facet
+from indexer.engine.engine import Engine
+from indexer.engine.explain import explain_clauses
+from indexer.engine.program import Program
+from indexer.engine.reader import HitReader
+from indexer.errors import OptionError
+from indexer.index.columns import show_date, show_number
+from indexer.query import tree
+from indexer.query.tree import Query
+from indexer.rank import Ranker
+from indexer.rank.stage import Candidates
+from indexer.results.explanation import Explanation
+from indexer.results.passage import Passage
+from indexer.results.snippets import Snippet
+from indexer.results.source import Document, shown
+from indexer.schema import ORDERED_KINDS
+
+
+class Details:
+    """A `Source`. It keeps the snapshot that was searched, whatever is committed later."""
+
+    __slots__ = (
+        "_engine",
+        "_program",
+        "_query",
+        "_ranker",
+        "_reader",
+        "_total",
+        "_typed",
+        "candidates",
+    )
+
+    def __init__(
+        self,
+        engine: Engine,
+        ranker: Ranker,
+        typed: Query,
+        query: Query,
+        program: Program,
+        total: int | None,
+    ) -> None:
+        self._engine, self._ranker, self._program = engine, ranker, program
+        self._typed, self._query, self._total = typed, query, total
+        self._reader: HitReader | None = None
+        self.candidates: Candidates | None = None  # as the ranker's stages left them
+
+    def reader(self) -> HitReader:
+        if self._reader is None:
+            self._reader = HitReader(self._engine, self._query, self._program)
+        return self._reader
+
+    def total(self) -> int:
+        if self._total is None:
+            self._total = self._engine.collect(self._program)
+        return self._total
+
+    def understood(self) -> str:
+        return tree.describe(self._typed)
+
+    def excluded(self) -> list[str]:
+        negations = (node for node in tree.walk(self._typed) if isinstance(node, tree.Not))
+        return [tree.describe(node.part) for node in negations]
+
+    def ordered_fields(self) -> list[str]:
+        return [field for field, kind in self._engine.fields().items() if kind in ORDERED_KINDS]
+
+    def range_of(self, field: str) -> tuple[Any, Any] | None:
+        columns = self._engine.columns
+        field = columns.resolve(field, "find the range of")
+        if columns.kinds[field] == "label":
+            raise OptionError(f"{field} holds labels, and only numbers and dates have a range.")
+        self._engine.collect(self._program, facet := Facet(columns.values(field)))
+        show = show_date if columns.kinds[field] == "date" else show_number
+        return (show(ends[0]), show(ends[1])) if (ends := facet.extremes()) else None
+
+    def doc_id(self, doc_num: int) -> str:
+        return self._engine.snapshot.doc_id(doc_num)
+
+    def head(self, doc_num: int) -> Document:
+        return self.reader().head(doc_num)
+
+    def document(self, doc_num: int) -> Document:
+        return shown(self._engine.snapshot.document(doc_num))
+
+    def snippet(self, doc_num: int) -> Snippet:
+        return self.reader().snippet(doc_num)
+
+    def passages(self, doc_num: int) -> list[Passage]:
+        return self.reader().passages(doc_num)
+
+    def title_highlights(self, doc_num: int) -> list[tuple[int, int]]:
+        title = self.head(doc_num).get("title") or ""
+        return self.reader().occurrences.marks_in(doc_num, "title", title)
+
+    def explain(self, doc_num: int) -> Explanation:
+        name = f"{self._ranker.name} score of {self.doc_id(doc_num)}"
+        if not len(self._engine.matching(self._program, np.array([doc_num]))):
+            return Explanation(f"{name}, which does not match", 0.0)
+        gains = self.candidates.explain(doc_num) if self.candidates else []
+        return Explanation.total(name, explain_clauses(self._program, doc_num) + gains)
+
+    def field_scores(self, doc_num: int) -> dict[str, float]:
+        scales = self._ranker.field_scales(self._engine.snapshot)
+        scores = dict.fromkeys(scales, 0.0)
+        for leaf in self.explain(doc_num).leaves():
+            if field := leaf.details.get("field"):
+                scores[field] = scores.get(field, 0.0) + leaf.value / (scales.get(field) or 1.0)
+        return scores

@@ -1,0 +1,23 @@
+"""Load ahead of time what the first searches would otherwise wait for."""
+
+from indexer.analysis import dictionary
+from indexer.kernels.runtime import use_compiled
+from indexer.search.request import Request
+from indexer.search.searcher import Searcher
+
+WORTH_COMPILING = 100_000  # tokens
+
+
+def warm_up(searcher: Searcher) -> None:
+    snapshot, engine = searcher.snapshot, searcher.engine
+    if snapshot.num_docs * snapshot.mean_lengths[None] > WORTH_COMPILING:
+        use_compiled(True)
+    for file in snapshot.commit.files:
+        file.verify_all()
+    dictionary.is_word(snapshot.analyzer.name, "")
+    engine.lexicon.neighbours("warm", 1)
+    # Between them, these run every kernel that searches commonly need.
+    words = " ".join(engine.lexicon.starting_with("", 40)[-2:])
+    facets = [field for field, kind in engine.fields().items() if kind == "number"][:1]
+    for query in words, f'"{words}" OR {words}':
+        searcher.search(Request(query, facets=facets), None).to_dict()

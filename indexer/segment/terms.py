@@ -1,0 +1,46 @@
+"""Distinct strings in order, as a segment keeps its terms and its words."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.kernels.dictionary import KEY_EVERY, TermDictionary
+from indexer.kernels.sorting import read_keys, sort_distinct
+from indexer.storage.arrays import Array, frozen, starts_of
+from indexer.storage.strings import Strings, encode_all
+
+
+class SortedStrings(NamedTuple):
+    text: Array  # UTF-8, end to end
+    starts: Array  # where each begins, and the last ends
+    keys: Array  # see TermDictionary
+
+    @property
+    def size(self) -> int:
+        return len(self.starts) - 1
+
+    def first_bytes(self) -> Array:
+        return self.text[self.starts[:-1]]
+
+    def strings(self) -> Strings:
+        return Strings(self.text, self.starts)
+
+    def dictionary(self, field_terms: object = (), field_extents: object = ()) -> TermDictionary:
+        arrays = self.text, self.starts, self.keys, field_terms, field_extents
+        return TermDictionary(*map(frozen, arrays, ("u1", "u4", "i8", "u4", "i8")))
+
+
+def sort_strings(strings: list[str]) -> tuple[SortedStrings, Array]:
+    """The distinct strings, and the place among them of each one given. None is empty."""
+    data, sizes = encode_all(strings)
+    text, starts = np.frombuffer(data, np.uint8), starts_of(sizes)
+    keys, ranks = np.empty(len(sizes), np.int64), np.empty(len(sizes), np.uint32)
+    read_keys.run(text, starts, keys)
+    sorted_text, sorted_starts = np.empty_like(text), np.empty_like(starts)
+    count = sort_distinct.run(text, starts, keys, keys.argsort(), ranks, sorted_text, sorted_starts)
+    sorted_keys = np.empty(count, np.int64)
+    sorted_keys[ranks] = keys
+    sorted_starts = sorted_starts[: count + 1].astype(np.uint32)
+    return SortedStrings(
+        sorted_text[: sorted_starts[-1]], sorted_starts, sorted_keys[::KEY_EVERY].copy()
+    ), ranks
