@@ -1,4 +1,4 @@
-"""Item pipelines: validate each document, then append it to this run's file."""
+"""The item pipeline, which validates each document. It is stored when its page is settled."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from scrapy.exceptions import DropItem
 from bookcrawler.component import Component
 from bookcrawler.extraction import doc_id_of
 from bookcrawler.output.documents import timestamp
-from bookcrawler.urls import normalize
+from bookcrawler.urls import normalize, without_secrets
 
 
 def is_empty(value: object) -> bool:
@@ -44,6 +44,8 @@ class Validate(Component):
 
     def process_item(self, item: Any) -> Any:
         adapter = ItemAdapter(item)
+        if isinstance(adapter.get("url"), str):
+            adapter["url"] = without_secrets(adapter["url"])
         if problem := problem_with(adapter):
             shown = {name: _loggable(value) for name, value in adapter.items()}
             self.run.rejects.append({"reason": problem, "item": shown})
@@ -60,20 +62,3 @@ def _loggable(value: object) -> object:
     except TypeError:
         return ascii(value)
     return value
-
-
-class Store(Component):
-    """Append a document to this run's file, and count the fields that it leaves empty."""
-
-    def process_item(self, item: Any) -> Any:
-        adapter = ItemAdapter(item)
-        self.run.documents.append({k: v for k, v in adapter.items() if v is not None})
-        self.stats.inc_value("documents/stored")
-        for name in empty_fields(adapter):
-            kind = "optional" if adapter.get_field_meta(name).get("optional") else "expected"
-            self.stats.inc_value(f"documents/empty/{kind}/{name}")
-        return item
-
-
-def empty_fields(item: ItemAdapter) -> list[str]:
-    return [name for name, value in item.items() if is_empty(value) and name != "noarchive"]

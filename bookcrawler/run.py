@@ -31,6 +31,9 @@ class Run:
         self.rejects = LineWriter(self.data_dir / "rejects" / f"{self.id}.jsonl")
         self.leases: set[Lease] = set()
         self.error: CrawlError | None = None  # what cut the run short
+        self.warnings: list[str] = []  # for the summary
+        self.held_back: dict[str, tuple[int, int]] = {}  # by host: pages missing, of how many
+        self.secret_urls: dict[str, str] = {}  # by normalized URL: as last seen, with its token
         self._gap = settings.getfloat("DOWNLOAD_DELAY")
         lease_seconds = settings.getfloat("FRONTIER_LEASE")
         if not 1 <= lease_seconds <= 600:

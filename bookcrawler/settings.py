@@ -18,11 +18,15 @@ USER_AGENT = "bookcrawler/0.1"
 CONTACT = os.environ.get("CONTACT", "")  # a URL or an e-mail address, added to the User-Agent
 DOWNLOAD_DELAY = 0.5
 DOWNLOAD_DELAY_JITTER = 0  # jitter would go below the minimum
-DOWNLOAD_TIMEOUT = 20
+DOWNLOAD_TIMEOUT = 20  # seconds of silence
 BACKOFF_START = 2  # seconds; doubles with each failure in a row
 BACKOFF_MAX_WAIT = 120  # a host that asks for a longer pause is left to a later run
 ROBOTSTXT_MAX_AGE = 24 * 3600
 COOKIES_ENABLED = False
+# Without Scrapy's "Accept-Language: en", so that a site answers in its own language.
+DEFAULT_REQUEST_HEADERS = {
+    "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+}
 # For `scrapy shell` and `scrapy fetch`. Our spiders keep these two rules whatever is set here.
 ROBOTSTXT_OBEY = True
 CONCURRENT_REQUESTS_PER_DOMAIN = 1
@@ -30,14 +34,20 @@ CONCURRENT_REQUESTS_PER_DOMAIN = 1
 # Freshness
 REVISIT_AFTER = 7 * 24 * 3600
 RETRY_FAILED_AFTER = 3600
+REMOVAL_PATIENCE = 3 * 24 * 3600  # for how long a large share of a site has to stay missing
 
 # Limits
 DOWNLOAD_MAXSIZE = 32 * 1024 * 1024
+DOWNLOAD_MAX_TIME = 900  # seconds for a download that keeps coming
 RESPONSE_MAX_ACTIVE_SIZE = 128 * 1024 * 1024
 URLLENGTH_LIMIT = 2000
 REDIRECT_MAX_TIMES = 10
 TRAP_LIMIT = 20  # pages that say the same thing, after which their links are left alone
 RENDER_TIMEOUT = 120  # seconds for one page in the browser, its paced requests included
+
+# Names
+TWISTED_DNS_RESOLVER = "scrapy.resolver.CachingHostnameResolver"  # the default knows no IPv6
+DNSCACHE_MAX_AGE = 300
 
 # Safety
 ALLOW_PRIVATE_ADDRESSES = False

@@ -23,15 +23,45 @@ _TRACKING = re.compile(
         | (?: sid | sessid | session_?id ) = [\w-]{16,}""",
     re.IGNORECASE | re.VERBOSE,
 )
+_SECRET = re.compile(
+    r"""(?: (?:access|id|refresh|auth|oauth|private|api|bearer)[_-]?token | api[_-]?key | jwt
+          | (?:client|api)[_-]?secret | passw(?:or)?d
+          | x-(?:amz|goog)-(?:signature|credential|security-token)
+        )=.*
+        | (?: token | auth | secret | sig | signature ) = .{16,}""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_PARAMETER = re.compile(r"(?<=[?&])[^&#\s'\"]*&?")
 
 
 @lru_cache(maxsize=1 << 14)
 def normalize(url: str) -> str | None:
     """The canonical spelling of an absolute http(s) URL; None for anything else.
 
-    Fragments, credentials, tracking parameters and session ids go. Parameters are sorted by
-    name but otherwise kept as written: to many servers `?a` is not `?a=`.
+    It is `as_written`, less secret parameters and with the others sorted by name. Otherwise they
+    are kept as they are: to many servers `?a` is not `?a=`.
     """
+    written = as_written(url)
+    if written is None or "?" not in written:
+        return written
+    page, _, query = without_secrets(written).partition("?")
+    ordered = sorted(query.split("&"), key=lambda pair: pair.partition("=")[0])
+    return f"{page}?{'&'.join(ordered)}" if query else page
+
+
+def has_secret(url: str) -> bool:
+    return "?" in url and without_secrets(url) != url
+
+
+def without_secrets(text: str) -> str:
+    """A URL, or a message that quotes one, less `access_token` and its like."""
+    kept = _PARAMETER.sub(lambda m: "" if _SECRET.fullmatch(m[0].rstrip("&")) else m[0], text)
+    return text if kept == text else re.sub(r"[?&](?=#|\s|$)", "", kept)
+
+
+@lru_cache(maxsize=1 << 14)
+def as_written(url: str) -> str | None:
+    """What to ask a server for: without fragment, credentials, tracking or session id."""
     try:
         parts = urlsplit(safe_url_string(url))
         hostname, port = parts.hostname or "", parts.port
@@ -47,8 +77,7 @@ def normalize(url: str) -> str | None:
         path = _without_dots(path)
     parameters = _ESCAPE.sub(_shortest_escape, parts.query).split("&")
     kept = [parameter for parameter in parameters if not _TRACKING.fullmatch(parameter)]
-    query = "&".join(sorted(filter(None, kept), key=lambda pair: pair.partition("=")[0]))
-    return urlunsplit((parts.scheme, host, path, query, ""))
+    return urlunsplit((parts.scheme, host, path, "&".join(filter(None, kept)), ""))
 
 
 def _without_dots(path: str) -> str:
@@ -67,8 +96,8 @@ def _shortest_escape(match: re.Match[str]) -> str:
     return character if character in _UNRESERVED else match[0].upper()
 
 
-def normalize_typed(text: str) -> str | None:
-    """`normalize` for a URL as people type it, perhaps in quotes or without its scheme."""
+def as_typed(text: str) -> str | None:
+    """`as_written` for a URL as people type it, perhaps in quotes or without its scheme."""
     text = text.strip().strip("\"'<>")
     if "://" not in text:
         hostname = re.split("[:/]", text)[0]
@@ -76,7 +105,7 @@ def normalize_typed(text: str) -> str | None:
         if not local and ("." not in hostname.strip(".") or " " in hostname):
             return None
         text = f"{'http' if local else 'https'}://{text}"
-    return normalize(text)
+    return as_written(text)
 
 
 def resolve(base: str, reference: str) -> str | None:

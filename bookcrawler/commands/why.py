@@ -8,7 +8,7 @@ from scrapy.exceptions import UsageError
 from bookcrawler.frontier import Pages
 from bookcrawler.reporting.inspection import Inspection
 from bookcrawler.reporting.report import why
-from bookcrawler.urls import normalize_typed, other_spellings
+from bookcrawler.urls import as_typed, normalize, other_spellings
 
 
 class Command(Inspection):
@@ -21,7 +21,7 @@ class Command(Inspection):
     def lines(
         self, crawls: dict[str, Pages], args: list[str], opts: argparse.Namespace
     ) -> Iterator[str]:
-        if len(args) != 1 or not (url := normalize_typed(args[0])):
+        if len(args) != 1 or not (url := normalize(as_typed(args[0]) or "")):
             raise UsageError("Give one URL, such as https://example.com/page.")
         for spelling in (url, *other_spellings(url)):
             if knowing := [name for name, pages in crawls.items() if pages.find(spelling)]:

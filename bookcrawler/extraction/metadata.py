@@ -24,7 +24,9 @@ _DATES = (
 _LINKED_DATA_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
 _DAY = re.compile(r"\s*(\d{4})[-/](\d\d?)[-/](\d\d?)(?!\d)")
 _ROBOTS_NAME = re.compile(r"robots|.*(bot|crawler|spider)(-\w+)?")
-_ROBOTS_RULES = re.compile(r"(^|,)\s*no(index|follow|archive|snippet)\s*(,|$)")
+_ROBOTS_RULES = re.compile(
+    r"(^|,)\s*(no(index|follow|archive|snippet)\s*(,|$)|max-snip|unavailable_)"
+)
 _REFRESH = re.compile(r"""(\d{0,9})[\d.]* ?[;, ] ?(?:url ?= ?)?(['"]?)(.+?)\2?$""", re.IGNORECASE)
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from bookcrawler.errors import CrawlError
-from bookcrawler.frontier.schema import FORMAT_VERSION, TABLES
+from bookcrawler.frontier.schema import FORMAT_VERSION, MIGRATIONS
 
 logger = logging.getLogger(__name__)
 
@@ -121,10 +121,11 @@ class Database(ABC):
         for statement in self._before_schema:
             self.rows(statement)
         self.rows("CREATE TABLE IF NOT EXISTS format (version INTEGER NOT NULL)")
-        version = self.value("SELECT version FROM format")
-        if version is None:
-            for statement in re.sub("--.*", "", TABLES).split(";"):
+        version = self.value("SELECT version FROM format") or 0
+        if version < FORMAT_VERSION:
+            for statement in re.sub("--.*", "", ";".join(MIGRATIONS[version:])).split(";"):
                 self.rows(statement)
+            self.rows("DELETE FROM format")
             self.rows("INSERT INTO format VALUES (?)", FORMAT_VERSION)
         elif version > FORMAT_VERSION:
             raise CrawlError(
@@ -167,6 +168,7 @@ class SQLite(Database):
         connection.execute("PRAGMA journal_mode = WAL")
         # A power cut may undo the last commits. Those pages are simply fetched again.
         connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute("PRAGMA secure_delete = ON")  # a queued URL may have held a token
         return connection
 
     def _may_pass(self, error: Exception) -> bool:
@@ -174,9 +176,15 @@ class SQLite(Database):
 
 
 class PostgreSQL(Database):
+    # Nothing is set for a session, which a pooler such as PgBouncer may change at every commit.
+    _begin = """BEGIN; SET LOCAL search_path = bookcrawler;
+        SET LOCAL idle_in_transaction_session_timeout = '60s'"""  # a frozen worker keeps no locks
     _before_schema = (
         "SELECT pg_advisory_xact_lock(hashtext('bookcrawler'))",  # workers may start together
-        "CREATE SCHEMA IF NOT EXISTS bookcrawler",
+        # IF NOT EXISTS would ask for the right to create a schema even when it is there.
+        """DO $$ BEGIN
+            IF to_regnamespace('bookcrawler') IS NULL THEN CREATE SCHEMA bookcrawler; END IF;
+        END $$""",
     )
 
     def __init__(self, url: str, patience: float) -> None:
@@ -212,17 +220,17 @@ class PostgreSQL(Database):
         return float(self.value("SELECT extract(epoch FROM clock_timestamp())"))
 
     def _connect(self) -> Any:
-        connection = self._psycopg.connect(**self._parameters, autocommit=True)
+        connection = self._psycopg.connect(
+            **self._parameters, autocommit=True, prepare_threshold=None
+        )
         self._has_connected = True
-        connection.execute("SET search_path = bookcrawler")
-        # A frozen worker must not keep rows locked.
-        connection.execute("SET idle_in_transaction_session_timeout = '60s'")
         return connection
 
     def _may_pass(self, error: Exception) -> bool:
         # A server that has never let us in is more likely a typing mistake than a restart.
         known = self._has_connected or "the database system is" in str(error)
-        return known and isinstance(error, self._psycopg.OperationalError)
+        timed_out = self._psycopg.errors.IdleInTransactionSessionTimeout
+        return known and isinstance(error, self._psycopg.OperationalError | timed_out)
 
     def _dialect(self, sql: str) -> str:
         return sql.replace("?", "%s")

@@ -35,8 +35,11 @@ class Fate(StrEnum):
 # The page was read, and is in order.
 READ = frozenset({Fate.STORED, Fate.FOLLOWED})
 
-# The page's documents get tombstones. After any other fate, an outage above all, they stay.
+# The page's documents get tombstones (see scheduling/removals.py for when).
+# After any other fate, an outage above all, they stay.
 WITHDRAWN = frozenset({Fate.GONE, Fate.MOVED, Fate.NOINDEX, Fate.DUPLICATE})
+
+REDIRECTS = frozenset({Fate.MOVED, Fate.REDIRECTED})
 
 # Decided by the way that led to the URL, so a better way can overturn it.
 DETOURS = frozenset({Fate.TOO_DEEP, Fate.TRAP})

@@ -2,7 +2,7 @@
 
 import hashlib
 import struct
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from operator import attrgetter, itemgetter
 from typing import Any
@@ -30,7 +30,7 @@ class Entry:
     referrer: int | None = None
     depth: int = 0  # links followed from a start URL
     hops: int = 0  # redirects in a row that led here
-    location: str | None = None  # the spelling that the server insists on, if not `url`
+    location: str | None = None  # for one request only: `url` with a session id or a token
     queued: int = 1
     due_at: float | None = None  # when it next falls due; if queued, its place in the queue
     fate: Fate = Fate.QUEUED
@@ -46,6 +46,11 @@ class Entry:
     gist: int | None = None  # of the content less its dates and counters
     same_as: int | None = None  # the page that stands in for this one
     outlinks: bytes = b""
+    spelling: str | None = None  # `url` with its parameters in the order of the link, if another
+    digests: str = ""  # of each of `documents`, to tell whether it has changed
+    size: int | None = None  # of their texts
+    missing_since: float | None = None  # if the last visit found it gone or emptied
+    successors: str | None = None  # JSON: the documents, if any, that are yet to replace its own
 
     def skip(self, fate: Fate, detail: str) -> None:
         self.fate, self.detail, self.queued, self.due_at = fate, detail, 0, None
@@ -61,6 +66,9 @@ _NAMES = [field.name for field in fields(Entry)]
 _COLUMNS = ", ".join(_NAMES)
 _values = attrgetter(*_NAMES)
 _UPDATE = f"UPDATE pages SET ({_COLUMNS}) = ({marks(_NAMES)}) WHERE id = ?"
+_OF_DOCUMENTS = ("documents", "empty_fields", "digests", "size", "missing_since", "successors")
+_SEEN = "(queued = 0 OR successors IS NOT NULL)"
+_MAX_CHAIN = 12
 _INSERT = f"""
     INSERT INTO pages (id, crawl, host, {_COLUMNS}) VALUES (?, ?, ?, {marks(_NAMES)})
     ON CONFLICT (id) DO UPDATE SET
@@ -91,6 +99,14 @@ class Pages:
     def find(self, url: str) -> Entry | None:
         return self.get(self.id_of(url))
 
+    def chain(self, entry: Entry | None) -> Iterator[Entry]:
+        """A page, then those that stand in for it in turn, by redirect or as its original."""
+        seen: set[str] = set()
+        while entry and entry.url not in seen and len(seen) < _MAX_CHAIN:
+            yield entry
+            seen.add(entry.url)
+            entry = self.get(entry.same_as) if entry.same_as else None
+
     def first_queued(self, host: str) -> Entry | None:
         condition = "crawl = ? AND host = ? AND queued = 1 ORDER BY priority DESC, due_at"
         return self._first(condition, self.crawl, host)
@@ -116,14 +132,27 @@ class Pages:
             found.update(page for page, fate in rows if fate not in DETOURS)
         return found
 
-    def scan(self, fates: Collection[Fate] = tuple(Fate)) -> Iterator[Entry]:
-        """Every page with one of the fates, holding neither a lock nor much memory meanwhile."""
+    def scan(self) -> Iterator[Entry]:
+        """Every page, holding neither a lock nor much memory meanwhile."""
+        return self._scan("TRUE")
+
+    def missing(self) -> Iterator[Entry]:
+        """The pages that await removal, and those removed that are not yet due again."""
+        return self._scan(f"missing_since IS NOT NULL AND {_SEEN}")
+
+    def _scan(self, condition: str) -> Iterator[Entry]:
         sql = f"""SELECT id, {_COLUMNS} FROM pages
-                  WHERE id > ? AND crawl = ? AND fate IN ({marks(fates)}) ORDER BY id LIMIT ?"""
+                  WHERE id > ? AND crawl = ? AND {condition} ORDER BY id LIMIT ?"""
         last = -(1 << 63)
-        while rows := self.db.rows(sql, last, self.crawl, *map(str, fates), _BATCH):
+        while rows := self.db.rows(sql, last, self.crawl, _BATCH):
             last = rows[-1][0]
             yield from (_entry(row[1:]) for row in rows)
+
+    def counts_by_host(self) -> dict[str, int]:
+        """Of the pages that have documents or have just lost them, less those yet to be visited."""
+        sql = f"""SELECT host, count(*) FROM pages WHERE crawl = ? AND {_SEEN}
+                  AND (documents <> '' OR missing_since IS NOT NULL) GROUP BY host"""
+        return dict(self.db.rows(sql, self.crawl))
 
     def has_documents(self) -> bool:
         return self._first("crawl = ? AND documents <> ''", self.crawl) is not None
@@ -138,3 +167,10 @@ class Pages:
 
     def update(self, entry: Entry) -> None:
         self.db.rows(_UPDATE, *_values(entry), self.id_of(entry.url))
+
+    def update_documents(self, entry: Entry) -> None:
+        """`update` without the host's lease: it does nothing if the page was visited meanwhile."""
+        sql = f"""UPDATE pages SET ({", ".join(_OF_DOCUMENTS)}) = ({marks(_OF_DOCUMENTS)})
+                  WHERE id = ? AND visited_at = ?"""
+        values = attrgetter(*_OF_DOCUMENTS)(entry)
+        self.db.rows(sql, *values, self.id_of(entry.url), entry.visited_at)

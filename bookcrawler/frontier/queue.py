@@ -160,6 +160,14 @@ class Frontier:
         self._join_round(self._requeue(condition, *fine, also=", failures = 0"))
 
     @atomic
+    def retry_missing(self) -> None:
+        """Queue the pages whose removal is held back, and any placeholder that they lead to."""
+        held = "missing_since IS NOT NULL AND successors IS NOT NULL"
+        stand_ins = f"id IN (SELECT same_as FROM pages WHERE crawl = ? AND {held})"
+        hosts = self._requeue(f"due_at IS NOT NULL AND {stand_ins}", self.crawl)
+        self._join_round(hosts | self._requeue(held))
+
+    @atomic
     def refresh(self) -> None:
         """Make every page due; or, if a refresh was cut short, those that it did not reach."""
         since = self.db.value(
@@ -176,11 +184,12 @@ class Frontier:
     @atomic
     def reread(self) -> None:
         """Make every page due, without the validators that would get it a 304."""
-        forget = ", etag = NULL, last_modified = NULL, fingerprint = NULL"
+        forget = """, etag = NULL, last_modified = NULL,
+                    fingerprint = NULL, digests = '', size = NULL"""
         self._join_round(self._requeue("due_at IS NOT NULL", also=forget))
 
     @atomic
     def readmit(self, url: str) -> None:
-        """Queue a URL that earlier rules skipped."""
+        """Queue a URL to be judged afresh."""
         also = f", fate = '{Fate.QUEUED}', detail = ''"
         self._join_round(self._requeue("id = ?", self.pages.id_of(url), also=also))

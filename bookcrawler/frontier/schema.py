@@ -3,9 +3,7 @@
 Times are seconds since the epoch on the database's clock.
 """
 
-FORMAT_VERSION = 1
-
-TABLES = """
+_FORMAT_1 = """
 CREATE TABLE crawls (
     id BIGINT PRIMARY KEY,
     name TEXT NOT NULL,
@@ -80,3 +78,36 @@ CREATE INDEX pages_fingerprint ON pages (fingerprint) WHERE fingerprint IS NOT N
 CREATE INDEX pages_gist ON pages (gist) WHERE gist IS NOT NULL;
 CREATE INDEX pages_same_as ON pages (same_as) WHERE same_as IS NOT NULL
 """
+
+_FORMAT_2 = """
+ALTER TABLE pages ADD spelling TEXT;
+ALTER TABLE pages ADD digests TEXT NOT NULL DEFAULT '';
+ALTER TABLE pages ADD size BIGINT;
+ALTER TABLE pages ADD missing_since FLOAT;
+ALTER TABLE pages ADD successors TEXT;
+CREATE INDEX pages_missing ON pages (crawl, id) WHERE missing_since IS NOT NULL;
+
+-- A site or a folder, whose pages may share furniture. Sets of lines are packed 32-bit hashes.
+CREATE TABLE families (
+    id BIGINT PRIMARY KEY,
+    crawl BIGINT NOT NULL,
+    furniture BYTEA NOT NULL,
+    swept BYTEA NOT NULL,           -- the furniture that its samples' documents are clear of
+    stale INTEGER NOT NULL          -- 1 if a sample has changed since then
+);
+CREATE INDEX families_stale ON families (crawl) WHERE stale = 1;
+
+CREATE TABLE samples (
+    page BIGINT NOT NULL,
+    family BIGINT NOT NULL,
+    lines BYTEA NOT NULL,
+    PRIMARY KEY (page, family)
+);
+CREATE INDEX samples_family ON samples (family);
+
+UPDATE crawls SET rules = ''        -- has the next run judge the known URLs again
+"""
+
+# Each leads from one format to the next. A new frontier goes through them all.
+MIGRATIONS = (_FORMAT_1, _FORMAT_2)
+FORMAT_VERSION = len(MIGRATIONS)

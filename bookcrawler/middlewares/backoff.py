@@ -1,7 +1,8 @@
 """When a host is busy or down: pause it, back off, and in the end give up for this run."""
 
 import time
-from datetime import UTC
+from contextlib import suppress
+from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from scrapy import exceptions
@@ -52,17 +53,22 @@ def retry_after(response: Response) -> float:
         seconds = float(value)
     except ValueError:
         # Measured on the server's own clock, which need not agree with ours.
-        now = _http_date(header(response, "Date")) or time.time()
-        seconds = (_http_date(value) or now) - now
+        now = parse_date(header(response, "Date")) or time.time()
+        seconds = (parse_date(value) or now) - now
     return min(seconds, _LONGEST_PAUSE) if seconds > 0 else 0
 
 
-def _http_date(text: str) -> float | None:
-    try:
-        moment = parsedate_to_datetime(text)
-    except (ValueError, OverflowError):
-        return None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+def parse_date(text: str) -> float | None:
+    """A date as HTTP or ISO 8601 writes it, in seconds since 1970."""
+    for read in (parsedate_to_datetime, datetime.fromisoformat, _day):
+        with suppress(ValueError, OverflowError):
+            moment = read(text.upper())
+            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return None
+
+
+def _day(text: str) -> datetime:
+    return parsedate_to_datetime(f"{text} 00:00 GMT")
 
 
 def verdict_on_error(error: Exception, lease: Lease, settings: BaseSettings) -> Exception:
@@ -79,7 +85,9 @@ def verdict_on_error(error: Exception, lease: Lease, settings: BaseSettings) -> 
 def explain(error: Exception) -> str:
     if isinstance(error, Verdict):
         return error.detail
+    if "VerificationError" in str(error):
+        return "its certificate is for another name"
     if "certificate" in str(error).lower():
-        return "its certificate is not trusted; -s DOWNLOAD_VERIFY_CERTIFICATES=0 accepts any"
+        return "its certificate is not trusted; if a private authority signs it, set SSL_CERT_FILE"
     name = type(error).__name__
     return _ERRORS.get(name) or f"{name}: {' '.join(str(error).split()):.200}"

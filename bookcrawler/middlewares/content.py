@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections.abc import Callable
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -10,7 +11,7 @@ from scrapy.http import Headers, Response, TextResponse
 from w3lib.html import get_meta_refresh
 
 from bookcrawler.component import Component
-from bookcrawler.extraction import ExtractionError, Page, extract_html, extract_pdf, pool
+from bookcrawler.extraction import ExtractionError, Page, extract_pdf, pool
 from bookcrawler.frontier import Fate
 from bookcrawler.middlewares.status import redirect
 from bookcrawler.scheduling.visit import Verdict, media_type, visit_of
@@ -44,8 +45,10 @@ class Reader(Component):
     async def process_response(self, request: Request, response: Response) -> Response:
         if "visit" in request.meta and 200 <= response.status < 300:
             visit = visit_of(request)
+            if response.url != visit.entry.url:  # so that an id does not depend on a spelling
+                response = response.replace(url=visit.entry.url)
             try:
-                visit.content = await read(response)
+                visit.content = await read(response, self.spider.extractor())
             except ExtractionError as error:
                 visit.error = Verdict(Fate.UNREADABLE, str(error))
             except Exception as error:
@@ -70,7 +73,7 @@ class Content(Component):
             raise Verdict(Fate.FAILED, "a maintenance notice has taken its place")
 
 
-async def read(response: Response) -> Page | None:
+async def read(response: Response, extract_html: Callable[[str, str], Page]) -> Page | None:
     """The content of an HTML page, a PDF or a plain text; None for any other kind."""
     if response.body[:1024].lstrip().startswith(b"%PDF-"):
         return await asyncio.wrap_future(pool.submit(extract_pdf, response.body, response.url))

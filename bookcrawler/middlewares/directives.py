@@ -1,7 +1,8 @@
-"""Obey noindex, nofollow and noarchive, from meta tags and from X-Robots-Tag."""
+"""Obey noindex, nofollow, noarchive and their kin, from meta tags and from X-Robots-Tag."""
 
 import re
-from collections.abc import AsyncIterator
+import time
+from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
 from itemadapter import ItemAdapter
@@ -11,11 +12,14 @@ from scrapy.settings import BaseSettings
 
 from bookcrawler.component import Component
 from bookcrawler.frontier import Fate
+from bookcrawler.middlewares.backoff import parse_date
 from bookcrawler.scheduling.visit import Verdict, visit_of
 
 # In "googlebot: noindex" the word before the colon names a crawler. These words do not.
 _WITH_VALUES = {"max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"}
 _SYNONYMS = {"none": ["noindex", "nofollow"], "nocache": ["noarchive"], "nosnippet": ["noarchive"]}
+_SEPARATOR = re.compile(r";|,(?!\s*\d)")  # but not the comma of "Fri, 25 Jun 2027"
+_NAMED = re.compile(r"\s*([a-z][\w-]*)\s*:(.*)")
 
 
 def robot_name(settings: BaseSettings) -> str:
@@ -25,23 +29,34 @@ def robot_name(settings: BaseSettings) -> str:
 
 
 def directives_of(response: Response, settings: BaseSettings) -> set[str]:
-    """The directives that are meant for all crawlers, or for this one."""
+    """The directives that are meant for all crawlers, or for this one. Notes any expiry too."""
+    visit, found = visit_of(response), set[str]()
+    for name, value in _addressed_to_us(response, settings):
+        if name == "max-snippet" and value == "0":
+            found.add("noarchive")
+        elif name == "unavailable_after" and (expiry := parse_date(value)) is not None:
+            if expiry < time.time():
+                found.add("noindex")
+            else:
+                visit.expires_at = expiry
+        else:
+            found.update(_SYNONYMS.get(name, [name]))
+    return found
+
+
+def _addressed_to_us(response: Response, settings: BaseSettings) -> Iterator[tuple[str, str]]:
     content, us = visit_of(response).content, ("robots", robot_name(settings))
     lines = list(content.robots) if content else []
     for value in response.headers.getlist("X-Robots-Tag"):
         lines.append(("robots", value.decode("latin-1").lower()))
-    found: set[str] = set()
     for addressee, line in lines:
-        for part in re.split("[,;]", line):
-            name, colon, rest = (piece.strip() for piece in part.partition(":"))
-            if colon and (name in _WITH_VALUES or not re.fullmatch(r"[a-z][\w-]*", name)):
-                continue
-            if colon:
-                addressee, part = name, rest
-            if addressee in us:
-                for word in part.split():
-                    found.update(_SYNONYMS.get(word, [word]))
-    return found
+        for part in _SEPARATOR.split(line):
+            if (named := _NAMED.match(part)) and named[1] not in _WITH_VALUES:
+                addressee, part = named[1], named[2]
+            if addressee in us and (named := _NAMED.match(part)):
+                yield named[1], named[2].strip()
+            elif addressee in us:
+                yield from ((word, "") for word in part.split())
 
 
 class Directives(Component):

@@ -9,7 +9,7 @@ from scrapy.http import Response
 from bookcrawler.component import Component
 from bookcrawler.extraction import Page
 from bookcrawler.frontier import Entry, Fate
-from bookcrawler.frontier.fates import SKIPPED
+from bookcrawler.frontier.fates import SKIPPED, WITHDRAWN
 from bookcrawler.frontier.pages import hash64
 from bookcrawler.scheduling.admission import Admission
 from bookcrawler.scheduling.links import Link
@@ -17,7 +17,6 @@ from bookcrawler.scheduling.visit import Verdict, Visit, visit_of
 from bookcrawler.urls import normalize, path_of
 
 _HOME = re.compile(r"/((index|default|home)(\.\w+)?)?", re.IGNORECASE)
-_MAX_CHAIN = 10
 
 
 class Duplicates(Component):
@@ -60,12 +59,11 @@ class Duplicates(Component):
         if target is None:
             as_link = Entry(canonical, depth=visit.entry.depth + 1)
             return None if visit.trap or Admission(self.crawler).objection(as_link) else canonical
-        for _ in range(_MAX_CHAIN):  # through redirects and further canonical links
-            if target is None or target.url == url or target.fate in SKIPPED:
+        for page in self.frontier.pages.chain(target):
+            if page.url == url or page.fate in SKIPPED:
                 break
-            if target.documents or target.fate is Fate.QUEUED:
-                return target.url
-            target = self.frontier.pages.get(target.same_as)
+            if (page.documents and page.fate not in WITHDRAWN) or page.fate is Fate.QUEUED:
+                return page.url
         return None
 
 

@@ -24,22 +24,30 @@ _MAX_BYTES = 1 << 20  # the RFC asks that at least 500 KiB be read
 _TRIES = 3
 _CACHED_ORIGINS = 1000
 _AGENT_LINE = re.compile(r"\s*user[- ]?agent\s*[:\s]([^#]*)", re.IGNORECASE)
+_RULE_LINE = re.compile(r"\s*(dis)?allow\b", re.IGNORECASE)
 
 
 def parse_rules(body: str, agent: str) -> Protego:
     """Groups are chosen by the whole product token (RFC 9309, 2.2.1).
 
-    Protego alone would take a group for "book" as ours, and miss one for "bookcrawler/0.1".
+    Protego alone would take a group for "book" as ours, and miss one for "bookcrawler/0.1". It
+    would also let any line end a run of User-agent lines, which only a rule does (2.2.4).
     """
 
-    def exact(line: str) -> str:
-        if not (named := _AGENT_LINE.match(line)):
-            return line
-        if agent in re.findall(r"[\w.-]+", named[1].lower()):
-            return f"User-agent: {agent}"
-        return "User-agent: *" if named[1].split()[:1] == ["*"] else "User-agent: (another)"
+    def exact(names: str) -> str:
+        if agent in re.findall(r"[\w.-]+", names.lower()):
+            return agent
+        return "*" if names.split()[:1] == ["*"] else "(another)"
 
-    return Protego.parse("\n".join(map(exact, body.splitlines())))
+    lines, group, has_rules = list[str](), set[str](), False
+    for line in body.splitlines():
+        if named := _AGENT_LINE.match(line):
+            group, has_rules = {exact(named[1]), *([] if has_rules else group)}, False
+            lines += (f"User-agent: {name}" for name in sorted(group))
+        else:
+            has_rules = has_rules or bool(_RULE_LINE.match(line))
+            lines.append(line)
+    return Protego.parse("\n".join(lines))
 
 
 class Robots(Component):
@@ -54,7 +62,8 @@ class Robots(Component):
         if "lease" not in request.meta or request.meta.get("is_robots"):
             return
         lease, visit = request.meta["lease"], request.meta.get("visit")
-        origin = origin_of(normalize(request.url) or request.url)
+        url = normalize(request.url) or request.url
+        origin = origin_of(url)
         rules = self._known(origin)
         just_read = rules is None
         if rules is None:
@@ -62,7 +71,7 @@ class Robots(Component):
             self.frontier.hosts.save_robots(origin, body)
             rules = parse_rules(body, self._agent)
         lease.crawl_delay = self._delay(rules)
-        if not rules.can_fetch(request.url, self._agent):
+        if not all(rules.can_fetch(spelling, self._agent) for spelling in {request.url, url}):
             raise Verdict(Fate.DISALLOWED, f"{origin}/robots.txt forbids it")
         if visit and just_read and lease.gap:
             raise Verdict(Fate.QUEUED)  # wait out the gap in the frontier, where it is free

@@ -8,7 +8,8 @@ from bookcrawler.component import Component
 from bookcrawler.frontier import Fate
 from bookcrawler.middlewares.directives import directives_of
 from bookcrawler.scheduling.visit import Unchanged, Verdict, Visit, header, visit_of
-from bookcrawler.urls import normalize, resolve
+from bookcrawler.spiders.sitemaps import GUESS
+from bookcrawler.urls import normalize, path_of, resolve
 
 REDIRECTS = {301, 302, 303, 307, 308}
 
@@ -35,6 +36,8 @@ class Status(Component):
             raise Verdict(Fate.QUEUED)
         if status in (404, 410):
             looked_for = visit.entry.depth and visit.entry.referrer is None  # no start, no link
+            if looked_for and path_of(visit.entry.url) != GUESS:
+                self.run.warnings.append(f"the sitemap {visit.entry.url} answers HTTP {status}.")
             raise Verdict(Fate.NO_SITEMAP if looked_for else Fate.GONE, f"HTTP {status}")
         refused = 400 <= status < 500 and status not in (408, 425)
         raise Verdict(Fate.REFUSED if refused else Fate.FAILED, f"HTTP {status}")

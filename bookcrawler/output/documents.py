@@ -17,9 +17,9 @@ from bookcrawler.extraction import doc_id_of
 from bookcrawler.versions import instant, is_tombstone, supersedes
 
 
-def timestamp() -> str:
-    """The time now, as `fetched_at` holds it."""
-    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+def timestamp(moment: datetime | None = None) -> str:
+    """A time in UTC, by default now, as `fetched_at` holds it."""
+    return (moment or datetime.now(UTC)).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 class LineWriter:

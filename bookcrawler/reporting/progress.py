@@ -3,7 +3,7 @@
 import asyncio
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from scrapy import signals
@@ -33,12 +33,15 @@ class Progress(Component):
         self._ticker = asyncio.create_task(self._tick())
 
     async def _tick(self) -> None:
-        shown = ""
+        shown, held_back = "", dict(self.run.held_back)
         with suppress(CrawlError):  # the scheduler meets and reports the same error
             while True:
                 await asyncio.sleep(0.5 if self._live else 10)
                 waiting = status.queued_count(self.frontier.pages, _COUNT_UP_TO)
                 line = f"{self._counts()}, {waiting:,}{'+' * (waiting == _COUNT_UP_TO)} waiting"
+                if self.run.held_back != held_back:
+                    held_back = dict(self.run.held_back)
+                    self._say(self._held_back())
                 if self._live:
                     print(f"\r\x1b[K{line}, {self._elapsed()}", end="", file=sys.stderr, flush=True)
                 elif line != shown:
@@ -55,9 +58,13 @@ class Progress(Component):
                 bool(stopped) and not self._count("stored") and not self._count("unchanged")
             )
             failed = nothing and self.stats.get_value("finish_reason") == "finished"
-            lines = [*self._summary(stopped), *self._warnings(stopped, failed)]
+            lines = [*self._summary(stopped), *self._warnings(stopped, failed), *self._held_back()]
+            failed = failed or bool(self.run.held_back)
         if failed:
             self.stats.set_value("finish_reason_error", True)  # Scrapy then exits with 1
+        self._say(lines)
+
+    def _say(self, lines: Iterable[str]) -> None:
         print("\r\x1b[K" * self._live + printable("\n".join(lines)), file=sys.stderr)
 
     def _count(self, kind: str) -> int:
@@ -94,7 +101,7 @@ class Progress(Component):
         rows = {
             "pages": tally(outcomes),
             "links skipped": tally(self._group("skipped/")),
-            "empty fields": tally(empty) or ("none" if self._count("stored") else ""),
+            "empty fields": tally(empty) or ("none" if self._count("read") else ""),
             "documents": self.run.documents.path if self.run.documents.path.exists() else "",
             "rejects": self.run.rejects.path if self._count("rejected") else "",
             "log": self.settings["LOG_FILE"],
@@ -110,7 +117,7 @@ class Progress(Component):
         if len(stopped) > _EXAMPLES:
             yield f"WARNING: and {len(stopped) - _EXAMPLES:,} more hosts; see {_REPORT}."
         for name, count in self._group("documents/empty/expected/").items():
-            if count == self._count("stored"):
+            if count == self._count("read"):
                 yield f"WARNING: {name} is empty in every document. Has the site's markup changed?"
         if errors := self.stats.get_value("spider/errors"):
             yield f"WARNING: the spider raised {plural(errors, 'error')}; the log has them."
@@ -118,9 +125,19 @@ class Progress(Component):
             yield "WARNING: Scrapy reported errors; the log has them."
         if shells := self.stats.get_value("spider/shells"):
             yield f"WARNING: {plural(shells, 'page')} seemed to need JavaScript. Try -a render=1."
+        yield from (f"WARNING: {warning}" for warning in self.run.warnings[:_EXAMPLES])
         if failed:
             yield "WARNING: nothing was stored."
             yield from self._start_pages()
+
+    def _held_back(self) -> Iterator[str]:
+        days = self.settings.getfloat("REMOVAL_PATIENCE") / (24 * 3600)
+        for host, (missing, total) in self.run.held_back.items():
+            yield (
+                f"ERROR: {missing:,} of {plural(total, 'page')} on {host} are gone or empty, so "
+                "their removal is held back and they are tried again soon. It goes through if "
+                f"that lasts {days:.2g} days, or now with -a confirm=1."
+            )
 
     def _start_pages(self) -> Iterator[str]:
         pages = self.frontier.pages

@@ -34,7 +34,6 @@ MEANINGS = {
     Fate.TOO_LONG: "its URL is past the length limit",
     Fate.TRAP: "it seems to be part of an endless run of pages",
 }
-_MAX_CHAIN = 12
 
 
 def report(pages: Pages, limit: int) -> Iterator[str]:
@@ -91,13 +90,11 @@ def _section(title: str, items: Sequence[str], limit: int) -> Iterator[str]:
 
 def why(pages: Pages, url: str) -> Iterator[str]:
     """The story of a URL, and of those that it leads to. Nothing if the crawl has not met it."""
-    entry, told = pages.find(url), set[str]()
-    while entry and entry.url not in told and len(told) < _MAX_CHAIN:
-        told.add(entry.url)
+    way = {pages.id_of(entry.url): entry for entry in pages.chain(pages.find(url))}
+    for entry in way.values():
         yield from _story(pages, entry)
-        entry = pages.get(entry.same_as)
-    if entry and entry.url in told:
-        yield f"That leads back to {entry.url}, in a loop."
+    if way and entry.same_as in way:
+        yield f"That leads back to {way[entry.same_as].url}, in a loop."
 
 
 def _story(pages: Pages, entry: Entry) -> Iterator[str]:
@@ -108,6 +105,8 @@ def _story(pages: Pages, entry: Entry) -> Iterator[str]:
         yield f"  doc_id {ids}" + (
             "" if entry.fate is Fate.STORED else ", kept from an earlier visit"
         )
+    if entry.successors:
+        yield "  its removal is held back, as much of the site is missing; -a confirm=1 allows it"
     if entry.shell:
         yield "  it looks like an empty shell that JavaScript fills: try -a render=1"
     if referrer := pages.get(entry.referrer):

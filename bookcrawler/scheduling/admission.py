@@ -6,7 +6,7 @@ from bookcrawler.component import Component
 from bookcrawler.frontier import Entry, Fate
 from bookcrawler.scheduling.links import Link
 from bookcrawler.scheduling.visit import Verdict, Visit
-from bookcrawler.urls import normalize
+from bookcrawler.urls import as_written, has_secret, normalize, without_secrets
 
 
 class Admission(Component):
@@ -45,6 +45,8 @@ class Admission(Component):
         for link in links:
             if url := normalize(link.url):
                 distinct.setdefault(self.frontier.pages.id_of(url), (url, link))
+                if has_secret(link.url):
+                    self.run.secret_urls[url] = as_written(link.url) or url
         return distinct
 
     def _new(
@@ -57,7 +59,7 @@ class Admission(Component):
     ) -> list[Entry]:
         known = self.frontier.pages.known(list(links))
         entries = [
-            Entry(url, link.request, link.priority, referrer, depth, hops)
+            Entry(url, link.request, link.priority, referrer, depth, hops, spelling=_spelling(link))
             for page, (url, link) in links.items()
             if page not in known
         ]
@@ -65,4 +67,11 @@ class Admission(Component):
             if objection := self.objection(entry) or (trap and (Fate.TRAP, trap)):
                 entry.skip(*objection)
                 self.stats.inc_value(f"skipped/{entry.fate}")
+            elif entry.depth or entry.hops:  # a start is given again by every run
+                entry.location = self.run.secret_urls.get(entry.url)
         return entries
+
+
+def _spelling(link: Link) -> str | None:
+    written = without_secrets(as_written(link.url) or "")
+    return None if written == normalize(link.url) else written

@@ -54,14 +54,17 @@ class FrontierScheduler(Component, BaseScheduler):
         rules = str(hash64(" ".join(map(str, self.spider.rules + limits))))
         last_rules, last_reading = self.frontier.register(rules, self.spider.reading)
         if rules != last_rules:
-            for entry in self.frontier.pages.scan(SKIPPED):
-                if not self._admission.objection(entry):
+            for entry in self.frontier.pages.scan():
+                if entry.fate in SKIPPED and not self._admission.objection(entry):
                     self.frontier.readmit(entry.url)
+                elif entry.documents and self.spider.scope.excludes(entry):
+                    self.frontier.readmit(entry.url)  # which removes it, with no request
         if self.spider.reading != last_reading or self._documents_were_removed():
             self.frontier.reread()
         if self.spider.refresh:
             self.frontier.refresh()
         self.frontier.retry_starts()
+        self.frontier.retry_missing()
         self.frontier.wake(stopped_for=0)
 
     def _documents_were_removed(self) -> bool:
@@ -77,14 +80,22 @@ class FrontierScheduler(Component, BaseScheduler):
             with self._stopping_on_error():
                 self.run.keep_house()
                 if self.spider.watch:
+                    if self._settlement.removals.is_due():
+                        self._settlement.removals.review()
+                    if not self.frontier.has_work():
+                        self._settlement.furniture.sweep()
                     self.frontier.wake(self.settings.getfloat("RETRY_FAILED_AFTER"))
 
     def close(self, reason: str) -> None:
         for pending in (self._alarm, self._housekeeping):
             if pending:
                 pending.cancel()
-        if reason == "finished" and not self.run.error:
-            self.frontier.end_refresh()
+        if not self.run.error:
+            with self._stopping_on_error():
+                self._settlement.removals.review()
+                self._settlement.furniture.sweep()
+                if reason == "finished":
+                    self.frontier.end_refresh()
 
     def _close_run(self) -> None:
         self.run.close()
@@ -125,7 +136,8 @@ class FrontierScheduler(Component, BaseScheduler):
         self.spider.scope.learn_folders(lease.host, self.frontier.pages)
         try:
             self._admission.check(entry)  # the rules may have changed since it was queued
-            request = request_of(entry.location or entry.url, entry.request, self.spider)
+            url = entry.location or self.run.secret_urls.get(entry.url) or entry.spelling
+            request = request_of(url or entry.url, entry.request, self.spider)
         except Exception as error:
             self.settle(visit, error)
             self._wake_engine_in(0)

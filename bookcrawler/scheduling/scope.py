@@ -8,6 +8,7 @@ from urllib.parse import unquote, urlsplit
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
 from bookcrawler.frontier import Entry, Fate, Pages
+from bookcrawler.frontier.fates import REDIRECTS
 from bookcrawler.urls import host_of, path_of, site_of
 
 # Many pages about JavaScript libraries end in ".js"; a real script is dropped by its type.
@@ -45,18 +46,20 @@ class Scope:
     def learn_folders(self, host: str, pages: Pages) -> None:
         """A start such as /docs may be a page in / or the folder /docs/: its redirect tells."""
         for start in list(self._undecided.get(host, ())):
-            folder, entry = path_of(start) + "/", pages.find(start)
-            for _ in range(5):
-                if entry is None or entry.fate not in (Fate.MOVED, Fate.REDIRECTED):
-                    break
-                entry = pages.get(entry.same_as)
+            folder, way = path_of(start) + "/", pages.chain(pages.find(start))
+            entry = next((entry for entry in way if entry.fate not in REDIRECTS), None)
             if entry and path_of(entry.url).startswith(folder):
                 self._folders[site_of(start)][start] = folder
             elif entry is None or entry.fate in (Fate.QUEUED, Fate.FAILED):
                 continue
             self._undecided[host].remove(start)
 
-    def objection(self, entry: Entry, is_sitemap: bool = False) -> tuple[Fate, str] | None:
+    def excludes(self, entry: Entry) -> bool:
+        if self._exclude is None or entry.depth == 0:
+            return False
+        return any(map(self._exclude.search, (entry.url, unquote(entry.url))))
+
+    def objection(self, entry: Entry) -> tuple[Fate, str] | None:
         """Why the URL is not to be fetched, if it is not."""
         url, path = entry.url, path_of(entry.url)
         if url in self._starts:
@@ -65,14 +68,13 @@ class Scope:
             folders = self._folders.get(site_of(url))
             if not folders:
                 return Fate.OUT_OF_SCOPE, "it is on another host"
-            if not is_sitemap and not path.startswith(tuple(folders.values())):
+            if not path.startswith(tuple(folders.values())):
                 return Fate.OUT_OF_SCOPE, "it is outside the start URL's folder"
-        if is_sitemap or entry.depth == 0:
+        if entry.depth == 0:
             return None
-        spellings = (url, unquote(url))
-        if self._exclude and any(map(self._exclude.search, spellings)):
+        if self.excludes(entry):
             return Fate.EXCLUDED, "it matches the exclude pattern"
-        if not any(map(self._include.search, spellings)):
+        if not any(map(self._include.search, (url, unquote(url)))):
             return Fate.EXCLUDED, "it does not match the include pattern"
         if path.lower().endswith(_NOT_PAGES):
             return Fate.NOT_A_PAGE, "its name is that of a file with no text to read"

@@ -1,19 +1,21 @@
 """Close a visit: decide the page's fate, make its documents safe, and only then record it."""
 
 import logging
+from collections.abc import Iterator
+from math import inf
 
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 
 from bookcrawler.component import Component
-from bookcrawler.extraction import doc_id_of
 from bookcrawler.frontier import Entry, Fate
-from bookcrawler.frontier.fates import READ, SKIPPED, WITHDRAWN
-from bookcrawler.output.documents import timestamp
-from bookcrawler.pipelines import empty_fields
+from bookcrawler.frontier.fates import READ, REDIRECTS, SKIPPED, WITHDRAWN
+from bookcrawler.output.furniture import Furniture
+from bookcrawler.pipelines import is_empty
 from bookcrawler.scheduling.admission import Admission
+from bookcrawler.scheduling.removals import Removals, is_emptied
 from bookcrawler.scheduling.visit import Unchanged, Verdict, Visit
-from bookcrawler.urls import normalize
+from bookcrawler.urls import has_secret, normalize, without_secrets
 
 logger = logging.getLogger(__name__)
 
@@ -25,10 +27,13 @@ class Settlement(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._admission = Admission(crawler)
+        self.removals = Removals(crawler)
+        self.furniture = Furniture(crawler)
 
     def settle(self, visit: Visit, ending: BaseException | None) -> None:
         entry, old_fingerprint = visit.entry, visit.entry.fingerprint
         fate, detail = self._outcome(visit, ending)
+        detail = without_secrets(detail)
         if fate is Fate.QUEUED:
             self.frontier.settle(visit.lease, entry, [], changed=False)
             return
@@ -37,14 +42,24 @@ class Settlement(Component):
             self.stats.inc_value("documents/unchanged", len(entry.documents.split()))
         else:
             self._replace_documents(visit, fate)
+            self._keep_validators(visit, fate)
         entry.fate, entry.detail = fate, detail.replace("\0", "")[:2500]
         stand_in = visit.same_as or normalize(visit.redirect or "")
         entry.same_as = self.frontier.pages.id_of(stand_in) if stand_in else None
-        self._schedule(entry)
+        self._schedule(entry, visit.expires_at)
         self.stats.inc_value("retries" if entry.queued else f"pages/{fate}")
         found = self._admission.found_by(visit)
         changed = not entry.queued and (not entry.documents or entry.fingerprint != old_fingerprint)
         self.frontier.settle(visit.lease, entry, found, changed)
+        if visit.redirect:
+            self._go_back(entry)
+
+    def _go_back(self, entry: Entry) -> None:
+        """A page that sent us away, and that we are now sent back to, gets a second request."""
+        way = list(self.frontier.pages.chain(entry))
+        circle = way[-1].same_as == self.frontier.pages.id_of(entry.url)
+        if circle and len(way) > 1 and way[1].fate in REDIRECTS and way[1].hops < entry.hops:
+            self.frontier.readmit(way[1].url)
 
     def _outcome(self, visit: Visit, ending: BaseException | None) -> tuple[Fate, str]:
         if isinstance(ending, Unchanged):
@@ -65,31 +80,42 @@ class Settlement(Component):
 
     def _replace_documents(self, visit: Visit, fate: Fate) -> None:
         entry = visit.entry
-        items = [ItemAdapter(document) for document in visit.documents]
-        urls = [item["url"] for item in items]
-        if fate is Fate.STORED or fate in WITHDRAWN:
-            withdrawn = sorted(set(entry.documents.split()) - set(urls))
-            for url in withdrawn:
-                self.run.documents.append(
-                    {
-                        "doc_id": doc_id_of(url),
-                        "url": url,
-                        "deleted": True,
-                        "fetched_at": timestamp(),
-                    }
-                )
-                self.stats.inc_value("documents/deleted")
-            if urls or withdrawn:
-                self.run.documents.sync()
-            entry.documents = " ".join(urls)
-            entry.empty_fields = " ".join(name for item in items for name in empty_fields(item))
-            entry.fingerprint = visit.fingerprint if urls else None
-        if fate in READ:
+        since = entry.missing_since if entry.successors else None
+        entry.missing_since = entry.successors = None
+        # Where the site or the owner says in so many words that a page is to go, it goes now.
+        unwanted = fate is Fate.NOINDEX or (fate in SKIPPED and self.spider.scope.excludes(entry))
+        if fate is Fate.STORED or fate in WITHDRAWN or unwanted:
+            items = [ItemAdapter(item) for item in visit.documents if fate is Fate.STORED]
+            documents = [{k: v for k, v in item.items() if v is not None} for item in items]
+            entry.fingerprint = visit.fingerprint if items else None
+            if entry.documents and not unwanted and (not items or is_emptied(entry, documents)):
+                self.removals.propose(entry, documents, since)
+            elif entry.documents or items:
+                self.removals.replace(entry, documents)
+                self.furniture.learn(entry, visit.content)
+                entry.empty_fields = " ".join(self._empty_fields(items))
+        if since or entry.successors:
+            self.removals.plan_review(visit.lease.gap, is_news=since is None)
+
+    def _empty_fields(self, items: list[ItemAdapter]) -> Iterator[str]:
+        for item in items:
+            self.stats.inc_value("documents/read")
+            for name, value in item.items():
+                if is_empty(value) and name != "noarchive":
+                    kind = "optional" if item.get_field_meta(name).get("optional") else "expected"
+                    self.stats.inc_value(f"documents/empty/{kind}/{name}")
+                    yield name
+
+    def _keep_validators(self, visit: Visit, fate: Fate) -> None:
+        entry = visit.entry
+        # A 304 would not bring the tokens in its links, nor say that it is still empty or expiring.
+        reread = entry.successors or visit.expires_at or any(has_secret(x.url) for x in visit.links)
+        if fate in READ and not reread:
             entry.etag, entry.last_modified = visit.validators
-        elif visit.was_read or fate in WITHDRAWN:
+        elif visit.was_read or fate in WITHDRAWN or fate is Fate.EXCLUDED:
             entry.etag = entry.last_modified = None  # a 304 could not stand for this fate
 
-    def _schedule(self, entry: Entry) -> None:
+    def _schedule(self, entry: Entry, expires_at: float | None) -> None:
         now = entry.visited_at = self.frontier.db.now()
         failed = entry.fate in (Fate.FAILED, Fate.CHALLENGED)
         entry.failures = entry.failures + 1 if failed else 0
@@ -100,7 +126,11 @@ class Settlement(Component):
             entry.due_at = now
         elif failed and entry.failures < TRIES_AT_ONCE + HOURLY_RETRIES:
             entry.due_at = now + self.settings.getfloat("RETRY_FAILED_AFTER")
+        elif entry.missing_since:  # soon at first, and then less and less often
+            half_as_long = (now - entry.missing_since) / 2
+            wait = max(self.settings.getfloat("RETRY_FAILED_AFTER"), half_as_long)
+            entry.due_at = now + min(wait, self.settings.getfloat("REVISIT_AFTER"))
         elif entry.fate is Fate.DISALLOWED:
             entry.due_at = now + self.settings.getfloat("ROBOTSTXT_MAX_AGE")
         else:
-            entry.due_at = now + self.settings.getfloat("REVISIT_AFTER")
+            entry.due_at = min(now + self.settings.getfloat("REVISIT_AFTER"), expires_at or inf)

@@ -43,6 +43,7 @@ class Visit:
     fingerprint: int | None = None
     same_as: str | None = None
     validators: tuple[str | None, str | None] = (None, None)  # ETag, Last-Modified
+    expires_at: float | None = None  # when the page wants to leave the index
     error: BaseException | None = None  # from reading the content, or from a pipeline
     settled: bool = False
 

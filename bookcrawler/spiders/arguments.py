@@ -3,10 +3,11 @@
 import re
 from pathlib import Path
 
+from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 from w3lib.encoding import html_to_unicode
 
 from bookcrawler.errors import CrawlError
-from bookcrawler.urls import normalize_typed
+from bookcrawler.urls import as_typed
 
 # A comma inside a URL stays there, unless another URL follows it.
 _SEPARATOR = re.compile(r"[,;]?\s+(?=\S*\w\.\w|\S*://|localhost)|[,;](?=https?://)", re.IGNORECASE)
@@ -37,12 +38,23 @@ def pattern(name: str, value: str) -> str:
     return value
 
 
+def selector(name: str, value: str) -> str:
+    try:
+        if value:
+            LexborHTMLParser("").css(value)
+    except SelectolaxError:
+        raise CrawlError(
+            f"-a {name} takes CSS selectors, such as 'main, .notes'; {value!r} is not one."
+        ) from None
+    return value
+
+
 def is_file(value: str) -> bool:
     return "://" not in value and len(value) < 255 and Path(value).expanduser().is_file()
 
 
 def urls(name: str, value: str) -> list[str]:
-    """The URLs in an argument, or in the file that it names, normalized and without repeats."""
+    """The URLs in an argument, or in the file that it names, as written and without repeats."""
     if is_file(value):
         lines = _lines(Path(value).expanduser())
     elif re.fullmatch(r"[^:]*\.(txt|csv|tsv|list)", value) and not value.startswith("www."):
@@ -71,7 +83,7 @@ def _url(where: str, word: str) -> str:
             f"{where}: a password in a URL would end up in documents and logs. Use Scrapy's "
             "HTTPAUTH_USER, HTTPAUTH_PASS and HTTPAUTH_DOMAIN settings."
         )
-    url = normalize_typed(word)
+    url = as_typed(word)
     if url is None or "\ufffd" in word:
         raise CrawlError(
             f"{where}: {word!r:.100} is not a web address such as https://example.com/docs/, "

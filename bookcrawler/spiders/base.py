@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,17 +12,22 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from bookcrawler import settings as project_settings
 from bookcrawler.errors import CrawlError
+from bookcrawler.extraction import Page, extract_html
 from bookcrawler.frontier import Entry, Fate
 from bookcrawler.run import Run
 from bookcrawler.scheduling.links import Link
 from bookcrawler.scheduling.scope import Scope
 from bookcrawler.spiders import arguments
+from bookcrawler.urls import normalize
 
 START_PRIORITY = 1000
 
 # Each policy sees a page in the order of these numbers. Scrapy's own parts that are turned off
 # would send a request past the frontier, or drop one without a record.
-COMPONENTS: dict[str, dict[str, int | None]] = {
+COMPONENTS: dict[str, dict[str, Any]] = {
+    "DOWNLOAD_HANDLERS": dict.fromkeys(
+        ("http", "https"), "bookcrawler.downloading.handler.Handler"
+    ),
     "DOWNLOADER_MIDDLEWARES": {
         "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
         "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
@@ -47,10 +52,7 @@ COMPONENTS: dict[str, dict[str, int | None]] = {
         "bookcrawler.middlewares.content.Content": 140,
         "bookcrawler.middlewares.directives.Directives": 190,
     },
-    "ITEM_PIPELINES": {
-        "bookcrawler.pipelines.Validate": 800,
-        "bookcrawler.pipelines.Store": 900,
-    },
+    "ITEM_PIPELINES": {"bookcrawler.pipelines.Validate": 800},
     "EXTENSIONS": {
         "scrapy.extensions.feedexport.FeedExporter": None,
         "bookcrawler.output.feeds.WholeCrawlFeeds": 0,
@@ -67,6 +69,7 @@ class PoliteSpider(Spider):
 
     reach = "host"  # see `Scope`
     reading = ""  # change it, and the next run reads every page again
+    strips_furniture = False  # for a spider whose document is the page's extracted content
     run: Run
 
     def __init__(
@@ -78,21 +81,24 @@ class PoliteSpider(Spider):
         include: str = "",
         exclude: str = "",
         crawl: str = "",
+        confirm: str | bool = False,
     ) -> None:
         super().__init__()
         start = start.strip() or " ".join(self.start_urls)
         if not start:
             raise CrawlError(f"Say where to begin: crawl {self.name} -a start=URL")
         self.start_urls = arguments.urls("start", start)
+        pages = list(dict.fromkeys(filter(None, map(normalize, self.start_urls))))
         self.max_pages = arguments.count("max_pages", max_pages)
         self.max_documents = self.max_pages
         self.refresh = arguments.flag("refresh", refresh)
         self.watch = arguments.flag("watch", watch)
+        self.confirm = arguments.flag("confirm", confirm)
         patterns = arguments.pattern("include", include), arguments.pattern("exclude", exclude)
-        self.scope = Scope(self.start_urls, self.reach, *patterns)
-        self.rules = [self.reach, *patterns, str(self.max_pages), *self.start_urls]
+        self.scope = Scope(pages, self.reach, *patterns)
+        self.rules = [self.reach, *patterns, str(self.max_pages), *pages]
         # A file names the crawl by its path, so that adding a line does not start afresh.
-        starts = [str(Path(start))] if arguments.is_file(start) else sorted(self.start_urls)
+        starts = [str(Path(start))] if arguments.is_file(start) else sorted(pages)
         self.crawl_name = " ".join([self.name, *([crawl] if crawl else starts)])
 
     @classmethod
@@ -136,6 +142,10 @@ class PoliteSpider(Spider):
             for name, parameter in inspect.signature(parent).parameters.items()
             if parameter.kind is not parameter.VAR_KEYWORD
         }
+
+    def extractor(self) -> Callable[[str, str], Page]:
+        """What reads a page's HTML, given with its URL, in a worker process."""
+        return extract_html
 
     def configure(self, settings: BaseSettings) -> None:
         """Change the settings that depend on the spider's arguments."""

@@ -1,4 +1,4 @@
-"""Read a sitemap: XML, an index of sitemaps, or a plain list; any of them gzipped."""
+"""Read a sitemap: XML, an index of sitemaps, RSS, Atom or a plain list; any of them gzipped."""
 
 import re
 import zlib
@@ -9,11 +9,16 @@ from io import BytesIO
 from lxml import etree  # type: ignore[import-untyped]
 
 MAX_BYTES = 50 * 1024 * 1024  # unpacked, as sitemaps.org allows
+GUESS = "/sitemap.xml"  # where robots.txt names none
 GZIP_MAGIC = b"\x1f\x8b"
 
 _XML_ROOT = re.compile(
-    rb"(?:\xef\xbb\xbf|\s|<\?[^>]*>|(?><!--.*?-->))*+<(?:\w+:)?(?:urlset|sitemapindex)\b", re.DOTALL
+    rb"(?:\xef\xbb\xbf|\s|<\?[^>]*>|(?><!--.*?-->)|<!DOCTYPE[^>[]*(?>\[.*?\]\s*)?>)*+"
+    rb"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)\b",
+    re.DOTALL,
 )
+_STRAY_AMPERSAND = re.compile(rb"(<!\[CDATA\[[^<]*?\]\]>)|&(?!(?:amp|lt|gt|quot|apos|#x?\w+);)")
+_ENTRIES = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
 
 
 def unpack(body: bytes) -> bytes:
@@ -33,11 +38,13 @@ def locations(body: bytes) -> Iterator[tuple[str, bool]]:
         lines = map(str.strip, body.decode(errors="replace").splitlines())
         yield from ((line, False) for line in lines if line.startswith(("http://", "https://")))
         return
-    entries = etree.iterparse(
-        BytesIO(body), tag=("{*}url", "{*}sitemap"), recover=True, resolve_entities=False
-    )
+    body = _STRAY_AMPERSAND.sub(lambda match: match[1] or b"&amp;", body)
+    entries = etree.iterparse(BytesIO(body), tag=_ENTRIES, recover=True, resolve_entities=False)
     with suppress(etree.XMLSyntaxError):  # keep what came before the fault
         for _, entry in entries:
-            if url := (entry.findtext("{*}loc") or "").strip():
-                yield url, entry.tag.endswith("sitemap")
+            # A link is an item's page, an entry's, or a translation of the page at `loc`.
+            for child in entry.iterchildren("{*}loc", "{*}link"):
+                url = (child.get("href") or child.text or "").strip()
+                if url and child.get("rel", "alternate") == "alternate":
+                    yield url, entry.tag.endswith("sitemap")
             entry.clear()

@@ -1,7 +1,7 @@
 """Several workers on one PostgreSQL frontier."""
 
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 from crawling import Site, finish, page, wait_for
@@ -60,3 +60,35 @@ def test_a_bad_password_gets_a_message_that_does_not_repeat_it(postgres, tmp_pat
     with pytest.raises(CrawlError, match="password") as error:
         open_database(postgres.url().replace(PASSWORD, password), tmp_path)
     assert "wrong" not in str(error.value)
+
+
+def test_a_transaction_that_timed_out_is_run_again(postgres, tmp_path):
+    naps = [0.3, 0]
+
+    def work():
+        db.rows("SET LOCAL idle_in_transaction_session_timeout = '100ms'")
+        time.sleep(naps.pop(0))
+        return db.value("SELECT count(*) FROM pages")
+
+    with closing(open_database(postgres.new_database(), tmp_path)) as db:
+        assert (db.transact(work), naps) == (0, [])
+
+
+def test_a_role_needs_no_more_than_a_schema_of_its_own(site, crawler, postgres):
+    url = postgres.new_database()
+    with pytest.importorskip("psycopg").connect(url, autocommit=True) as connection:
+        connection.execute(f"CREATE ROLE modest LOGIN PASSWORD '{PASSWORD}'")
+        connection.execute("CREATE SCHEMA bookcrawler AUTHORIZATION modest")
+    site.home()
+    crawler.site(site.url, FRONTIER_URL=url.replace("crawler:", "modest:"))
+    assert list(crawler.documents(site)) == ["/"]
+
+
+def test_workers_share_one_connection_through_pgbouncer(site, crawler, postgres):
+    site.home(*(f"/{number}" for number in range(20)))
+    with postgres.pooled(postgres.new_database()) as url:
+        for worker in [
+            crawler.start("crawl", "site", start=site.url, FRONTIER_URL=url) for _ in "ab"
+        ]:
+            finish(worker)
+    assert len(crawler.records()) == 21

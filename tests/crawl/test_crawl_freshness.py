@@ -27,7 +27,7 @@ def test_a_refresh_deletes_what_is_withdrawn_and_keeps_what_is_only_down(site, c
     crawler.site(site.url)
     site.pages |= changes | {"/new": page("/moved")}
     site.seen.clear()
-    assert "1 unchanged, 4 deleted" in crawler.site(site.url, refresh=1)
+    assert "2 unchanged, 4 deleted" in crawler.site(site.url, refresh=1)
     assert [seen.status for seen in site.seen if seen.path == "/same"] == [304]
     documents = crawler.documents(site)
     kept = {"/broken", "/locked", "/away", "/notice-1", "/notice-2"}
@@ -65,6 +65,7 @@ def test_a_killed_crawl_or_refresh_goes_on_where_it_was(site, crawler):
     site.home(*paths)
     for refresh in (0, 1):
         site.seen.clear()
+        site.pages["/0"] = page(f"Edition {refresh}")
         site.pages["/4"] = [page("Cut off", delay=60), page("/4")]
         victim = crawler.start("crawl", "site", start=site.url, refresh=refresh)
         wait_for(lambda: "/4" in site.requested())

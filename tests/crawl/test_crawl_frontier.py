@@ -60,7 +60,7 @@ def test_workers_visit_what_a_plain_search_reaches_once_each_in_order(worker):
             known.update(links[entry.url])
     assert not waiting
     assert len(known) > 60
-    assert {entry.url for entry in workers[0].pages.scan([Fate.STORED])} == known
+    assert {e.url for e in workers[0].pages.scan() if e.fate is Fate.STORED} == known
 
 
 def test_crawls_stay_apart_but_share_a_hosts_slot_and_pause(worker):
@@ -123,10 +123,19 @@ def test_a_newer_format_is_refused(worker):
         worker("b")
 
 
-def test_a_frontier_of_format_1_opens_whole_and_goes_on(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "frontier.sqlite")) as file:
-        file.executescript(Path(__file__).with_name("frontier-format-1.sql").read_text())
-    with closing(open_database("", tmp_path)) as db:
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_a_frontier_of_format_1_opens_whole_and_goes_on(request, tmp_path, database):
+    dump, url = Path(__file__).with_name("frontier-format-1.sql").read_text(), ""
+    if database == "sqlite":
+        with closing(sqlite3.connect(tmp_path / "frontier.sqlite")) as file:
+            file.executescript(dump)
+    else:
+        url = request.getfixturevalue("postgres").new_database()
+        with pytest.importorskip("psycopg").connect(url, autocommit=True) as connection:
+            connection.execute("CREATE SCHEMA bookcrawler; SET search_path = bookcrawler")
+            connection.execute(dump.replace("X'", "'\\x"))
+    open_database(url, tmp_path).close()
+    with closing(open_database(url, tmp_path)) as db:
         frontier = Frontier(Hosts(db, "new", 60), "site http://127.0.0.1:8123/")
         pages = frontier.pages
         home = pages.find("http://127.0.0.1:8123/")
@@ -134,6 +143,7 @@ def test_a_frontier_of_format_1_opens_whole_and_goes_on(tmp_path):
         fates = [pages.get(link).fate for link in home.links()]
         assert fates == [Fate.GONE, Fate.MOVED, Fate.QUEUED, Fate.OUT_OF_SCOPE]
         assert frontier.claim(60)[1].url == "http://127.0.0.1:8123/later"
+        assert db.rows("SELECT version FROM format") == [(FORMAT_VERSION,)]
 
 
 def test_a_file_that_is_no_frontier_gets_a_message(tmp_path):

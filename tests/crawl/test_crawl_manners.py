@@ -1,9 +1,12 @@
+import time
+from contextlib import closing
 from email.utils import formatdate
 
 import pytest
 from crawling import Answer, Site, moved, page, plain
 from scrapy.http import HtmlResponse
 
+from bookcrawler.frontier import open_database, status
 from bookcrawler.middlewares.backoff import retry_after
 from bookcrawler.middlewares.challenges import is_challenge
 
@@ -135,6 +138,34 @@ def test_directives_for_all_or_for_us_are_obeyed(site, crawler):
     assert set(documents) == {"/", "/them", "/h-them", "/h-image", "/archive"}
     assert [path for path in documents if documents[path].get("noarchive")] == ["/archive"]
     assert "/hidden" not in site.requested()
+
+
+def test_max_snippet_and_unavailable_after_are_obeyed(site, crawler):
+    past = [
+        "2020-09-21",
+        "25 Jun 2010 15:00:00 PST",
+        "Friday, 25-Jun-10 15:00:00 GMT",
+        "1 May 2020",
+    ]
+    values = [f"unavailable_after: {date}" for date in (*past, formatdate(time.time() + 9000))]
+    values += ["bookcrawler: max-snippet:0", "max-snippet:50", "otherbot: max-snippet:0"]
+    site.pages = {f"/{n}": page(n, headers={"X-Robots-Tag": v}) for n, v in enumerate(values)}
+    site.home(*site.pages)
+    crawler.site(site.url)
+    marks = {path: "noarchive" in document for path, document in crawler.documents(site).items()}
+    assert marks == {"/": False, "/4": False, "/5": True, "/6": False, "/7": False}
+    with closing(open_database("", crawler.data)) as db:
+        [pages] = status.crawls(db).values()
+        assert 8000 < pages.find(f"{site.url}/4").due_at - time.time() < 9000
+
+
+def test_a_url_is_fetched_as_written_unless_a_rule_matches_either_form(site, crawler):
+    site.pages["/robots.txt"] = plain("User-agent: *\nDisallow: /a?z=\nDisallow: /b?p=")
+    site.home("/a?z=1&p=2", "/b?z=1&p=2", "/c?z=1&p=2")
+    crawler.site(site.url)
+    crawler.site(site.url, refresh=1)
+    assert site.requested() == ["/", "/c?z=1&p=2"] * 2
+    assert set(crawler.documents(site)) == {"/", "/c?p=2&z=1"}
 
 
 def test_the_open_web_does_not_lead_into_private_addresses(site, crawler):

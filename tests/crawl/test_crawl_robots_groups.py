@@ -32,3 +32,13 @@ def test_the_group_of_another_crawler_does_not(name):
 
 def test_groups_for_everyone_are_merged():
     assert allowed("User-agent: * # again") == []
+
+
+@pytest.mark.parametrize("between", ["Crawl-delay: 2", "Sitemap: /map.xml", "Crawl-delay: 2\n"])
+def test_only_a_rule_ends_a_run_of_agents(between):
+    assert allowed(f"User-agent: bookcrawler\n{between}\nUser-agent: otherbot") == ["/all"]
+    assert allowed(f"User-agent: otherbot\n{between}\nUser-agent: bookcrawler") == ["/all"]
+    body = f"User-agent: *\n{between}\nUser-agent: otherbot\nDisallow: /a"
+    assert parse_rules(body, "bookcrawler").crawl_delay("bookcrawler") == (
+        2 if "2" in between else None
+    )

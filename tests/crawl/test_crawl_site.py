@@ -114,6 +114,42 @@ def test_a_folder_typed_without_its_slash_and_sitemaps_of_every_kind(site, crawl
     assert set(crawler.documents(site)) == {"/docs/", "/docs/a", "/docs/b"}
 
 
+def test_feeds_translations_and_sitemaps_kept_elsewhere(site, crawler):
+    maps = {
+        "/rss": "<rss><channel><item><link>@/1</link></item></channel></rss>",
+        "/atom": "<feed xmlns='urn:a'><entry><link href='@/2'/><link rel='edit' href='@/no'/>"
+        "</entry></feed>",
+        "/doctype": "<!DOCTYPE urlset []><urlset><url><loc>@/3</loc></url></urlset>",
+        "/stray": "<urlset xmlns:x='urn:x'><url><loc>@/4?a=1&b=2</loc><x:link rel='alternate' "
+        "href='@/5?a=1&amp;b=2'/></url><url><loc><![CDATA[@/6?a=1&b=2]]></loc></url></urlset>",
+        "/empty": "<urlset></urlset>",
+    }
+    site.pages = {f"/{number}": page(number) for number in range(1, 8)} | {"/no": page("No")}
+    site.pages["/"] = page("Home", head="<link rel=alternate hreflang=de href=/7>")
+    with Site() as cdn:
+        cdn.pages = {path: plain(xml.replace("@", site.url)) for path, xml in maps.items()}
+        named = (f"Sitemap: {cdn.url}{path}" for path in (*maps, "/missing"))
+        site.pages["/robots.txt"] = plain("\n".join(named))
+        output = crawler.site(site.url)
+    queries = {f"/{number}?a=1&b=2" for number in (4, 5, 6)}
+    assert set(crawler.documents(site)) == {"/", "/1", "/2", "/3", "/7", *queries}
+    assert f"the sitemap {cdn.url}/empty lists no URLs" in output
+    assert f"the sitemap {cdn.url}/missing answers HTTP 404" in output
+
+
+def test_a_redirect_back_gets_one_more_request(site, crawler):
+    site.pages = {
+        "/news": [moved("/a", 307), page("News")],
+        "/a": moved("/b"),
+        "/b": moved("/news"),
+    }
+    site.pages |= {"/ping": moved("/pong"), "/pong": moved("/ping")}
+    site.home("/news", "/ping")
+    crawler.site(site.url)
+    assert set(crawler.documents(site)) == {"/", "/news"}
+    assert [site.requested().count(path) for path in ("/news", "/ping", "/pong")] == [2, 2, 1]
+
+
 def test_patterns_can_be_changed_between_runs(site, crawler):
     site.home("/a", "/a-draft", "/b")
     crawler.site(site.url, include="/a", exclude="draft")
@@ -158,7 +194,8 @@ def test_report_and_why(site, crawler):
     [
         ({"DOWNLOAD_DELAY": "0,5"}, "takes a number such as 0.5"),
         ({"start": ""}, "Say where to begin"),
-        ({"maxpages": 3}, "no argument 'maxpages'. It takes: crawl, exclude, include, max_pages"),
+        ({"maxpages": 3}, "no argument 'maxpages'. It takes: confirm, crawl, drop, exclude"),
+        ({"keep": "main >"}, "takes CSS selectors"),
         ({"exclude": "*.pdf"}, "takes a regular expression"),
     ],
 )

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import socket
 import subprocess
 import sys
 import threading
@@ -20,6 +21,7 @@ class Answer:
     status: int = 200
     headers: dict = field(default_factory=dict)
     delay: float = 0
+    drip: float = 0  # seconds between the tenths of the body
 
 
 @dataclass
@@ -54,9 +56,13 @@ def moved(location, status=301):
 class Site(ThreadingHTTPServer):
     """`pages` maps a path to an answer, a list of answers to give in turn, or a function."""
 
-    def __init__(self, address="127.0.0.1"):
-        super().__init__((address, 0), Handler)
-        self.url = f"http://{address}:{self.server_port}"
+    def __init__(self, address="127.0.0.1", port=0, tls=None):
+        self.address_family = socket.AF_INET6 if ":" in address else socket.AF_INET
+        super().__init__((address, port), Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        host = f"[{address}]" if ":" in address else address
+        self.url = f"{'https' if tls else 'http'}://{host}:{self.server_port}"
         self.pages = {}
         self.seen = []
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -102,7 +108,10 @@ class Handler(BaseHTTPRequestHandler):
             for name, value in (headers | answer.headers).items():
                 self.send_header(name, value)
             self.end_headers()
-            self.wfile.write(body)
+            step = len(body) // 10 + 1 if answer.drip else len(body) + 1
+            for start in range(0, len(body), step):
+                self.wfile.write(body[start : start + step])
+                time.sleep(answer.drip)
 
     def log_message(self, *_):
         pass
@@ -115,6 +124,7 @@ class Crawler:
         self.folder = folder
         self.data = folder / "data"
         self.settings = {"DOWNLOAD_DELAY": 0, "BACKOFF_START": 0.01}
+        self.environment = {}
         self._processes = []
 
     def start(self, *words, **arguments):
@@ -128,7 +138,7 @@ class Crawler:
         process = subprocess.Popen(
             argv,
             cwd=self.folder,
-            env=env,
+            env=env | self.environment,
             text=True,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

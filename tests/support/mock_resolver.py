@@ -1,19 +1,27 @@
-"""A DNS resolver that knows only the addresses of the tests' own servers."""
+"""The crawler's own resolver, over a DNS that knows only the tests' own servers.
 
-from twisted.internet.defer import succeed
-from twisted.internet.interfaces import IResolverSimple
-from zope.interface import implementer
+A file `names.json` in the working folder, read at each look-up, adds names.
+"""
 
-NAMES = {"start.test": "127.0.0.1", "inside.test": "127.0.0.2", "127.0.0.2": "127.0.0.2"}
+import json
+import socket
+from pathlib import Path
+
+from scrapy.utils.misc import load_object
+from twisted.internet._resolver import GAIResolver
+
+from bookcrawler.settings import TWISTED_DNS_RESOLVER
+
+NAMES = {"start.test": "127.0.0.1", "inside.test": "127.0.0.2"}
 
 
-@implementer(IResolverSimple)
-class MockResolver:
-    def __init__(self, reactor):
-        self.reactor = reactor
+def getaddrinfo(name, port, family, kind):
+    more = Path("names.json")
+    names = NAMES | (json.loads(more.read_text()) if more.exists() else {})
+    return socket.getaddrinfo(names.get(name, name), port, family, kind, 0, socket.AI_NUMERICHOST)
 
-    def install_on_reactor(self):
-        self.reactor.installResolver(self)
 
-    def getHostByName(self, name, timeout=()):
-        return succeed(NAMES[name])
+class MockResolver(load_object(TWISTED_DNS_RESOLVER)):
+    def __init__(self, reactor, cache_size):
+        super().__init__(reactor, cache_size)
+        self.original_resolver = GAIResolver(reactor, reactor.getThreadPool, getaddrinfo)

@@ -10,15 +10,20 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from crawling import wait_for
 
 PASSWORD = "s3cret-in-no-log"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 class Postgres:
     def __init__(self, programs: Path, folder: Path):
         self._programs, self._folder = programs, folder
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         # PostgreSQL will not run as root.
         self._user = "nobody" if os.geteuid() == 0 else None
         (folder / "password").write_text(PASSWORD)
@@ -50,6 +55,33 @@ class Postgres:
         with psycopg.connect(self.url(), autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
         return self.url(name)
+
+    @contextmanager
+    def pooled(self, url):
+        """The URL by way of PgBouncer in transaction mode, which forgets each session's state."""
+        program = shutil.which("pgbouncer") or shutil.which("/usr/sbin/pgbouncer")
+        if not program:
+            pytest.skip("PgBouncer is not installed (apt install pgbouncer)")
+        port = free_port()
+        (self._folder / "pool.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self.port} user=crawler password={PASSWORD}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\ndefault_pool_size = 1\n"
+            "server_reset_query_always = 1\n"
+        )
+        with subprocess.Popen(
+            [program, "-q", "pool.ini"], cwd=self._folder, user=self._user
+        ) as pool:
+            try:
+                wait_for(lambda: _is_listening(port))
+                yield url.replace(f":{self.port}/", f":{port}/")
+            finally:
+                pool.kill()
+
+
+def _is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @contextmanager
