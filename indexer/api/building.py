@@ -14,9 +14,9 @@ from indexer.index import commit as commits
 from indexer.index.check import CheckReport
 from indexer.index.check import check as check_folder
 from indexer.index.commit import FORMATS, Commit, Settings
-from indexer.index.language import declared_analyzer
-from indexer.index.mirroring import Reader, mirror_files, mirror_records, read_locally
 from indexer.index.transaction import Transaction, open_commit, transaction
+from indexer.index.updating.language import declared_analyzer
+from indexer.index.updating.mirroring import Reader, mirror_files, mirror_records, read_locally
 from indexer.ingest import ReadOptions, Report, read_records
 from indexer.query import synonyms as thesaurus
 from indexer.schema import Declaration, declare

@@ -11,14 +11,14 @@ from indexer.api.inspection import Inspection
 from indexer.api.sources import Source, log_skipped, paths_or_records
 from indexer.errors import OptionError
 from indexer.index import commit as commits
-from indexer.index import editing
 from indexer.index.changes import Changes
 from indexer.index.commit import Commit
 from indexer.index.edits import Edit
-from indexer.index.mirroring import mirror_files
 from indexer.index.moves import present_place
 from indexer.index.snapshot import Snapshot
 from indexer.index.transaction import Transaction, edits_of, open_commit, transaction
+from indexer.index.updating import editing
+from indexer.index.updating.mirroring import mirror_files
 from indexer.ingest import ReadOptions, Report, find_files, read_records
 from indexer.query import synonyms as thesaurus
 from indexer.query.filters import Filter

@@ -15,8 +15,8 @@ from indexer.cluster.connection import connect
 from indexer.cluster.shares import Piece
 from indexer.errors import SourceError, require_extra
 from indexer.index.commit import Settings
-from indexer.index.mirroring import Reader
 from indexer.index.sources import Seen
+from indexer.index.updating.mirroring import Reader
 from indexer.index.writer import Writer
 from indexer.ingest import ReadOptions, Report, SourceFile, read_file
 from indexer.progress import progress

@@ -36,7 +36,7 @@ def within(path: str, folder: str) -> bool:
 def place_of(root: str, follow: bool = True) -> str:
     """A source's path as the paths of its files begin. Unless `follow`, a link to it stays."""
     if "://" in (root := root.removeprefix("file://")):
-        return root.partition("::")[0]
+        return root.partition("::")[0].removesuffix("/")
     path = Path(root)
     whole = path.name == ".." or (follow and path.is_dir())
     return str(path.resolve() if whole else path.parent.resolve() / path.name)
@@ -48,7 +48,8 @@ def project_move(was: str, now: str, paths: Iterable[str]) -> Moves:
 
     def came_along(path: str) -> bool:
         if path == old and Path(old).is_dir():  # It holds the index, which may have moved alone.
-            return len(_names_in(old) & _names_in(new) - {Path(now[len(new) + 1 :]).parts[0]}) > 0
+            way_to_index = now[len(new) + 1 :].partition("/")[0]
+            return bool(_names_in(old) & _names_in(new) - {way_to_index})
         return within(path, old) and os.path.lexists(_swap(path, old, new))
 
     if not (moved := list(filter(came_along, paths))):
@@ -84,7 +85,7 @@ def source_moves(files: Sequence[SourceFile], ledger: Ledger, moves: Moves) -> M
 
 def root_moves(old_roots: Sequence[str], new_roots: Sequence[str]) -> Moves:
     """Sources that are gone, where one of the same name is given instead."""
-    named = {Path(root).name: place_of(root) for root in new_roots if root not in old_roots}
+    named = {Path(root).name: place_of(root) for root in sorted({*new_roots} - {*old_roots})}
     gone = (root for root in old_roots if "://" not in root and not os.path.lexists(root))
     moves = [[place_of(root), named.pop(Path(root).name, "://")] for root in gone]
     return [move for move in moves if "://" not in move[1]]

@@ -76,15 +76,27 @@ def open_commit(folder: Folder) -> Commit:
 
 
 def _up_to_date(folder: Folder, known: Commit) -> Commit:
-    base = commits.load(folder, None if known.reindexed else known, folder.write)
-    if base.reindexed:
+    with suppress(commits.OutdatedError):
+        return commits.load(folder, None if known.reindexed else known, write=None)
+    _clear_litter(folder)  # An attempt that was killed may have left a whole index's worth.
+    try:
+        base = commits.load(folder, write=folder.write)
         with suppress(DamagedIndexError):  # Format 1 kept deleted text there, and no times.
-            base.journal.clear_litter(folder)
             lines = list(journals.lines_of(journals.read(base.journal, folder)))
             base = replace(base, journal=base.journal.rewrite(folder, lines))
-        base = replace(base, identity=os.urandom(8).hex(), reindexed=False)
+        settings = replace(base.settings, home=commits.home_of(folder))
+        base = replace(base, settings=settings, identity=os.urandom(8).hex(), reindexed=False)
         commits.save(folder, base)
-    return base
+        return base
+    finally:
+        _clear_litter(folder)
+
+
+def _clear_litter(folder: Folder) -> None:
+    manifest = folder.read_manifest()
+    entries = [entry for part in manifest.get("segments", ()) for entry in part.values()]
+    Journal(**manifest["journal"]).clear_litter(folder)
+    folder.clear_all_but({entry["name"] for entry in [*entries, manifest.get("sources")] if entry})
 
 
 def _salvage(folder: Folder) -> Commit:

@@ -90,3 +90,14 @@ def test_vectors_are_kept_until_the_model_changes(tmp_path, monkeypatch):
     assert ids(indexer.open(tmp_path).search("owl")) == ["3"]
     model.calls = 0
     assert indexer.open(tmp_path) and model.calls == 1
+
+
+def test_a_disk_that_fills_meanwhile_is_left_as_it_was(tmp_path, monkeypatch):
+    path = shutil.copytree(FORMAT_1 / "segments", tmp_path / "index")
+    before = contents(path)
+
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(folder.Folder, "publish", full)
+    assert len(indexer.open(path)) == 3 and contents(path) == before

@@ -187,3 +187,12 @@ def test_a_first_build_takes_the_language_that_is_declared(tmp_path, tags, optio
     assert bool(index.search("Haus", ranker="bm25", correct=False)) == (expected == "german")
     french = [{"text": "maisons", "language": "fr"}]
     assert indexer.build(french, tmp_path).analyzer.name == expected
+
+
+def test_numbered_files_that_are_added_together_and_then_again(tmp_path):
+    index = indexer.build([], tmp_path / "index")
+    for ending in "", "s":
+        for word in "ant", "bee", "cow":
+            write(tmp_path / f"tables/{word}.csv", f"id,text\n1,{word}{ending}\n")
+        index.add(tmp_path / "tables", report=quiet)
+    assert texts(index) == {"1": "ants", "bee.csv:1": "bees", "cow.csv:1": "cows"}

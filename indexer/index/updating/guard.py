@@ -4,14 +4,14 @@ A disk that is not mounted looks just like a folder whose files were all deleted
 """
 
 import time
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from indexer.errors import RemovalError
 from indexer.index.changes import Turnover
-from indexer.index.moves import place_of, within
+from indexer.index.moves import place_of
 from indexer.index.sources import RECORDS
 from indexer.ingest import SourceFile
 from indexer.storage.folder import Folder
@@ -42,31 +42,44 @@ def losses(
     if lost[RECORDS] if roots else _large(lost[RECORDS] - gained[RECORDS], had[RECORDS]):
         why = "were given as dicts or a DataFrame, and the index may hold their only copy"
         yield Loss("records", lost[RECORDS], why, recoverable=False)
-    former = dict(old_paths)
-    for root in roots:
-        place = place_of(root)
-        old, new = _under(place, old_paths), _under(place, new_paths)
-        former = {origin: path for origin, path in former.items() if origin not in old}
-        missing = _sum(lost, old) - _sum(gained, new)
-        if _large(missing, _sum(had, old)) or (missing > 1 and is_empty(root, files)):
-            yield Loss(root, _sum(lost, old), f"are no longer in {root}", recoverable=True)
+    places = {place_of(root): root for root in roots}
+    old, new = _by_root(old_paths, places), _by_root(new_paths, places)
+    filled = filled_places(roots, files)
+    for place, root in places.items():
+        missing = _sum(lost, old[place]) - _sum(gained, new[place])
+        if _large(missing, _sum(had, old[place])) or (missing > 1 and place not in filled):
+            yield Loss(root, _sum(lost, old[place]), f"are no longer in {root}", recoverable=True)
+    former = {origin: old_paths[origin] for origin in old[None]}
     unreadable = {n for n, path in former.items() if "://" not in path and not Path(path).exists()}
-    if _large(missing := _sum(lost, unreadable), _sum(had, set(former))):
+    if _large(missing := _sum(lost, unreadable), _sum(had, old[None])):
         why = f"came from files that are gone, such as {former[min(unreadable)]}"
         yield Loss("former sources", missing, why, recoverable=False)
 
 
-def is_empty(root: str, files: list[SourceFile]) -> bool:
-    place = place_of(root)
-    return not any(within(f.url, place) and (f.size or f.url != place) for f in files)
+def filled_places(roots: list[str], files: list[SourceFile]) -> set[str]:
+    """The places of the sources that are not an empty folder or an empty file."""
+    places = set(map(place_of, roots))
+    urls = (file.url for file in files if file.size or file.url not in places)
+    return {place for url in urls for place in _holders(url) if place in places}
+
+
+def _holders(path: str) -> Iterator[str]:
+    """The path, and each folder above it."""
+    path = path.partition("::")[0]
+    while path:
+        yield path
+        path = path.rpartition("/")[0]
+
+
+def _by_root(paths: Mapping[int, str], places: Container[str]) -> dict[str | None, set[int]]:
+    origins: dict[str | None, set[int]] = defaultdict(set)
+    for origin, path in paths.items():
+        origins[next((place for place in _holders(path) if place in places), None)].add(origin)
+    return origins
 
 
 def _large(missing: int, had: int) -> bool:
     return missing >= MANY and 2 * missing > had
-
-
-def _under(place: str, paths: Mapping[int, str]) -> set[int]:
-    return {origin for origin, path in paths.items() if within(path.partition("::")[0], place)}
 
 
 def _sum(counts: Counter[int], origins: set[int]) -> int:

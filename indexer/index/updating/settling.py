@@ -11,15 +11,16 @@ from pathlib import Path
 
 from bookcrawler.extraction import doc_id_of
 from bookcrawler.versions import instant, supersedes
-from indexer.index import guard
 from indexer.index.edits import UNKNOWN, Edit, Edits, digest
-from indexer.index.moves import place_of, present_place, within
+from indexer.index.moves import present_place, within
 from indexer.index.sources import EDITS, Ledger
 from indexer.index.transaction import Transaction
+from indexer.index.updating import guard
 from indexer.index.writer import Version, Writer, clash, latest
 from indexer.ingest import Document, ReadOptions, SourceFile, read_file
 from indexer.ingest.reading import format_of, is_page
 from indexer.ingest.records.batching import json_line
+from indexer.ingest.records.documents import record_id
 
 
 @dataclass(frozen=True)
@@ -94,13 +95,12 @@ def settle_records(change: Transaction) -> Edits:
 def _mirrored(change: Transaction, sources: Files, names: set[str]) -> set[str]:
     """The files among these that the build has read, or would read if they still existed."""
     read = {name for name in names if name in sources.ledger and sources.ledger[name].offset}
-    roots = change.settings.roots if names - read else []
-    places = [place_of(root) for root in roots if not guard.is_empty(root, sources.files)]
+    places = guard.filled_places(change.settings.roots, sources.files) if names - read else set()
     paths = {name: present_place(name, change.settings.moves) for name in names - read}
     return read | {
         name
         for name, path in paths.items()
-        if any(within(path, place) for place in places) and not Path(path).exists()
+        if not Path(path).exists() and any(within(path, place) for place in places)
     }
 
 
@@ -138,17 +138,23 @@ def _changed_since(file: SourceFile, edit: Edit) -> bool:
 
 def keep_deleted(change: Transaction, sources: Files, before: Ledger) -> None:
     """Where a build has given a deleted record a new id, delete that one too."""
-    writer, earlier_prefixes = change.writer, change.base.settings.id_prefixes
+    deleted = [edit for edit in change.edits().values() if edit.deleted]
+    in_format_1 = {edit.doc_id for edit in deleted if edit.replaces == UNKNOWN}
     doc_ids: list[str] = []
-    deleted = [edit.doc_id for edit in change.edits().values() if edit.deleted]
-    for file in sources.by_origin().values() if deleted else ():
-        old, just_apart = before.get(file.known_as), file.known_as not in earlier_prefixes
-        if file.id_prefix and just_apart and (old or not before):
-            doc_ids += (file.id_prefix + doc_id for doc_id in deleted if not writer.hidden(doc_id))
-        # In format 1, the records of a JSON file that shared a URL were one document.
-        unsplit = not (old and old.url) and sources.ledger[file.known_as].loose_ids
-        if unsplit and format_of(file) in ("json", "jsonl"):
-            urls = {i for i in deleted if change.edits()[i].replaces == UNKNOWN}
-            documents = sources.documents(file) if urls else ()
-            doc_ids += (d["doc_id"] for d in documents if doc_id_of(d.get("url", "")) in urls)
+    for file in sources.files:
+        old = before.get(file.known_as)
+        just_apart = file.id_prefix and file.known_as not in change.base.settings.id_prefixes
+        if just_apart and (old or not before):
+            own = (edit.doc_id for edit in deleted if not change.writer.hidden(edit.doc_id))
+            doc_ids += (file.id_prefix + doc_id for doc_id in own)
+        if in_format_1 and sources.ledger[file.known_as].loose_ids and not (old and old.url):
+            doc_ids += _sharing_a_url(file, sources, in_format_1)
     change.delete(doc_ids)
+
+
+def _sharing_a_url(file: SourceFile, sources: Files, url_ids: set[str]) -> Iterator[str]:
+    """In format 1, the records of a JSON file that shared a URL were one document."""
+    for document in sources.documents(file) if format_of(file) in ("json", "jsonl") else ():
+        url_id = doc_id_of(document.get("url", ""))
+        if url_id in url_ids and document["doc_id"] == record_id(document | {"doc_id": url_id}):
+            yield document["doc_id"]

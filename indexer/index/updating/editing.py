@@ -1,14 +1,17 @@
 """Add documents to an index, and undo what `add` and `delete` did."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import takewhile
 
 from bookcrawler.extraction import doc_id_of
-from indexer.index import clashes
-from indexer.index.mirroring import mirror_files
+from indexer.index.edits import Edits
 from indexer.index.sources import EDITS, read_ledger
-from indexer.index.transaction import Transaction
-from indexer.index.writer import clash
+from indexer.index.transaction import Transaction, edits_of
+from indexer.index.updating import clashes
+from indexer.index.updating.mirroring import mirror_files
+from indexer.index.writer import Version, clash
 from indexer.ingest import Batch, ReadOptions, Report, SourceFile, read_file, read_files
 from indexer.ingest.reading import is_page
 from indexer.ingest.records.batching import json_line
@@ -18,31 +21,49 @@ from indexer.ingest.records.documents import record_id
 def add_files(
     change: Transaction, files: list[SourceFile], options: ReadOptions, report: Report
 ) -> int:
-    added, files = 0, change.identify(files)
+    added, files, strangers = 0, change.identify(files), _Strangers(change, options)
     read = read_files([(file, 0) for file in files], options, report)
     for file, batches in zip(files, read, strict=True):
-        if not (file.id_prefix or is_page(file)) and (doc_id := _clash(change, file, options)):
+        if not (file.id_prefix or is_page(file)) and (doc_id := strangers.first_in(file)):
             clashes.set_apart(change, file.known_as, file.url, doc_id, report)
             batches = read_file(change.identify([file])[0], options, report)
         added += change.edit(batches, file.known_as)
     return added
 
 
-def _clash(change: Transaction, file: SourceFile, options: ReadOptions) -> str | None:
-    """A loose id of this file's that the index has for another file's record."""
-    batches = takewhile(lambda batch: batch.loose_ids, read_file(file, options, lambda _: None))
-    names = None
-    for document in (document for batch in batches for document in batch.documents):
-        change.writer.flush()  # so that the files added before this one can be looked in
-        doc_id = document["doc_id"]
-        if (held := change.writer.current(doc_id)) and clash(document, held.document):
-            names = names or {s.origin: n for n, s in read_ledger(change.base.sources).items()}
-            source = (
-                change.edits()[doc_id].source if held.origin == EDITS else names.get(held.origin)
-            )
-            if source not in (None, file.known_as):
-                return str(doc_id)
-    return None
+@dataclass
+class _Strangers:
+    """Finds the loose ids that the index has for other files' records."""
+
+    change: Transaction
+    options: ReadOptions
+
+    def first_in(self, file: SourceFile) -> str | None:
+        writer = self.change.writer
+        batches = read_file(file, self.options, lambda _: None)
+        for batch in takewhile(lambda batch: batch.loose_ids, batches):
+            writer.merge()  # so that the files added just before can be looked in
+            for document in batch.documents:
+                held = writer.current(document["doc_id"])
+                if held and clash(document, held.document) and self._is_anothers(held, file):
+                    return str(document["doc_id"])
+        return None
+
+    def _is_anothers(self, held: Version, file: SourceFile) -> bool:
+        if held.origin != EDITS:
+            return self._names.get(held.origin, file.known_as) != file.known_as
+        edit = self._edits.get(held.document["doc_id"])
+        if edit is None or edit.document != held.document:
+            return True  # It was added just now.
+        return edit.source not in (None, file.known_as)
+
+    @cached_property
+    def _names(self) -> dict[int, str]:
+        return {seen.origin: name for name, seen in read_ledger(self.change.base.sources).items()}
+
+    @cached_property
+    def _edits(self) -> Edits:
+        return edits_of(self.change.base, self.change.folder)
 
 
 def add_records(change: Transaction, batches: Iterable[Batch]) -> int:

@@ -8,11 +8,12 @@ from typing import Protocol
 import orjson
 
 from indexer.errors import DamagedIndexError, SourceError
-from indexer.index import clashes, guard, moves, settling
+from indexer.index import moves
 from indexer.index.changes import compare
 from indexer.index.commit import Settings
 from indexer.index.sources import RECORDS, Ledger, Seen, backlog, read_ledger
 from indexer.index.transaction import Transaction
+from indexer.index.updating import clashes, guard, settling
 from indexer.index.writer import Writer
 from indexer.ingest import Batch, ReadOptions, Report, SourceFile, find_files, read_files
 from indexer.progress import progress

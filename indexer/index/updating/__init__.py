@@ -1,0 +1,1 @@
+"""The work that a transaction does: follow the sources, add documents and undo edits."""
