@@ -17,6 +17,8 @@ SAMPLE = 50
 
 _ENDS = 400  # lines, and links, at each end of a page
 _LABEL = 40  # characters; amid a page's own text, less than this is a label such as "Example"
+_PARAGRAPH = 200
+_MAX_INNER = 4
 _SENTENCE = re.compile(r"[^\d©]{,39}[.!?]")  # alone, that is no menu, and costs little to keep
 _SITE = re.compile(r"\w+://[^/]*|")
 
@@ -65,22 +67,37 @@ def strip(document: Document, furniture: Set[int]) -> dict[str, Any]:
 
 
 def _kept(repeats: list[bool], lines: list[str], headings: set[str | None]) -> list[bool]:
-    """Whether each line stays. A page with no more than a title of its own keeps all it has."""
-    if all(repeat or line in headings for repeat, line in zip(repeats, lines, strict=True)):
-        return [True] * len(lines)
-    own, seen = repeats.count(False), 0
-    kept: list[bool] = []
-    for is_repeat, group in groupby(repeats):
-        run = lines[len(kept) : len(kept) + len(list(group))]
-        seen += 0 if is_repeat else len(run)
-        at_edge = seen <= 1 or seen >= own - 1
-        words = " ".join(run)
-        if is_repeat and (at_edge or len(words) >= _LABEL) and not _SENTENCE.fullmatch(words):
-            heads_own_text = run[-1] in headings and seen < own  # as "Synopsis" does
-            kept += [False] * (len(run) - 1) + [heads_own_text]
-        else:
-            kept += [True] * len(run)
+    """Whether each line stays. Versions of one page repeat each other too, and keep their text."""
+    own = [line for line, repeat in zip(lines, repeats, strict=True) if not repeat]
+    prose = {line for line in compress(lines, repeats) if len(line) >= _PARAGRAPH}
+    kept = [True] * len(lines)
+    if headings.issuperset(own):
+        return kept
+    if sum(map(len, prose)) > sum(map(len, own)):
+        repeats = [
+            repeat and line not in prose for line, repeat in zip(lines, repeats, strict=True)
+        ]
+    for start, end in _blocks(repeats, lines):
+        heads_own_text = lines[end - 1] in headings and end < len(lines)  # as "Synopsis" does
+        kept[start:end] = [False] * (end - start - 1) + [heads_own_text]
     return kept
+
+
+def _blocks(repeats: list[bool], lines: list[str]) -> list[tuple[int, int]]:
+    """The runs of repeated lines that are furniture: those at the page's ends, and a few inside."""
+    outer: list[tuple[int, int]] = []
+    inner: list[tuple[int, int]] = []
+    end, before, after = 0, 0, repeats.count(False)  # the page's own lines
+    for is_repeat, run in groupby(repeats):
+        start, end = end, end + len(list(run))
+        if not is_repeat:
+            before, after = before + end - start, after - (end - start)
+        elif not _SENTENCE.fullmatch(words := " ".join(lines[start:end])):
+            if min(before, after) <= 1:
+                outer.append((start, end))
+            elif len(words) >= _LABEL:
+                inner.append((start, end))
+    return outer + inner * (len(inner) <= _MAX_INNER)
 
 
 def _line_keys(document: Document) -> list[int]:

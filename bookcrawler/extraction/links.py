@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urljoin
 
-from bookcrawler.urls import normalize
+from bookcrawler.urls import has_secret, normalize
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -50,8 +50,12 @@ def list_outlinks(content: LexborNode, base: str, root: str) -> list[str]:
         urls[""] = normalize(base)
     else:
         urls = {page: _from_file(base, page, root) for page in pages}
-    targets = ((urls[page], unquote(fragment)) for page, _, fragment in links)
+    targets = ((urls[page], _anchor(fragment)) for page, _, fragment in links)
     return list(dict.fromkeys(f"{url}#{to}" if to else url for url, to in targets if url))
+
+
+def _anchor(fragment: str) -> str:
+    return "" if "=" in fragment and has_secret(f"?{fragment}") else unquote(fragment)
 
 
 def _hrefs(nodes: list[LexborNode]) -> list[str]:

@@ -20,6 +20,8 @@ _MARKS = _BREAK, _SECTION, _VERBATIM, _TARGET = "\ufdd0", "\ufdd1", "\ufdd2", "\
 _MARK_REFERENCE = re.compile(r"&#(?:[xX]0*[fF][dD][dD][0-3]|0*6497[6-9]);?")
 MAX_HEADING = 200
 _TERM = re.compile(r"(?=.*[^\W\d_]).{0,119}[^.:,!?。：]")  # a short line that is no sentence
+# After an unclosed <p>, the anchor of the next term stands at the end of the last one's text.
+_LATE_TARGET = re.compile(rf"([.!?])\s*(?={_TARGET}\d+{_TARGET}[^{_BREAK}.]{{0,120}}{_BREAK})")
 _NEARBY = 8  # nodes, white space included
 
 _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
@@ -78,6 +80,7 @@ def _read_marks(
     sections: dict[int, Section] = {}
     start = verbatim = 0
     target = ""
+    marked = _LATE_TARGET.sub(rf"\1{_BREAK}", marked) if targets else marked
     for block in filter(str.strip, marked.split(_BREAK)):
         if _TARGET in block:
             pieces = block.split(_TARGET)  # text and numbers by turns

@@ -12,7 +12,7 @@ import orjson
 
 from bookcrawler.component import Component
 from bookcrawler.frontier import Entry, Fate
-from bookcrawler.output.revisions import Record, revise, size_of
+from bookcrawler.output.revisions import Record, revise
 from bookcrawler.urls import host_of
 
 FEW, SHARE = 2, 0.25  # up to FEW pages plus this share of a host's may go at once
@@ -20,10 +20,10 @@ _PLACEHOLDER = 2000  # characters; a page that shrinks by half to less than this
 _QUIET = 5  # seconds
 
 
-def is_emptied(entry: Entry, documents: Sequence[Record]) -> bool:
+def is_emptied(entry: Entry, new_size: int) -> bool:
     if entry.size is None:
         return bool(entry.shell)
-    return size_of(documents) < min(entry.size / 2, _PLACEHOLDER)
+    return new_size < min(entry.size / 2, _PLACEHOLDER)
 
 
 class Removals(Component):

@@ -11,6 +11,7 @@ from bookcrawler.component import Component
 from bookcrawler.frontier import Entry, Fate
 from bookcrawler.frontier.fates import READ, REDIRECTS, SKIPPED, WITHDRAWN
 from bookcrawler.output.furniture import Furniture
+from bookcrawler.output.revisions import size_of
 from bookcrawler.pipelines import is_empty
 from bookcrawler.scheduling.admission import Admission
 from bookcrawler.scheduling.removals import Removals, is_emptied
@@ -82,13 +83,15 @@ class Settlement(Component):
         entry = visit.entry
         since = entry.missing_since if entry.successors else None
         entry.missing_since = entry.successors = None
-        # Where the site or the owner says in so many words that a page is to go, it goes now.
-        unwanted = fate is Fate.NOINDEX or (fate in SKIPPED and self.spider.scope.excludes(entry))
-        if fate is Fate.STORED or fate in WITHDRAWN or unwanted:
+        # Where the owner or the page itself asks for it, a page goes now.
+        excluded = fate in SKIPPED and self.spider.scope.excludes(entry)
+        unwanted = excluded or (fate is Fate.NOINDEX and not _is_placeholder(visit))
+        if fate is Fate.STORED or fate in WITHDRAWN or excluded:
             items = [ItemAdapter(item) for item in visit.documents if fate is Fate.STORED]
             documents = [{k: v for k, v in item.items() if v is not None} for item in items]
             entry.fingerprint = visit.fingerprint if items else None
-            if entry.documents and not unwanted and (not items or is_emptied(entry, documents)):
+            missing = not items or is_emptied(entry, size_of(documents))
+            if entry.documents and missing and not unwanted:
                 self.removals.propose(entry, documents, since)
             elif entry.documents or items:
                 self.removals.replace(entry, documents)
@@ -134,3 +137,8 @@ class Settlement(Component):
             entry.due_at = now + self.settings.getfloat("ROBOTSTXT_MAX_AGE")
         else:
             entry.due_at = min(now + self.settings.getfloat("REVISIT_AFTER"), expires_at or inf)
+
+
+def _is_placeholder(visit: Visit) -> bool:
+    """A "coming soon" page often carries noindex, which says nothing of the page it stands for."""
+    return visit.content is not None and is_emptied(visit.entry, len(visit.content.text))

@@ -59,13 +59,26 @@ def test_pages_that_differ_only_in_their_titles_keep_their_text(site, crawler):
     assert sum(SHARED in document["text"] for document in crawler.documents().values()) == 9
 
 
+def first_stripped(sources):
+    documents = [extract_html(source, "docs/a.html").fields() for source in sources]
+    return strip(documents[0], repeated(list(map(signature, documents))))["text"].split("\n")
+
+
+def test_versions_of_one_page_keep_what_they_share():
+    variants = [f"{MENU}<p>Size {size}<p>£{size}<p>{filler('shirt')}" for size in range(9)]
+    assert first_stripped(variants) == ["Size 0", "£0", filler("shirt")]
+    parts = "".join(f"<p>Part {n}<p>in language @<p>{SHARED} {n}" for n in range(6))
+    translations = [
+        f"{MENU}<p>Title @{parts}<p>@<p>End @".replace("@", letter) for letter in "abcdefghi"
+    ]
+    assert sum(SHARED in line for line in first_stripped(translations)) == 6
+
+
 def test_a_heading_stays_though_every_menu_lists_it():
     names = [f"Topic {letter}" for letter in "abcdefgh"]
     menu = "".join(f"<div>{name}</div>" for name in names)
     sources = [f"<h1>{name}</h1>{menu}<p>{filler(name)}" for name in names]
-    documents = [extract_html(source, "docs/a.html").fields() for source in sources]
-    clean = strip(documents[0], repeated(list(map(signature, documents))))
-    assert set(clean["text"].split("\n")) == {"Topic a", filler("Topic a")}
+    assert set(first_stripped(sources)) == {"Topic a", filler("Topic a")}
 
 
 def test_an_owner_can_say_what_to_keep_and_drop(site, crawler):

@@ -12,6 +12,7 @@ BREAKAGES = {
     "404": lambda path: Answer(status=404),
     "shell": lambda path: page(path, body=SHELL),
     "placeholder": lambda path: page("Soon", body="Coming soon"),
+    "noindex": lambda path: page("Soon", body="Soon", headers={"X-Robots-Tag": "noindex"}),
     "redirect": lambda path: page("Sign in", body="") if path == "/" else moved("/"),
 }
 
@@ -45,6 +46,11 @@ def test_a_large_removal_goes_through_when_confirmed_or_lasting(site, crawler, c
     assert crawler.documents(site)["/7"]["text"] == "Short"
     del site.pages["/8"]
     assert "1 deleted" in crawler.site(site.url, refresh=1)
+
+
+def test_a_site_that_turns_noindex_is_obeyed_at_once(site, crawler, crawled):
+    site.pages |= {path: page(path, headers={"X-Robots-Tag": "noindex"}) for path in PATHS}
+    assert "12 deleted" in crawler.site(site.url, refresh=1)
 
 
 def test_a_retry_that_is_cut_short_lets_nothing_through(site, crawler, crawled):

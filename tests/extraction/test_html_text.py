@@ -66,6 +66,10 @@ def test_sections_point_at_their_headings():
         ("<dl><a name=abs></a><dt><p><b>abs(X)</b></dt><dd>Its size.</dl>", [("abs(X)", "abs")]),
         ("<dl><dt><a id=max></a><code>max</code> (int)<dd>The most.</dl>", [("max (int)", "max")]),
         ("<a name=size></a><hr><p><b>PRAGMA size</b><p>Sets it.", [("PRAGMA size", "size")]),
+        (
+            "<a name=next></a><p>Term<p>More. <a name=x></a>Last<hr>",
+            [("Term", "next"), ("Last", "x")],
+        ),
         ("<p><a name=old><b>Old style</b></a><br>Text.", [("Old style", "old")]),
         ("<table><tr><td><p><span id=f></span> f(text)<p>Folds.</table>", [("f(text)", "f")]),
         ("<h2 id=alias><span id=Alias>Alias</span> Directive</h2>", [("Alias", "alias")]),
@@ -83,6 +87,7 @@ def test_terms_start_sections(html, places):
 LINKED = """<nav><a href=menu.html>menu</a></nav><h2 id=top>Top<a href="#top">¶</a></h2>
 <a href="a%20b.html?z=1&utm_source=x&a=2#caf%C3%A9">1</a> <a href="#own">2</a> <a href="../up/">3
 </a> <a href="/root.html">4</a> <a href="HTTP://Other.org:80#x">5</a> <a href="#own">again</a>
+<a href="/root.html#access_token=x">again</a>
 <a href="#">none</a> <a href="mailto:a@b">none</a> <a href=no.html rel=nofollow>none</a>"""
 
 
