@@ -255,6 +255,7 @@ def time_requests(port, queries):
 
 def time_formats(folder, seed):
     sys.path.append(str(ROOT / "tests/support"))
+    from office_maker import DOCUMENTS, WORKBOOKS
     from pdf_maker import make_pdf
 
     records, pages = (
@@ -272,6 +273,9 @@ def time_formats(folder, seed):
     (folder / "a.all").write_text(
         "".join(f".I {n}\n.T\n{r['title']}\n.W\n{r['text']}\n" for n, r in enumerate(records, 1))
     )
+    for suffix, make in WORKBOOKS.items():
+        rows = [list(frame.columns), *frame.to_numpy().tolist()]
+        (folder / f"a.{suffix}").write_bytes(make({"Records": rows}))
     sources = {path.name[1:]: (path, len(records)) for path in sorted(folder.glob("a.*"))}
     sources |= {"dicts": (records, len(records)), "DataFrame": (frame, len(records))}
     writers = {
@@ -282,6 +286,10 @@ def time_formats(folder, seed):
         ).encode(),
         "pdf": lambda page: make_pdf(page["text"].replace(". ", ".\n")),
     }
+    for suffix, make in DOCUMENTS.items():
+        writers[suffix] = lambda page, make=make: make(
+            page["title"], {"Text": page["text"].split(". ")}
+        )
     for suffix, contents in writers.items():
         (folder / suffix).mkdir()
         for page in pages:

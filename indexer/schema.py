@@ -23,6 +23,8 @@ USUAL_KINDS: dict[str, Kind] = {
     "title": "prose",
     "text": "prose",
     "headings": "prose",
+    "filename": "label",
+    "folder": "label",
     "doc_id": "stored",
     "url": "stored",
     "deleted": "stored",

@@ -2,7 +2,7 @@
 
 import math
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 EXACT_UP_TO = 2**53  # Past this, a float cannot hold every whole number.
 
@@ -16,6 +16,10 @@ _THOUSANDS = re.compile(r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))")
 _ISO_DATE = re.compile(r"([0-9]{4})(?:[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2})([T ][0-9].*)?)?)?")
 _DAY = r"(?:([0-9]{1,2})(?:st|nd|rd|th)?,? )?"
 _WRITTEN_DATE = re.compile(rf"{_DAY}([A-Za-z]{{3,9}})\.?,? {_DAY}([0-9]{{4}})")
+_DATE_AND_TIME = re.compile(r"(.+?),?(?: (\d\d?:\d\d(?::\d\d)?) ?([ap]m)?)?", re.IGNORECASE)
+_NAMED_MONTHS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
+_DAY_OR_MONTH_FIRST = re.compile(r"[0-9]{1,2}([-/.])(?:[0-9]{1,2}|[A-Za-z]{3})\1[0-9]{2}")
+_DAY_SECONDS = 24 * 3600
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
 )
@@ -46,18 +50,17 @@ def amount_of(text: str) -> float | None:
     return number_of((_THOUSANDS.sub("", text) if "," in text else text).strip("$£€¥₹"))
 
 
-def period_of(text: str) -> tuple[float, float] | None:
+def period_of(text: str, order: str | None = None) -> tuple[float, float] | None:
     """The first and last instant that a date covers, in seconds since 1970 (UTC unless it says).
 
-    "2020" covers a year and "2020-03" or "Mar 2020" a month. Forms that can be read two
-    ways, such as 01/02/2020, are not dates.
+    "2020" covers a year and "2020-03" or "Mar 2020" a month. A form that can be read
+    two ways, such as 01/02/2020, is a date only if `order` says which: "dmy" or "mdy".
     """
     try:
         if iso := _ISO_DATE.fullmatch(text):
             year, month, day, time = iso.groups()
             if time:
-                moment = datetime.fromisoformat(text)
-                instant = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+                instant = _within_its_day(datetime.fromisoformat(text))
                 return instant, instant
             return _period(int(year), _given(month), _given(day))
         if (written := _WRITTEN_DATE.fullmatch(text)) and written[2].lower() in _MONTHS:
@@ -65,7 +68,70 @@ def period_of(text: str) -> tuple[float, float] | None:
             return _period(int(written[4]), _MONTHS[written[2].lower()], _given(day))
     except (ValueError, OverflowError):
         pass
+    if not (readings := readings_of(text)):
+        return None
+    dates = {readings[order]} if order in readings else set(readings.values())
+    return period_of(dates.pop()) if len(dates) == 1 else None
+
+
+def readings_of(text: str) -> dict[str, str]:
+    """For a date such as 28/07/2020: in ISO 8601, by each order in which it can be read."""
+    if not _DAY_OR_MONTH_FIRST.match(text):
+        return {}
+    return {order: iso for order in ("dmy", "mdy") if (iso := iso_date(order, text))}
+
+
+def iso_date(order: str, cell: str) -> str | None:
+    """A date as a table may have it, perhaps with a time, in ISO 8601."""
+    try:
+        if re.match(r"\d{4}-\d\d-\d\d", cell):
+            moment = datetime.fromisoformat(cell)
+            return cell if len(cell) == 10 else moment.isoformat().replace("+00:00", "Z")
+        match = _DATE_AND_TIME.fullmatch(" ".join(cell.split()))
+        if not match or not (day := _day(order, match[1])):
+            return None
+        if not match[2]:
+            return day.isoformat()
+        hour, minute, second = (*map(int, match[2].split(":")), 0)[:3]
+        if match[3]:
+            hour = hour % 12 + 12 * (match[3].lower() == "pm")
+        return datetime(day.year, day.month, day.day, hour, minute, second).isoformat()
+    except ValueError:
+        return None
+
+
+def _day(order: str, text: str) -> date | None:
+    if match := re.fullmatch(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)", text):
+        return date(int(match[1]), int(match[3]), int(match[4]))
+    if match := re.fullmatch(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|(?<!\.)\d\d)", text):
+        day, month = int(match[1]), int(match[3])
+        if order == "mdy" and match[2] != ".":  # nobody who writes dots puts the month first
+            day, month = month, day
+        year = int(match[4]) if len(match[4]) == 4 else datetime.strptime(match[4], "%y").year
+        return date(year, month, day)
+    words = " ".join(re.sub(r"(?<=\d)(st|nd|rd|th)\b|(?<=Sep)t\b|[-,.]", " ", text).split())
+    for pattern in _NAMED_MONTHS if words.count(" ") == 2 else ():
+        try:
+            return datetime.strptime(words, pattern).date()
+        except ValueError:
+            continue
     return None
+
+
+def _within_its_day(moment: datetime) -> float:
+    """Its instant, unless that falls on another day in UTC than the day that is written.
+
+    Those are squeezed, in their order, into the first or last second of the written day.
+    """
+    if moment.tzinfo in (None, UTC):
+        return moment.replace(tzinfo=UTC).timestamp()
+    midnight = datetime(moment.year, moment.month, moment.day, tzinfo=UTC).timestamp()
+    elapsed = moment.timestamp() - midnight
+    if elapsed < 0:
+        return midnight + 1 + elapsed / _DAY_SECONDS
+    if elapsed >= _DAY_SECONDS:
+        return midnight + _DAY_SECONDS - 2 + elapsed / _DAY_SECONDS
+    return midnight + elapsed
 
 
 def _given(digits: str | None) -> int | None:

@@ -65,7 +65,7 @@ def _read(pdf: PdfDocument, url: str) -> Page:
         raise ExtractionError("the PDF has no text (it is scanned, or blank)")
     created = re.match(r"(?:D:)?(\d{4})(\d\d)(\d\d)", _info(pdf, "CreationDate"))
     return Page(
-        title=_title(_info(pdf, "Title"), texts[0], url),
+        title=title_of(_info(pdf, "Title"), texts[0], url),
         text="\n".join(texts),
         description=_info(pdf, "Subject"),
         date=iso_date("-".join(created.groups())) if created else None,
@@ -100,7 +100,7 @@ def _info(pdf: PdfDocument, key: str) -> str:
         return ""
 
 
-def _title(declared: str, first_page: str, url: str) -> str:
+def title_of(declared: str, first_page: str, url: str) -> str:
     if declared and not _PLACEHOLDER_TITLE.search(declared):
         return declared
     first_line = first_page.partition("\n")[0]

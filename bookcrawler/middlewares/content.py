@@ -8,10 +8,19 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response, TextResponse
+from w3lib.encoding import html_to_unicode
 from w3lib.html import get_meta_refresh
 
 from bookcrawler.component import Component
-from bookcrawler.extraction import ExtractionError, Page, extract_pdf, pool
+from bookcrawler.extraction import (
+    BINARY,
+    ExtractionError,
+    Page,
+    extract_file,
+    extract_pdf,
+    format_at,
+    pool,
+)
 from bookcrawler.frontier import Fate
 from bookcrawler.middlewares.status import redirect
 from bookcrawler.scheduling.visit import Verdict, media_type, visit_of
@@ -74,9 +83,15 @@ class Content(Component):
 
 
 async def read(response: Response, extract_html: Callable[[str, str], Page]) -> Page | None:
-    """The content of an HTML page, a PDF or a plain text; None for any other kind."""
+    """The content of a page, a document or a plain text; None for any other kind."""
     if response.body[:1024].lstrip().startswith(b"%PDF-"):
         return await asyncio.wrap_future(pool.submit(extract_pdf, response.body, response.url))
+    textual = response if isinstance(response, TextResponse) else None
+    if kind := format_at(response.url, response.body, textual is not None and is_html(textual)):
+        content: bytes | str = response.body
+        if kind not in BINARY:
+            content = textual.text if textual else html_to_unicode(None, response.body)[1]
+        return await asyncio.wrap_future(pool.submit(extract_file, kind, content, response.url))
     if not isinstance(response, TextResponse):
         return None
     if response.body.startswith(GZIP_MAGIC) or is_xml_sitemap(response.body):

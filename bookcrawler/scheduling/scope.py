@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
+from bookcrawler.extraction import FORMATS
 from bookcrawler.frontier import Entry, Fate, Pages
 from bookcrawler.frontier.fates import REDIRECTS
 from bookcrawler.urls import host_of, path_of, site_of
@@ -14,8 +15,8 @@ from bookcrawler.urls import host_of, path_of, site_of
 # Many pages about JavaScript libraries end in ".js"; a real script is dropped by its type.
 _NOT_PAGES = tuple(
     f".{extension}"
-    for extension in {*IGNORED_EXTENSIONS, "gz", "tgz", "epub", "whl", "woff", "woff2", "avif"}
-    - {"pdf", "js"}
+    for extension in {*IGNORED_EXTENSIONS, "gz", "tgz", "whl", "woff", "woff2", "avif"}
+    if f".{extension}" not in (".pdf", ".js", *FORMATS)
 )
 _MAX_REPEATS = 3  # of one path segment or parameter, as broken relative links pile them up
 

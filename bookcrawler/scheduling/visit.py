@@ -31,7 +31,7 @@ class Visit:
 
     lease: Lease
     entry: Entry
-    content: Page | None = None  # None unless the response is HTML, a PDF or plain text
+    content: Page | None = None  # None unless the response is in a format that is read
     answered: bool = False  # from here on, an unexpected error is ours and not the network's
     was_read: bool = False  # the spider has seen the whole page
     links: list[Link] = field(default_factory=list)

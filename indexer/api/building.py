@@ -3,7 +3,10 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
+
+from xxhash import xxh32_hexdigest
 
 from indexer.analysis import Analyzer
 from indexer.analysis.stopwords import stop_list
@@ -13,7 +16,9 @@ from indexer.errors import DamagedIndexError, NoIndexError, OptionError
 from indexer.index import commit as commits
 from indexer.index.check import CheckReport
 from indexer.index.check import check as check_folder
+from indexer.index.columns import Columns
 from indexer.index.commit import FORMATS, Commit, Settings
+from indexer.index.snapshot import Snapshot
 from indexer.index.transaction import Transaction, open_commit, transaction
 from indexer.index.updating.language import declared_analyzer
 from indexer.index.updating.mirroring import Reader, mirror_files, mirror_records, read_locally
@@ -24,6 +29,11 @@ from indexer.storage.folder import Folder
 
 DEFAULT_PATH = "data/index"
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+# The digests of the stop lists that an index of format 1 was given for its language.
+_USUAL_IN_FORMAT_1 = """
+06a55592 1708c571 220369f2 2228f9d5 2aaf4896 3d242c5d 3e31fcbf 46d89e99 6e521e5c 72764b50 981ac9cd
+9959017c aa8900b9 be76ea5b c2c0cdb3 e117df63 e132a5c0 e35453aa e3abc4f8 e7088fc5 f0a96e7c fa1b9fe6
+""".split()
 
 PathLike = str | os.PathLike[str]
 
@@ -46,8 +56,9 @@ def build(
 ) -> Index:
     """Make the index at `path`, or one in memory, hold the documents of `source`.
 
-    `source` is a path or paths, a DataFrame, or dicts. Of files, only what has changed since
-    the last build is read, unless `rebuild`. What `add` and `delete` did is kept either way, and
+    `source` is a path or paths, a DataFrame, or dicts; None stands for the index's own files,
+    read with the same options. Of files, only what has changed since the last build is read,
+    unless `rebuild`. What `add` and `delete` did is kept either way, and
     so are `analyzer`, `stop_words`, `fields`, `semantic` and `synonyms` where they are None. A
     build that would lose much of a source raises RemovalError, unless `confirm`.
 
@@ -56,6 +67,11 @@ def build(
     Dask scheduler, whose workers then build the segments.
     """
     folder = None if path is None else Folder(path)
+    if source is None:
+        settings = _settings_at(folder)
+        if not (source := settings.roots):
+            raise OptionError("There is no index here that was built from files. Name a source.")
+        reading = settings.reading | {name: value for name, value in reading.items() if value}
     roots, records = paths_or_records(source)
     if cluster is not None and not roots:
         raise OptionError(
@@ -79,10 +95,14 @@ def build(
             read = _reader(cluster)
             mirror_files(change, options, report, rebuild=rebuild, confirm=confirm, read=read)
         else:
+            change.configure(reading={"date_order": options.date_order})
             mirror_records(change, read_records(records, options, report), confirm)
         if analyzer is None and not change.base.generation:
             _follow_the_language(change, stop_words, report)
-        return Index(change.commit(), folder)
+        commit = replace(change.commit(), changes=change.changes)
+    if commit.changes.added or commit.changes.changed:
+        _report_doubtful_dates(commit, report)
+    return Index(commit, folder)
 
 
 def open(path: PathLike = DEFAULT_PATH) -> Index:
@@ -94,6 +114,10 @@ def open(path: PathLike = DEFAULT_PATH) -> Index:
 def check(path: PathLike = DEFAULT_PATH) -> CheckReport:
     """Verify every checksum and invariant. The report names what is damaged."""
     return check_folder(Folder(path))
+
+
+def exists(path: PathLike) -> bool:
+    return Folder(path).stamp() is not None
 
 
 def _reader(cluster: str | None) -> Reader:
@@ -113,6 +137,9 @@ def _analyzer(
     old = _settings_at(folder).analyzer
     if stop_words is None:
         usual = set(old["stop_words"]) == stop_list(old["name"], True)
+        if analyzer not in (None, old["name"]):
+            listed = " ".join(sorted(old["stop_words"])).encode()
+            usual |= xxh32_hexdigest(listed) in _USUAL_IN_FORMAT_1
         stop_words = usual or old["stop_words"]
     return Analyzer(analyzer or old["name"], stop_words)
 
@@ -130,10 +157,18 @@ def _follow_the_language(
         )
 
 
+def _report_doubtful_dates(commit: Commit, report: Report) -> None:
+    for field in Columns(Snapshot(commit)).doubtful_dates():
+        report(
+            f"The field {field} has dates that can be read in two ways, and the day is taken to "
+            "come first. To say which does, pass --date-order dmy or --date-order mdy."
+        )
+
+
 def _settings_at(folder: Folder | None) -> Settings:
     with suppress(NoIndexError, DamagedIndexError, OSError):  # The transaction deals with these.
         if folder is not None:
-            return commits.settings_in(folder.read_manifest())
+            return commits.settings_at(folder, folder.read_manifest())
     return Settings()
 
 

@@ -19,7 +19,7 @@ from indexer.index.snapshot import Snapshot
 from indexer.index.transaction import Transaction, edits_of, open_commit, transaction
 from indexer.index.updating import editing
 from indexer.index.updating.mirroring import mirror_files
-from indexer.ingest import ReadOptions, Report, find_files, read_records
+from indexer.ingest import PassedOver, ReadOptions, Report, find_files, read_records
 from indexer.query import synonyms as thesaurus
 from indexer.query.filters import Filter
 from indexer.rank import Ranker, make_ranker
@@ -149,7 +149,9 @@ class Index(Inspection):
         """Add or replace documents, and return how many. They stay until a source has newer."""
         options, (paths, records) = ReadOptions(**reading), paths_or_records(source)
         if paths:
-            files = find_files(paths, report)
+            files = find_files(paths, report, passed_over := PassedOver())
+            for line in PassedOver(secrets=passed_over.secrets).lines():
+                report(line)
             return self._change(lambda change: editing.add_files(change, files, options, report))
         batches = read_records(records, options, report)
         return self._change(lambda change: editing.add_records(change, batches))

@@ -5,11 +5,14 @@ import time
 from pathlib import Path
 
 import indexer
+from indexer.api.building import exists
 from indexer.cli import common
 from indexer.display import printable
 from indexer.index.commit import FORMATS
 from indexer.ingest import read_text
 from indexer.values import number_of
+
+CRAWL = "data/documents"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,9 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "sources",
         nargs="*",
-        default=["data/documents"],
         metavar="SOURCE",
-        help="default: data/documents",
+        help=f"default: the index's own, or for a new index {CRAWL}",
     )
     common.add_index_argument(parser)
     add("--rebuild", action="store_true", help="read every source again")
@@ -49,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     start = time.perf_counter()
     index = indexer.build(
-        args.sources,
+        args.sources or (None if exists(args.index) else CRAWL),
         args.index,
         analyzer=args.analyzer,
         stop_words=_stop_words(args.stop_words),
@@ -66,6 +68,8 @@ def run(args: argparse.Namespace) -> None:
     seconds = time.perf_counter() - start
     documents = common.count(len(index), "document")
     print(f"{documents} in {printable(args.index)} ({index.changes}; {seconds:.1f} s)")
+    for line in index.changes.passed_over.lines():
+        print(printable(line))
 
 
 def _stop_words(given: str | None) -> bool | list[str] | None:

@@ -13,8 +13,9 @@ from indexer.errors import SourceError
 from indexer.evaluation.records import table_of
 from indexer.evaluation.table import QUERY_ID, Row, Source, Table, is_column_name, unguarded
 from indexer.ingest import read_rows, read_text
-from indexer.ingest.files.sniffing import CONVERT_TO, format_by_name, suffix_of
+from indexer.ingest.files.sniffing import CONVERT_TO, format_by_name
 from indexer.ingest.records.columns import simplified
+from indexer.ingest.source import suffix_of
 
 _COMMENT = re.compile(r"#(\s|$)")
 _TREC_LINE = re.compile(r"[^\s,;]+\s+Q?0\s")
@@ -27,7 +28,7 @@ def path_of(source: Source, *usual_names: str) -> Path | None:
     if not isinstance(source, str | os.PathLike):
         return None
     path = Path(source).expanduser()
-    if suffix_of(path.name) in CONVERT_TO:
+    if suffix_of(path.name) in CONVERT_TO or format_by_name(path.name) in ("office", "workbook"):
         raise SourceError(f"{path}: this kind of file cannot be read. Save it as CSV.")
     return next((path / name for name in usual_names if (path / name).is_file()), path)
 

@@ -7,6 +7,7 @@ from itertools import compress
 
 import numpy as np
 
+from indexer.ingest import PassedOver
 from indexer.segment import Segment
 from indexer.storage.arrays import Array
 
@@ -15,11 +16,12 @@ Rows = Sequence[tuple[Segment, Array]]  # some rows of each segment, as a mask
 
 @dataclass(frozen=True, slots=True)
 class Changes:
-    """Numbers of documents."""
+    """Numbers of documents, and what was in the sources but is not read."""
 
     added: int = 0
     changed: int = 0
     removed: int = 0
+    passed_over: PassedOver = field(default_factory=PassedOver, compare=False, repr=False)
 
     def __str__(self) -> str:
         return f"{self.added:,} added, {self.changed:,} changed, {self.removed:,} removed"
@@ -49,8 +51,14 @@ def compare(before: Rows, after: Rows, tombstones: Rows) -> tuple[Changes, Turno
 
 
 def _only_in(these: Rows, those: Rows) -> Rows:
-    others = dict(those)
-    return [(seg, rows & ~others[seg] if seg in others else rows) for seg, rows in these]
+    """Segments are known by their checksums, as a rebuild makes many again just as they were."""
+    others: dict[str, Array] = {}
+    for segment, rows in those:
+        checksum = segment.file.entry.checksum
+        others[checksum] = rows | others.get(checksum, False)
+    return [
+        (seg, rows & ~others.get(seg.file.entry.checksum, np.zeros(1, bool))) for seg, rows in these
+    ]
 
 
 def _id_hashes(some: Rows) -> Array:

@@ -15,6 +15,7 @@ from indexer.kernels.columns import NO_VALUE
 from indexer.schema import KINDS, Kind, resolve_field
 from indexer.segment.columns import DATE, LABEL, NUMBER, PROSE, Column
 from indexer.storage.arrays import Array, concatenate, frozen
+from indexer.values import period_of, readings_of
 
 
 def label_key(label: str) -> str:
@@ -109,7 +110,29 @@ class Columns:
         keys = self._sort_keys[sort] = frozen(ranks, np.int32)
         return keys
 
+    def date_order(self, field: str) -> str | None:
+        """As the index was told, or as the field's dates such as 28/07/2020 show: dmy or mdy."""
+        if told := self._snapshot.commit.settings.reading.get("date_order"):
+            return str(told)
+        shown = {next(iter(each)) for each in self._readings(field) if len(each) == 1}
+        return shown.pop() if len(shown) == 1 else None
+
+    def doubtful_dates(self) -> Iterator[str]:
+        """The fields that have a date such as 01/02/2020, and nothing to tell how it is read."""
+        segments = self._snapshot.segments
+        fields = {f for s in segments for f in s.column_fields if len(s.column(f).doubtful())}
+        for field in sorted(fields):
+            doubt = any(len(set(each.values())) > 1 for each in self._readings(field))
+            if doubt and self.kinds.get(field) == "date" and not self.date_order(field):
+                yield field
+
+    def _readings(self, field: str) -> Iterator[dict[str, str]]:
+        for column, _, codes in self._holders(field):
+            labels = column.labels()
+            yield from (readings_of(labels[code] or "") for code in np.unique(codes).tolist())
+
     def _numbers(self, field: str, by_year: bool) -> Values:
+        order = None
         wanted, coded = DATE if self.kinds.get(field) == "date" else NUMBER, []
         for column, doc_nums, codes in self._holders(field):
             numbers, fits = column.numbers(), column.kinds == wanted
@@ -119,6 +142,10 @@ class Columns:
                 since_1970 = (numbers[years] - 1970).astype(np.int64).astype("datetime64[Y]")
                 numbers[years] = since_1970.astype("datetime64[s]").astype(np.int64)
                 fits |= years
+                if doubtful := column.doubtful().tolist():
+                    order, labels = order or self.date_order(field) or "dmy", column.labels()
+                    periods = (period_of(str(labels[code]), order) for code in doubtful)
+                    numbers[doubtful] = [period[0] for period in periods if period]
             if by_year:
                 moments = np.floor(numbers[fits]).astype("datetime64[s]")
                 numbers[fits] = moments.astype("datetime64[Y]").astype(int) + 1970

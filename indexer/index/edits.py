@@ -16,6 +16,7 @@ from xxhash import xxh3_64_hexdigest
 
 from bookcrawler.versions import is_tombstone
 from indexer.ingest import Document
+from indexer.ingest.source import without_file_fields
 from indexer.storage.folder import Folder
 from indexer.storage.journal import Journal
 
@@ -43,8 +44,9 @@ Edits = dict[str, Edit]  # by doc_id, the oldest first
 
 
 def digest(version: Document) -> str:
-    """Of what it says, which a later fetch or a move of its file does not change."""
-    said = {name: value for name, value in version.items() if name not in ("fetched_at", "url")}
+    """Of what it says, which a later fetch, or a move or touch of its file, does not change."""
+    fields = without_file_fields(version).items()
+    said = {name: value for name, value in fields if name not in ("fetched_at", "url")}
     return xxh3_64_hexdigest(orjson.dumps(said, option=orjson.OPT_SORT_KEYS))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from xxhash import xxh3_64
 
 from indexer.ingest import RemotePath, SourceFile
+from indexer.ingest.source import day_of
 from indexer.storage.arrays import Array, ArrayFile
 from indexer.storage.strings import pack_json, unpack_json
 
@@ -28,6 +29,7 @@ class Seen:
     url: str = ""  # where it was; format 1 does not say
     id_prefix: str = ""
     loose_ids: bool = False
+    folder: str = ""  # within its source
 
 
 Ledger = dict[str, Seen]  # by the name that each file is known as
@@ -81,6 +83,7 @@ def backlog(files: list[SourceFile], before: Ledger) -> Backlog:
             digest_of(file, file.size),
             url=file.url,
             id_prefix=file.id_prefix,
+            folder=file.folder,
         )
         # A file that gave nothing is tried, and reported, each time: it may have become readable.
         if ledger[key].offset < file.size and (file.appendable or not ledger[key].offset):
@@ -93,9 +96,11 @@ def backlog(files: list[SourceFile], before: Ledger) -> Backlog:
 
 def _still_valid(file: SourceFile, seen: Seen) -> Seen | None:
     """The entry brought up to date, if all that was read of the file is still in it."""
-    # A page's document holds its path. And format 1 made other documents of the same bytes.
+    # A page's document holds its path and day. And format 1 made other documents of the same bytes.
     moved = seen.url != file.url and not (seen.url and file.appendable)
-    if moved or seen.id_prefix != file.id_prefix:
+    redated = seen.mtime_ns != file.mtime_ns and day_of(seen.mtime_ns) != day_of(file.mtime_ns)
+    relabelled = (redated or seen.folder != file.folder) and not file.appendable
+    if moved or relabelled or seen.id_prefix != file.id_prefix:
         return None
     seen = replace(seen, url=file.url)
     if isinstance(file.path, RemotePath):

@@ -17,6 +17,7 @@ from indexer.index import merging
 from indexer.index.changes import Rows
 from indexer.index.commit import Part, Settings, Write
 from indexer.index.sources import EDITS, RECORDS
+from indexer.ingest.source import without_file_fields
 from indexer.segment import Segment, SegmentBuilder
 from indexer.segment.stored import Document
 from indexer.storage.arrays import Array
@@ -48,7 +49,8 @@ def _wins(later: Document, earlier: Document) -> bool:
 
 def clash(one: Document, other: Document) -> bool:
     """Whether two documents with one id may be unrelated, as neither says that it is a version."""
-    return one != other and not any("fetched_at" in it or "deleted" in it for it in (one, other))
+    differ = without_file_fields(one) != without_file_fields(other)
+    return differ and not any("fetched_at" in it or "deleted" in it for it in (one, other))
 
 
 def _origin(row: _Row) -> int:

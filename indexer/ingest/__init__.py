@@ -2,7 +2,7 @@
 
 from indexer.ingest.compaction import Compaction, compact
 from indexer.ingest.files.decoding import decode, read_text
-from indexer.ingest.files.discovery import find_files
+from indexer.ingest.files.discovery import PassedOver, find_files
 from indexer.ingest.files.remote import RemotePath
 from indexer.ingest.formats.smart import smart_records
 from indexer.ingest.formats.trec import trec_records
@@ -14,6 +14,7 @@ __all__ = [
     "Batch",
     "Compaction",
     "Document",
+    "PassedOver",
     "ReadOptions",
     "RemotePath",
     "Report",

@@ -181,7 +181,7 @@ def _remove(file: SourceFile, unwanted: set[int]) -> None:
     """Take some lines out of a file, and remove it if they were all. The rest stay as they are."""
     draft = file.local.with_name(_DRAFT)
     with _locked(file.local) as alone:
-        if not alone or SourceFile.at(file.local, in_folder=True) != file:
+        if not alone or SourceFile.at(file.local, in_folder=True, folder=file.folder) != file:
             raise SourceError(f"{file.local} changed meanwhile. No document is lost: run it again.")
         try:
             with file.local.open("rb") as stream, draft.open("wb") as output:

@@ -1,4 +1,4 @@
-"""Make a document of a file that is one page. Markup and PDF are parsed in worker processes."""
+"""Make a document of a file that is one page. All but plain text are parsed in worker processes."""
 
 import operator
 from collections.abc import Iterable, Iterator
@@ -7,29 +7,39 @@ from importlib import import_module
 from pathlib import PurePath
 from typing import Any
 
-from bookcrawler.extraction import ExtractionError
+from bookcrawler.extraction import BINARY, FORMATS, doc_id_of, extract_file
 from indexer.ingest.files import decoding, sniffing
-from indexer.ingest.source import Document, SourceFile, UnreadableError
+from indexer.ingest.source import (
+    Document,
+    Reading,
+    ReadOptions,
+    SourceFile,
+    UnreadableError,
+    day_of,
+)
 
 MAX_PAGE_BYTES = {
-    "html": 64 * 2**20,
-    "markdown": 16 * 2**20,
-    "pdf": 512 * 2**20,
+    **dict.fromkeys(("markdown", *FORMATS.values()), 16 * 2**20),
+    **dict.fromkeys(("html", "mail", "notebook", "workbook"), 64 * 2**20),
+    **dict.fromkeys(("office", "pdf"), 512 * 2**20),
     "text": 256 * 2**20,
 }
 # A small file of these kinds can take a parser any amount of time or memory, or crash it.
-COSTLY = ("html", "markdown", "pdf")
+COSTLY = {*MAX_PAGE_BYTES} - {"text", "code"}
+
+Parsed = tuple[Document, list[str]]  # the fields, and what to tell the user
 
 
-def parse(kind: str, name: str, data: bytes, encoding: str | None) -> Document:
+def parse(kind: str, name: str, data: bytes, reading: Reading) -> Document:
+    arguments = kind, name, data, reading.options.encoding
     if kind not in COSTLY:
-        return _fields(kind, name, data, encoding)
+        return _told(_fields(*arguments), reading)
     from bookcrawler.extraction.pool import submit
 
-    return outcome(submit(_fields, kind, name, data, encoding))
+    return outcome(submit(_fields, *arguments), reading)
 
 
-def parse_ahead(files: Iterable[SourceFile], encoding: str | None) -> Iterator[Future[Document]]:
+def parse_ahead(files: Iterable[SourceFile], encoding: str | None) -> Iterator[Future[Parsed]]:
     """For files whose names say that they are COSTLY: in order, and on every core."""
     from bookcrawler.extraction.pool import starmap
 
@@ -44,23 +54,40 @@ def parse_ahead(files: Iterable[SourceFile], encoding: str | None) -> Iterator[F
     yield from starmap(operator.call, map(call, files))
 
 
-def outcome(parsing: Future[Document]) -> Document:
-    try:
-        return parsing.result()
-    except ExtractionError as error:
-        raise UnreadableError(error) from None
+def outcome(parsing: Future[Parsed], reading: Reading) -> Document:
+    return _told(parsing.result(), reading)
 
 
-def _refuse(reason: str) -> Document:
+def document_of(file: SourceFile, fields: Document) -> Document:
+    dated = {"modified": day} if (day := day_of(file.mtime_ns)) else {}
+    return {"doc_id": doc_id_of(file.known_as), "url": file.url, **file.fields(), **dated, **fields}
+
+
+def _told(parsed: Parsed, reading: Reading) -> Document:
+    fields, notes = parsed
+    for note in notes:
+        reading.report(note)
+    return fields
+
+
+def _refuse(reason: str) -> Parsed:
     raise UnreadableError(reason)
 
 
-def _fields(kind: str, name: str, data: bytes, encoding: str | None) -> Document:
+def _fields(kind: str, name: str, data: bytes, encoding: str | None) -> Parsed:
     if not data:
         raise UnreadableError("it is empty. Save or export it again")
-    if kind != "pdf" and sniffing.is_binary(data[: sniffing.HEAD_BYTES]):
+    if kind not in ("pdf", *BINARY) and sniffing.is_binary(data[: sniffing.HEAD_BYTES]):
         raise UnreadableError("it holds binary data, not text")
-    fields: Document = import_module(f"indexer.ingest.formats.{kind}").fields(data, encoding)
+    notes: list[str] = []
+    reading = Reading(name, ReadOptions(encoding=encoding), notes.append)
+    if kind in BINARY:
+        fields = extract_file(kind, data).fields()
+    elif kind in FORMATS.values():
+        text = decoding.decode(data, decoding.encoding_for(data, reading))
+        fields = extract_file(kind, text).fields()
+    else:
+        fields = import_module(f"indexer.ingest.formats.{kind}").fields(data, reading)
     if not (fields["title"] or fields["text"]):
         raise UnreadableError("it has no text")
-    return fields | {"title": fields["title"] or PurePath(name).stem}
+    return fields | {"title": fields["title"] or PurePath(name).stem}, notes

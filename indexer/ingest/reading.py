@@ -7,7 +7,6 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from bookcrawler.extraction import doc_id_of
 from indexer.errors import SourceError
 from indexer.ingest import pages
 from indexer.ingest.files import decoding, sniffing
@@ -27,9 +26,11 @@ from indexer.ingest.source import (
     Report,
     SourceFile,
     UnreadableError,
+    suffix_of,
 )
 
 _ENCODING_SAMPLE = 64 * 2**20
+_MOST_REPORTS = 5  # of one stray file
 
 
 def read_files(
@@ -38,7 +39,8 @@ def read_files(
     """`read_file` for each file and its start, while the pages that follow are being parsed."""
 
     def costly(file: SourceFile) -> bool:
-        return sniffing.format_by_name(file.path.name) in pages.COSTLY
+        kind = sniffing.format_by_name(file.path.name)
+        return kind in pages.COSTLY and kind in sniffing.PAGES
 
     ahead = pages.parse_ahead((file for file, _ in files if costly(file)), options.encoding)
     for file, start in files:
@@ -50,22 +52,28 @@ def read_file(
     options: ReadOptions,
     report: Report,
     start: int = 0,
-    parsing: Future[Document] | None = None,
+    parsing: Future[pages.Parsed] | None = None,
 ) -> Iterator[Batch]:
     """The documents of a file, from byte `start` if it is appendable.
 
     An unreadable file that was found in a folder is reported; one that was named is an error.
     """
-    begun = False
+    begun, notes = False, list[str]()
+    abridged = file.stray and not options.skip_invalid
+    reading = Reading(str(file.path), options, notes.append if abridged else report, file.stray)
     try:
-        for batch in _batches(file, Reading(str(file.path), options, report), start, parsing):
+        for batch in _batches(file, reading, start, parsing):
             begun = True
             yield batch
     except decoding.READ_ERRORS as error:
         message = f"{file.path}: {decoding.reason_of(error)}."
-        if not (options.skip_invalid or (file.in_folder and not begun)):
+        if not (options.skip_invalid or file.stray or (file.in_folder and not begun)):
             raise SourceError(message) from None
         report(f"{message} {'The rest is skipped' if begun else 'Skipped'}.")
+    for note in notes[:_MOST_REPORTS]:
+        report(note)
+    if more := len(notes[_MOST_REPORTS:]):
+        report(f"{file.path}: and {more:,} more. To list them all, pass --skip-invalid.")
 
 
 def read_records(records: Any, options: ReadOptions, report: Report) -> Iterator[Batch]:
@@ -84,15 +92,17 @@ def read_records(records: Any, options: ReadOptions, report: Report) -> Iterator
     return batched(_documents(records, reading, distinct), 0, distinct)
 
 
-def read_upload(name: str, data: bytes) -> Document:
-    """The document of a text, Markdown, HTML or PDF file that exists only in memory."""
+def read_upload(name: str, data: bytes, report: Report = lambda _: None) -> Document:
+    """The one document of a file that exists only in memory."""
     with decoding.naming(name):
         kind = sniffing.format_of(name, data[: sniffing.HEAD_BYTES])
-        if kind not in sniffing.PAGES:
-            raise UnreadableError("only text, Markdown, HTML and PDF files can be uploaded")
+        if kind not in MAX_PAGE_BYTES:
+            raise UnreadableError("only a page, a document or a workbook can be uploaded")
         if len(data) > MAX_PAGE_BYTES[kind]:
             raise UnreadableError(f"it is past the limit of {MAX_PAGE_BYTES[kind] >> 20} MiB")
-        return {"doc_id": content_id(data), **pages.parse(kind, plain(name), data, None)}
+        name = plain(name)
+        fields = pages.parse(kind, name, data, Reading(name, ReadOptions(), report))
+        return {"doc_id": content_id(data), **fields}
 
 
 def format_of(file: SourceFile) -> str | None:
@@ -114,31 +124,29 @@ def _reader(kind: str) -> ModuleType:
 
 
 def _batches(
-    file: SourceFile, reading: Reading, start: int, parsing: Future[Document] | None
+    file: SourceFile, reading: Reading, start: int, parsing: Future[pages.Parsed] | None
 ) -> Iterator[Batch]:
     if parsing is not None:
-        yield from _as_page(file, pages.outcome(parsing))
+        yield from _as_page(file, pages.outcome(parsing, reading))
         return
     match kind := format_of(file):
         case "jsonl":
             yield from _reader(kind).read(file, reading, start)
-        case "json" | "table":
+        case "json" | "table" | "workbook":
             yield from _reader(kind).read(file, reading)
         case "trec" | "smart":
             distinct = Distinct(file.id_prefix, table=True)
             yield from batched(_collection(kind, file, reading, distinct), file.size, distinct)
         case None:
-            suffix = sniffing.suffix_of(file.path.name)
-            target = sniffing.CONVERT_TO.get(suffix, "JSONL, CSV or text")
+            target = sniffing.CONVERT_TO.get(suffix_of(file.path.name), "JSONL, CSV or text")
             raise UnreadableError(f"this format is not read. Save it as {target}")
         case _:
             data = decoding.read_bytes(file.path, MAX_PAGE_BYTES[kind])
-            yield from _as_page(file, pages.parse(kind, file.url, data, reading.options.encoding))
+            yield from _as_page(file, pages.parse(kind, file.url, data, reading))
 
 
 def _as_page(file: SourceFile, fields: Document) -> Iterator[Batch]:
-    document = {"doc_id": doc_id_of(file.known_as), "url": file.url, **fields}
-    return batched([document], file.size, Distinct())
+    return batched([pages.document_of(file, fields)], file.size, Distinct())
 
 
 def _collection(
@@ -147,7 +155,7 @@ def _collection(
     normaliser = Normaliser({})
     ids: IdKind = "local" if kind == "smart" else "own"  # each SMART collection counts from 1
     with decoding.open_bytes(file.path) as stream:
-        encoding = reading.options.encoding or decoding.encoding_of(stream.read(_ENCODING_SAMPLE))
+        encoding = decoding.encoding_for(stream.read(_ENCODING_SAMPLE), reading)
         stream.seek(0)
         lines = map(decoding.tidy, decoding.text_stream(stream, encoding))
         for line, record in _reader(kind).records(lines, reading):

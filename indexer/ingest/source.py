@@ -3,7 +3,8 @@
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
+from datetime import date
+from pathlib import Path, PurePath
 from typing import Any
 
 from indexer.errors import OptionError, SourceError
@@ -17,6 +18,7 @@ AnyPath = Path | RemotePath
 
 BATCH_BYTES = 2**18
 JSONL_SUFFIXES = (".jsonl", ".ndjson", ".jl", ".jsonlines")
+FILE_FIELDS = ("filename", "filetype", "folder", "modified")
 
 
 @dataclass(frozen=True)
@@ -55,13 +57,23 @@ class SourceFile:
     inode: int = 0  # tells a file that has grown from one that was replaced; 0 if unknown
     first_url: str = ""  # where its index first knew it, if it has moved since
     id_prefix: str = ""  # sets its loose ids apart from those of another file
+    folder: str = ""  # the way to it from the folder that was named, as in "taxes/2023"
+    stray: bool = False  # may be there by chance, so what is wrong in it does not stop a build
 
     @classmethod
-    def at(cls, path: AnyPath, in_folder: bool = False) -> "SourceFile":
+    def at(cls, path: AnyPath, in_folder: bool = False, folder: str = "") -> "SourceFile":
         if isinstance(path, RemotePath):
-            return cls(path, path.size, 0, in_folder)
+            return cls(path, path.size, 0, in_folder, folder=folder)
         status = path.stat()
-        return cls(path, status.st_size, status.st_mtime_ns, in_folder, status.st_ino)
+        return cls(
+            path, status.st_size, status.st_mtime_ns, in_folder, status.st_ino, folder=folder
+        )
+
+    def fields(self) -> Document:
+        """Its name, type and folders. It is in each on the way, so a filter takes in subfolders."""
+        parts = _as_text(self.folder).split("/") if self.folder else []
+        folders = ["/".join(parts[: depth + 1]) for depth in range(len(parts))]
+        return name_fields(_as_text(self.path.name)) | ({"folder": folders} if folders else {})
 
     @property
     def appendable(self) -> bool:
@@ -76,13 +88,39 @@ class SourceFile:
 
     @property
     def url(self) -> str:
-        # By way of bytes, so that the URL, and with it the doc_id, is the same in every locale.
-        return os.fsencode(str(self.path)).decode("utf-8", "backslashreplace")
+        return _as_text(str(self.path))
 
     @property
     def known_as(self) -> str:
         """Its name in the index, which a move does not change. A page's doc_id is made from it."""
         return self.first_url or self.url
+
+
+def name_fields(name: str) -> Document:
+    suffix = suffix_of(name).removeprefix(".")
+    return {"filename": name, "filetype": suffix if suffix.isidentifier() else "none"}
+
+
+def suffix_of(name: str) -> str:
+    return PurePath(name.lower().removesuffix(".gz")).suffix
+
+
+def day_of(mtime_ns: int) -> str | None:
+    """In this machine's time zone, as a file manager shows it."""
+    known = 0 < mtime_ns < 2**63
+    return date.fromtimestamp(mtime_ns // 10**9).isoformat() if known else None
+
+
+def without_file_fields(document: Document) -> Document:
+    """What it says, wherever its file is. A record may have a `folder` or `modified` of its own."""
+    if "filetype" not in document:
+        return document
+    return {name: value for name, value in document.items() if name not in FILE_FIELDS}
+
+
+def _as_text(path: str) -> str:
+    # By way of bytes, so that a URL, and with it the doc_id, is the same in every locale.
+    return os.fsencode(path).decode("utf-8", "backslashreplace")
 
 
 @dataclass
@@ -108,10 +146,11 @@ class Reading:
     name: str
     options: ReadOptions
     report: Report
+    stray: bool = False  # see SourceFile
 
     def reject(self, place: int | str, reason: object) -> None:
         """Stop at the bad record at `place` (a line, or "record 7"), or report it and go on."""
         where = f"{self.name}:{place}" if isinstance(place, int) else f"{self.name}, {place}"
-        if not self.options.skip_invalid:
+        if not (self.options.skip_invalid or self.stray):
             raise SourceError(f"{where}: {reason}. Fix it, or pass --skip-invalid.") from None
         self.report(f"{where}: {reason}. Skipped.")

@@ -5,6 +5,7 @@ documents, and a field's kind is no more than a vote among its values.
 """
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import compress
@@ -15,7 +16,7 @@ import numpy as np
 from indexer.schema import KINDS, Kind
 from indexer.storage.arrays import Array, ArrayFile, narrow
 from indexer.storage.strings import pack_json, unpack_json
-from indexer.values import EXACT_UP_TO, amount_of, looks_numeric, number_of, period_of
+from indexer.values import EXACT_UP_TO, amount_of, looks_numeric, number_of, period_of, readings_of
 
 PROSE, LABEL, NUMBER, DATE = (KINDS.index(kind) for kind in ("prose", "label", "number", "date"))
 
@@ -24,6 +25,9 @@ LONGEST_LABEL = 256  # a value up to here still facets, in case the vote goes th
 
 # A table often holds ISBNs as numbers. They alone of numbers are searched.
 FIRST_ISBN, LAST_ISBN = 978_0000000000, 979_9999999999
+
+# Of these fields' values, what is not searched: else every page of a site would match `html`.
+_UNSEARCHED = {"filetype": re.compile(".+"), "filename": re.compile(r"(?i)\.x?html?$")}
 
 
 class Reading(NamedTuple):
@@ -55,8 +59,8 @@ def leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
 class ColumnWriter:
     """Reads each distinct value once, and gives it a code."""
 
-    def __init__(self, kind: Kind | None) -> None:
-        self._kind = kind
+    def __init__(self, field: str, kind: Kind | None) -> None:
+        self._kind, self._unsearched = kind, _UNSEARCHED.get(field)
         self._readings = [_NOTHING, _LONG_PROSE]  # by code
         self._searched = [False, True]
         self._doc_nums: list[Array] = []
@@ -71,6 +75,11 @@ class ColumnWriter:
         self._doc_nums.append(doc_nums.astype(np.uint32))
         self._codes.append(np.array(codes, np.uint32))
         searched = list(map(self._searched.__getitem__, codes))
+        if self._unsearched:
+            values = [self._unsearched.sub("", str(value)) for value in values]
+            searched = [
+                wanted and bool(text) for wanted, text in zip(searched, values, strict=True)
+            ]
         return doc_nums[np.array(searched, bool)], list(map(str, compress(values, searched)))
 
     def _code(self, value: str | float) -> int:
@@ -104,9 +113,11 @@ class ColumnWriter:
         if (declared or looks_numeric(text)) and (number := amount_of(text)) is not None:
             return Reading(NUMBER, number) if declared else Reading(NUMBER, number, text, True)
         if period := period_of(text):
-            if self._kind == "date" or text[:4].isdigit():
+            if text[:4].isdigit() or (self._kind == "date" and not readings_of(text)):
                 return Reading(DATE, period[0])
             return Reading(DATE, period[0], text, True)  # "August 1914" may well be a name.
+        if text[0].isdigit() and readings_of(text):
+            return Reading(DATE, math.nan, text, True)  # The field's other dates will tell.
         return Reading(PROSE if len(text) >= PROSE_FROM else LABEL, label=text, searched=True)
 
     def arrays(self, field: str, num_rows: int) -> dict[str, Array]:
@@ -146,6 +157,11 @@ class Column:
             for code, text in large:
                 numbers[code] = number_of(text)
         return numbers
+
+    def doubtful(self) -> Array:
+        """The codes of the dates that can be read in two ways, such as 01/02/2020."""
+        ordered = np.flatnonzero(self.kinds >= NUMBER)
+        return ordered[np.isnan(self._file[f"column.numbers/{self._field}"])]
 
     def labels(self) -> list[str | None]:
         labels: list[str | None] = unpack_json(self._file[f"column.labels/{self._field}"])

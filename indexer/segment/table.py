@@ -117,7 +117,7 @@ class DocumentTable:
         if field not in self._columns:
             if len(self._columns) >= MAX_FIELDS:
                 raise _too_many_fields(field)
-            self._columns[field] = ColumnWriter(self._kinds.get(field))
+            self._columns[field] = ColumnWriter(field, self._kinds.get(field))
         return self._columns[field]
 
     def _in_pieces(

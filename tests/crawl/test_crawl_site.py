@@ -4,6 +4,7 @@ import itertools
 
 import pytest
 from crawling import Answer, Site, filler, moved, page, plain
+from office_maker import DOCUMENTS, WORKBOOKS
 from pdf_maker import make_pdf
 
 
@@ -37,6 +38,22 @@ def test_each_kind_of_content_gets_its_fate(site, crawler):
         assert count in output
     with (crawler.folder / "pages.csv").open() as file:
         assert [row["headings"] for row in csv.DictReader(file)][-1] == "Part"
+
+
+def test_documents_of_each_format_are_read(site, crawler):
+    files = {f"/a.{s}": make("Tides", {"Neap": [f"Crème {s}"]}) for s, make in DOCUMENTS.items()}
+    files |= {f"/a.{s}": make({"Neap": [[f"Crème {s}"]]}) for s, make in WORKBOOKS.items()}
+    files["/get?as=.doc"] = DOCUMENTS["docx"]("Tides", {"Neap": ["Crème doc"]})
+    untyped = {"Content-Type": "application/octet-stream"}
+    site.pages = {path: Answer(data, headers=untyped) for path, data in files.items()}
+    site.pages |= {"/about.tex": page("About"), "/cut.docx": Answer(b"PK\x03\x04", headers=untyped)}
+    site.home(*site.pages)
+    assert "no text 1" in crawler.site(site.url)
+    documents = crawler.documents(site)
+    assert set(documents) == {"/", "/about.tex", *files}
+    assert documents["/about.tex"]["title"] == "About"
+    for path in files:
+        assert f"Crème {path.rpartition('.')[2]}" in documents[path]["text"]
 
 
 def test_one_document_per_page_and_none_lost_to_a_bad_canonical_link(site, crawler):

@@ -44,7 +44,9 @@ def test_clean_lines_are_passed_on_as_they_are(tmp_path):
     ],
 )
 def test_other_ways_to_save_the_same_records(tmp_path, name, content):
-    assert read_path(write(tmp_path / name, content)) == BOTH
+    reports = []
+    assert read_path(write(tmp_path / name, content), reports) == BOTH
+    assert all("was read as cp1252" in report for report in reports)
 
 
 @pytest.mark.parametrize(

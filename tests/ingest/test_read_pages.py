@@ -1,3 +1,6 @@
+import os
+from datetime import datetime
+
 import pytest
 from pdf_maker import make_pdf
 from source_files import read_path, write
@@ -10,9 +13,10 @@ from indexer.ingest import read_text, read_upload, reading
 def test_a_files_url_is_its_path(tmp_path):
     path = write(tmp_path / "notes.txt", "Café notes \r\n\r\nMore\r\n")
     url = str(path.resolve())
-    assert read_path(path) == [
-        {"doc_id": doc_id_of(url), "url": url, "title": "Café notes", "text": "Café notes\n\nMore"}
-    ]
+    os.utime(path, (datetime(2024, 1, 31, 23, 30).timestamp(),) * 2)
+    file = {"filename": "notes.txt", "filetype": "txt", "modified": "2024-01-31"}
+    page = {"title": "Café notes", "text": "Café notes\n\nMore"}
+    assert read_path(path) == [{"doc_id": doc_id_of(url), "url": url, **file, **page}]
 
 
 @pytest.mark.parametrize(
@@ -28,7 +32,9 @@ def test_a_files_url_is_its_path(tmp_path):
 )
 def test_encodings(tmp_path, text, encoding):
     path = write(tmp_path / "a.txt", text.encode(encoding))
-    assert read_text(path) == read_path(path)[0]["text"] == text
+    reports = []
+    assert read_text(path) == read_path(path, reports)[0]["text"] == text
+    assert [f"read as {encoding}" in each for each in reports] == [True] * ("cp" in encoding)
     assert read_upload("a.html", f"<p>{text}</p>".encode(encoding))["text"] == text
 
 
@@ -73,7 +79,8 @@ def test_uploads_are_known_by_their_content():
     ("name", "data", "reason"),
     [
         ("a.pdf", make_pdf("x", encrypted=True), "encrypted"),
-        ("a.docx", b"PK", "only text, Markdown, HTML and PDF"),
+        ("a.docx", b"PK", "damaged"),
+        ("a.csv", b"id,text\n1,x", "only a page, a document or a workbook"),
         ("a.txt", bytes(range(256)), "binary"),
         ("a.txt", b"", "empty"),
         ("a.html", b"<script>x()</script>", "no text"),

@@ -45,7 +45,9 @@ def column(tmp_path, *cells, name="value", separator=",", **options):
     ],
 )
 def test_other_ways_to_save_the_same_table(tmp_path, content):
-    assert read_path(write(tmp_path / "a.csv", content)) == BOOKS
+    reports = []
+    assert read_path(write(tmp_path / "a.csv", content), reports) == BOOKS
+    assert all("was read as cp1252" in report for report in reports)
 
 
 @pytest.mark.parametrize(

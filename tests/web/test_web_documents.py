@@ -61,7 +61,8 @@ def test_an_unreadable_file_gets_the_reason(client):
         "encrypted": ("a.pdf", make_pdf("words", encrypted=True)),
         "empty": ("a.txt", b""),
         "binary": ("a.txt", bytes(range(256))),
-        "only text, Markdown": ("a.docx", b"PK"),
+        "damaged": ("a.docx", b"PK"),
+        "only a page": ("a.csv", b"id,text\n1,x"),
     }
     for reason, file in files.items():
         answer = upload(client, *file)
@@ -70,6 +71,12 @@ def test_an_unreadable_file_gets_the_reason(client):
     assert client.post("/api/documents", files={"file": (None, "text")}).status_code == 422
     broken = {"content-type": "multipart/form-data; boundary=x"}
     assert client.post("/api/documents", content=b"junk", headers=broken).status_code == 400
+
+
+def test_an_upload_is_told_the_code_page_that_was_assumed(client):
+    [note] = upload(client, "a.txt", "Brontë’s café costs £5".encode("cp1252")).json()["notes"]
+    assert "was read as cp1252" in note
+    assert "notes" not in upload(client, "b.txt", "Żółć".encode()).json()
 
 
 def test_a_file_name_never_reaches_the_disk(client, tmp_path):

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Protocol
 
 import orjson
@@ -15,7 +15,15 @@ from indexer.index.sources import RECORDS, Ledger, Seen, backlog, read_ledger
 from indexer.index.transaction import Transaction
 from indexer.index.updating import clashes, guard, settling
 from indexer.index.writer import Writer
-from indexer.ingest import Batch, ReadOptions, Report, SourceFile, find_files, read_files
+from indexer.ingest import (
+    Batch,
+    PassedOver,
+    ReadOptions,
+    Report,
+    SourceFile,
+    find_files,
+    read_files,
+)
 from indexer.progress import progress
 
 
@@ -57,11 +65,11 @@ def mirror_files(
 ) -> None:
     """Those under the index's roots. `undone` are the doc_ids whose edits are to be forgotten."""
     base, roots, skipped = change.base, change.settings.roots, report
-    files = find_files(roots, report)
+    files = find_files(roots, report, passed_over := PassedOver())
     if not (files or confirm):
         raise SourceError(
             f"Found nothing to index in {', '.join(roots) or 'no path at all'}. "
-            "Crawl something first, or name other files."
+            + " ".join([*passed_over.lines(), "Crawl something first, or name other files."])
         )
     before, moved = _last_ledger(change), change.settings.moves
     moved = moved + (
@@ -95,6 +103,7 @@ def mirror_files(
     if fresh or work.ledger != before:
         change.ledger = work.ledger
     _review(change, files, before, work.ledger, confirm)
+    change.changes = replace(change.changes, passed_over=passed_over)
 
 
 def mirror_records(change: Transaction, batches: Iterable[Batch], confirm: bool) -> None:

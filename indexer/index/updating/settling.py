@@ -149,6 +149,9 @@ def keep_deleted(change: Transaction, sources: Files, before: Ledger) -> None:
             doc_ids += (file.id_prefix + doc_id for doc_id in own)
         if in_format_1 and sources.ledger[file.known_as].loose_ids and not (old and old.url):
             doc_ids += _sharing_a_url(file, sources, in_format_1)
+    if any(not seen.url for seen in before.values()):  # Format 1 kept the ".0" of a table's id.
+        decimals = (doc_id for doc_id in in_format_1 if doc_id.endswith(".0"))
+        doc_ids += (doc_id[:-2] for doc_id in decimals if not change.writer.hidden(doc_id))
     change.delete(doc_ids)
 
 

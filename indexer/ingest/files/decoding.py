@@ -1,15 +1,18 @@
 """Get from a file to its bytes, and from bytes to text."""
 
+import codecs
 import gzip
 import io
 import unicodedata
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from bookcrawler.extraction import ExtractionError
 from indexer.errors import SourceError
-from indexer.ingest.source import AnyPath, SourceFile, UnreadableError
+from indexer.ingest.files.sniffing import HEAD_BYTES
+from indexer.ingest.source import AnyPath, Reading, SourceFile, UnreadableError
 
 # For the formats that are read whole. JSONL, TREC and SMART files stream, and may be of any size.
 MAX_FILE_BYTES = 2**30
@@ -19,7 +22,7 @@ _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp932", "cp949", "gb18030", "big5"),
 )
-READ_ERRORS = (UnreadableError, UnicodeError, OSError, EOFError, zlib.error)
+READ_ERRORS = (UnreadableError, ExtractionError, UnicodeError, OSError, EOFError, zlib.error)
 
 
 @contextmanager
@@ -27,6 +30,13 @@ def open_bytes(path: AnyPath) -> Iterator[io.BufferedIOBase]:
     """Open a file, unpacking it on the way if it is gzipped."""
     with path.open("rb") as stream:
         yield gzip.GzipFile(fileobj=stream) if path.suffix.lower() == ".gz" else stream
+
+
+def head_of(path: AnyPath) -> bytes:
+    """Empty if the file cannot be read, which its reader will explain."""
+    with suppress(*READ_ERRORS), open_bytes(path) as stream:
+        return stream.read(HEAD_BYTES)
+    return b""
 
 
 def read_bytes(path: AnyPath, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -43,6 +53,19 @@ def encoding_of(data: bytes) -> str:
 
     guess = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
     return guess["encoding"] or "utf-8"
+
+
+def encoding_for(data: bytes, reading: Reading) -> str:
+    """The encoding that the user named, or else the likeliest. A code page is only a guess."""
+    if reading.options.encoding:
+        return reading.options.encoding
+    name = codecs.lookup(encoding_of(data)).name
+    if not (name.startswith("utf") or data.isascii()):
+        reading.report(
+            f"{reading.name}: it is not Unicode, and was read as {name}. If its letters come out "
+            "wrong, save it as UTF-8, or build with --encoding."
+        )
+    return name
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:

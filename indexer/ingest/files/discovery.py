@@ -2,14 +2,17 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from indexer.errors import SourceError
 from indexer.ingest.files import sniffing
-from indexer.ingest.files.decoding import READ_ERRORS, open_bytes, reason_of
+from indexer.ingest.files.decoding import head_of, reason_of
 from indexer.ingest.files.remote import RemotePath
-from indexer.ingest.source import AnyPath, Report, SourceFile
+from indexer.ingest.files.secrets import is_secret
+from indexer.ingest.source import AnyPath, Report, SourceFile, suffix_of
 
 _TOOL_FOLDERS = {"node_modules", "__pycache__", "__MACOSX", "site-packages", "dist-packages"}
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
@@ -21,12 +24,35 @@ _SEGMENT_FILE = re.compile(r"[0-9a-f]{16}\.(segment|deletes|vectors|sources)")
 _QUERY_FILE = re.compile(r"qry|quer(y|ies)|topics", re.IGNORECASE)
 
 
-def find_files(paths: Iterable[str | Path], report: Report) -> list[SourceFile]:
-    """The files at and under `paths`, each once, in name order."""
+_MOST_LISTED = 12  # kinds or names, in a summary
+
+
+@dataclass
+class PassedOver:
+    """What was in the folders and is not read."""
+
+    kinds: Counter[str] = field(default_factory=Counter)  # such as ".png" or "hidden"
+    secrets: list[str] = field(default_factory=list)  # by their paths within a source
+
+    def lines(self) -> Iterator[str]:
+        counts = [f"{count:,} {kind}" for kind, count in self.kinds.most_common()]
+        rest = sum(count for _, count in self.kinds.most_common()[_MOST_LISTED:])
+        if counts:
+            listed = counts[:_MOST_LISTED] + [f"{rest:,} of other kinds"] * bool(rest)
+            yield f"Passed over: {', '.join(listed)}."
+        if self.secrets:
+            names = ", ".join(self.secrets)
+            yield f"Passed over as likely secrets: {names}. To index one, name it as a source."
+
+
+def find_files(
+    paths: Iterable[str | Path], report: Report, passed_over: PassedOver | None = None
+) -> list[SourceFile]:
+    """The files at and under `paths`, each once, in name order. The others go in `passed_over`."""
     found: dict[AnyPath, SourceFile] = {}
-    visited: set[AnyPath] = set()
     roots = {given: _locate(str(given)) for given in paths}
     bounds = {Path(os.path.realpath(path)) for path in roots.values() if isinstance(path, Path)}
+    walk = _Walk(bounds, report, passed_over or PassedOver())
     for given, path in roots.items():
         try:
             if not str(given) or not path.exists():
@@ -35,8 +61,8 @@ def find_files(paths: Iterable[str | Path], report: Report) -> list[SourceFile]:
                     "Check the path, or crawl first: `make crawl`."
                 )
             if path.is_dir():
-                walk = _walk(path.resolve(), bounds, visited, report)
-                found = {file.path: file for file in walk} | found
+                files = _with_strays_marked(list(walk.files_in(path.resolve())))
+                found = {file.path: file for file in files} | found
             elif path.is_file():
                 if isinstance(path, Path):
                     # A link keeps its own name, which may be all that tells the format.
@@ -54,33 +80,57 @@ def _locate(given: str) -> AnyPath:
     return RemotePath.at(given) if "://" in given else Path(given).expanduser()
 
 
-def _walk(
-    folder: AnyPath, bounds: set[Path], visited: set[AnyPath], report: Report
-) -> Iterator[SourceFile]:
-    """No link is followed out of `bounds`, the real paths of what the user named."""
-    if (real := folder.resolve()) in visited:  # symbolic links can form a loop
-        return
-    visited.add(real)
-    entries: dict[str, AnyPath] = {path.name: path for path in folder.iterdir()}
-    if real not in bounds and _ENVIRONMENT_MARKS & entries.keys():
-        return
-    for name in _wanted(entries):
-        path = entries[name]
-        try:
-            if _leads_out(path, bounds):
-                if path.is_dir() or sniffing.format_by_name(name):
-                    report(
-                        f"{path}: this link leads out of the folder. Skipped: to index it, "
-                        "name it as a source too."
-                    )
-            elif path.is_dir():
-                yield from _walk(path, bounds, visited, report)
-            elif target := sniffing.CONVERT_TO.get(sniffing.suffix_of(name)):
-                report(f"{path}: this format is not read. Save it as {target}. Skipped.")
-            elif _is_source(path):
-                yield SourceFile.at(path, in_folder=True)
-        except OSError as error:
-            report(f"{path}: {reason_of(error)}. Skipped.")
+@dataclass
+class _Walk:
+    bounds: set[Path]  # the real paths of what the user named; no link is followed out of them
+    report: Report
+    passed_over: PassedOver
+    visited: set[AnyPath] = field(default_factory=set)
+
+    def files_in(self, folder: AnyPath, way: tuple[str, ...] = ()) -> Iterator[SourceFile]:
+        if (real := folder.resolve()) in self.visited:  # symbolic links can form a loop
+            return
+        self.visited.add(real)
+        entries: dict[str, AnyPath] = {path.name: path for path in folder.iterdir()}
+        if real not in self.bounds and _ENVIRONMENT_MARKS & entries.keys():
+            self.passed_over.kinds["generated"] += 1
+            return
+        wanted, of_an_index = _wanted(entries), _index_files(entries)
+        for name in sorted(entries.keys() - of_an_index):
+            try:
+                yield from self._entry(entries[name], way, name in wanted)
+            except OSError as error:
+                self.report(f"{entries[name]}: {reason_of(error)}. Skipped.")
+
+    def _entry(self, path: AnyPath, way: tuple[str, ...], wanted: bool) -> Iterator[SourceFile]:
+        name, kinds = path.name, self.passed_over.kinds
+        if wanted and _leads_out(path, self.bounds):
+            if path.is_dir() or sniffing.format_by_name(name):
+                self.report(
+                    f"{path}: this link leads out of the folder. Skipped: to index it, "
+                    "name it as a source too."
+                )
+        elif wanted and path.is_dir():
+            yield from self.files_in(path, (*way, name))
+        elif path.is_file() and is_secret(path):
+            if path not in self.bounds:
+                self.passed_over.secrets.append("/".join((*way, name)))
+        elif not wanted:
+            kinds["hidden" if name.startswith(".") else "generated"] += 1
+        elif _is_source(path):
+            yield SourceFile.at(path, in_folder=True, folder="/".join(way))
+        elif path not in self.bounds:
+            packed = ".gz" * name.lower().endswith(".gz")
+            kinds[suffix_of(name) + packed or "without a suffix"] += 1
+
+
+def _with_strays_marked(files: list[SourceFile]) -> list[SourceFile]:
+    """Tables turn up anywhere, and JSON among pages. JSON Lines are always meant as records."""
+    kinds = [sniffing.format_by_name(file.path.name) for file in files]
+    mixed = not sniffing.PAGES.isdisjoint(kinds)
+    strays = ("table", "workbook", "json") if mixed else ("table", "workbook")
+    pairs = zip(files, kinds, strict=True)
+    return [replace(file, stray=True) if kind in strays else file for file, kind in pairs]
 
 
 def _leads_out(path: AnyPath, bounds: set[Path]) -> bool:
@@ -90,23 +140,27 @@ def _leads_out(path: AnyPath, bounds: set[Path]) -> bool:
     return bounds.isdisjoint((target, *target.parents))
 
 
-def _wanted(entries: Mapping[str, AnyPath]) -> list[str]:
+def _wanted(entries: Mapping[str, AnyPath]) -> set[str]:
     """The names in a folder, less those that only accompany its content."""
     names = {name for name in entries if not name.startswith((".", "~$"))}
     corpus = names & {"corpus.jsonl", "corpus.jsonl.gz"}
     if corpus and names & {"qrels", "queries.jsonl", "queries.jsonl.gz"}:  # the BEIR layout
-        return [min(corpus)]
-    unwanted = _TOOL_FOLDERS | set(filter(_SEGMENT_FILE.fullmatch, names))
+        return {min(corpus)}
+    pages = (name.rpartition(".")[0] for name in names if name.endswith((".html", ".htm")))
+    unwanted = _TOOL_FOLDERS | {f"{stem}_files" for stem in pages}  # as a browser saves a page
     if "_static" in names and names & {"objects.inv", "searchindex.js", "genindex.html"}:
         unwanted.update(filter(_SPHINX_EXTRAS.fullmatch, names))
-    for name in names:
+    return names - unwanted
+
+
+def _index_files(entries: Mapping[str, AnyPath]) -> set[str]:
+    names = set(filter(_SEGMENT_FILE.fullmatch, entries))
+    for name, path in entries.items():
         stem, _, suffix = name.rpartition(".")
-        if suffix == "lock" and entries[name].is_file() and not SourceFile.at(entries[name]).size:
-            of_an_index = re.compile(rf"{re.escape(stem)}\.(json|draft|\d+\.edits)")
-            unwanted.update(filter(of_an_index.fullmatch, names))
-        elif suffix in ("html", "htm"):
-            unwanted.add(f"{stem}_files")  # what a browser saves beside a page
-    return sorted(names - unwanted)
+        if suffix == "lock" and path.is_file() and not SourceFile.at(path).size:
+            of_an_index = re.compile(rf"{re.escape(stem)}\.(lock|json|draft|\d+\.edits)")
+            names.update(filter(of_an_index.fullmatch, entries))
+    return names
 
 
 def _is_source(path: AnyPath) -> bool:
@@ -121,8 +175,4 @@ def _is_source(path: AnyPath) -> bool:
 
 
 def _is_collection(path: AnyPath) -> bool:
-    try:
-        with open_bytes(path) as stream:
-            return sniffing.collection_format(stream.read(sniffing.HEAD_BYTES)) is not None
-    except READ_ERRORS:
-        return False
+    return sniffing.collection_format(head_of(path)) is not None

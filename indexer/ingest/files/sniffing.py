@@ -1,41 +1,41 @@
 """Tell a file's format from its name or, failing that, its first bytes."""
 
 import re
-from pathlib import PurePath
 
-from indexer.ingest.source import JSONL_SUFFIXES
+from bookcrawler.extraction import FORMATS
+from indexer.ingest.source import JSONL_SUFFIXES, suffix_of
 
 HEAD_BYTES = 2048
 
-PAGES = ("html", "markdown", "pdf", "text")  # the formats in which a file is one document
+# The formats in which a file is one document. A workbook may hold records too.
+PAGES = {"html", "markdown", "pdf", "text", *FORMATS.values()} - {"workbook"}
 _SUFFIXES = {
     **dict.fromkeys(JSONL_SUFFIXES, "jsonl"),
     **dict.fromkeys((".csv", ".tsv", ".tab"), "table"),
     **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
     **dict.fromkeys((".md", ".markdown", ".mdx"), "markdown"),
     **dict.fromkeys((".txt", ".text", ".rst"), "text"),
+    **FORMATS,
     ".json": "json",
     ".pdf": "pdf",
 }
-# Files that people expect to find, so it is worth saying how to convert them.
-CONVERT_TO = {
-    **dict.fromkeys((".xlsx", ".xls", ".ods", ".parquet"), "CSV"),
-    **dict.fromkeys((".docx", ".doc", ".odt", ".rtf", ".pptx", ".ppt", ".epub"), "PDF"),
-}
+_TEXT_NAMES = re.compile(
+    r"(read_?me|licen[cs]e|copying|change(s|log)|news|authors|todo|notes)(\.gz)?",
+    re.IGNORECASE,
+)
+# What to save a file as, if it was named but its format is not read.
+CONVERT_TO = {".parquet": "CSV", ".numbers": "XLSX", ".pages": "DOCX", ".mobi": "EPUB"}
 _COLLECTIONS = {"trec": r"(?is)<doc[\s>].*<docno>", "smart": r"\.I\s+\S+\s+\.[A-Z]\s"}
 _SIGNATURES = {
     "pdf": r"%PDF-",
+    "office": r"PK\x03\x04|\{\\rtf",
     "html": r"(?is)(<\?xml.*?>\s*)?<(!doctype html|html|head|body)\b",
     "jsonl": r'\{\s*"|\[\s*\{',
 }
 
 
-def suffix_of(name: str) -> str:
-    return PurePath(name.lower().removesuffix(".gz")).suffix
-
-
 def format_by_name(name: str) -> str | None:
-    return _SUFFIXES.get(suffix_of(name))
+    return "text" if _TEXT_NAMES.fullmatch(name) else _SUFFIXES.get(suffix_of(name))
 
 
 def collection_format(head: bytes) -> str | None:

@@ -1,16 +1,17 @@
 """Read a saved HTML page as the crawler reads a fetched one."""
 
 from bookcrawler.extraction import extract_html
-from indexer.ingest.files.decoding import encoding_of, tidy
-from indexer.ingest.source import Document, UnreadableError
+from indexer.ingest.files.decoding import encoding_for, tidy
+from indexer.ingest.source import Document, Reading, UnreadableError
 
 _NOTICE = 500  # characters
 
 
-def fields(data: bytes, encoding: str | None) -> Document:
+def fields(data: bytes, reading: Reading) -> Document:
     from w3lib.encoding import html_body_declared_encoding, html_to_unicode
 
-    charset = encoding or html_body_declared_encoding(data) or encoding_of(data)
+    charset = reading.options.encoding or html_body_declared_encoding(data)
+    charset = charset or encoding_for(data, reading)
     _, source = html_to_unicode(f"text/html; charset={charset}", data)
     page = extract_html(tidy(source), "", links=False)
     if page.refresh and len(page.text) < _NOTICE:

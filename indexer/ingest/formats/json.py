@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from indexer.ingest.files.decoding import decode, read_bytes
+from indexer.ingest.files.decoding import decode, encoding_for, read_bytes
 from indexer.ingest.records.batching import batched
 from indexer.ingest.records.columns import require_chosen, simplified
 from indexer.ingest.records.distinct import Distinct
@@ -34,7 +34,7 @@ def read(file: SourceFile, reading: Reading) -> Iterator[Batch]:
 
 
 def parse(data: bytes, file: SourceFile, reading: Reading) -> Iterator[Batch]:
-    text = decode(data, reading.options.encoding)
+    text = decode(data, encoding_for(data, reading))
     distinct = Distinct(file.id_prefix)
     documents = _documents(_records(text, file, reading), reading, distinct)
     return batched(documents, file.size, distinct)

@@ -1,26 +1,20 @@
-"""Read Markdown, with GitHub's anchors for its headings."""
+"""Read Markdown and its front matter."""
 
 import re
-from collections import Counter
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from bookcrawler.extraction import extract_html
-from indexer.ingest.files.decoding import decode
+from bookcrawler.extraction import extract_markdown
+from indexer.ingest.files.decoding import decode, encoding_for
 from indexer.ingest.records.plain import plain
-from indexer.ingest.source import Document
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
+from indexer.ingest.source import Document, Reading
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
-_OWN_ANCHOR = re.compile(r"\s*\{:? ?#([\w.:-]+) ?\}$")
 _RESERVED = ("doc_id", "url", "text", "deleted", "fetched_at", "headings", "sections")
 
 
-def fields(data: bytes, encoding: str | None) -> Document:
-    declared, source = _front_matter(decode(data, encoding))
-    page = extract_html(_to_html(source), "", whole=True).fields()
+def fields(data: bytes, reading: Reading) -> Document:
+    declared, source = _front_matter(decode(data, encoding_for(data, reading)))
+    page = extract_markdown(source).fields()
     return page | declared | {"title": str(declared.get("title") or page["title"])}
 
 
@@ -44,26 +38,3 @@ def _front_matter(source: str) -> tuple[Document, str]:
 def _is_flat(value: Any) -> bool:
     items = value if isinstance(value, list) else [value]
     return not any(isinstance(item, list | dict | tuple | bytes | None) for item in items)
-
-
-def _to_html(source: str) -> str:
-    parser = _parser()
-    tokens = parser.parse(source)
-    used: Counter[str] = Counter()
-    for index, token in enumerate(tokens):
-        if token.type == "heading_open" and (parts := tokens[index + 1].children):
-            words = "".join(part.content for part in parts if part.type in ("text", "code_inline"))
-            slug = re.sub(r"[^\w\- ]", "", words.strip().lower()).replace(" ", "-")
-            if own := _OWN_ANCHOR.search(parts[-1].content):
-                slug, parts[-1].content = own[1], parts[-1].content[: own.start()]
-            token.attrSet("id", f"{slug}-{used[slug]}" if used[slug] else slug)
-            used[slug] += 1
-    html: str = parser.renderer.render(tokens, parser.options, {})
-    return html
-
-
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt().enable(["table", "strikethrough"])

@@ -8,11 +8,18 @@ from statistics import median_high
 from typing import Any
 
 from indexer.errors import SourceError
-from indexer.ingest.files.decoding import read_bytes
+from indexer.ingest.files.decoding import encoding_for, read_bytes
 from indexer.ingest.records.batching import batched
-from indexer.ingest.records.columns import IdKind, id_column, renames, require_chosen, role_of
+from indexer.ingest.records.columns import (
+    IdKind,
+    id_column,
+    renames,
+    require_chosen,
+    role_of,
+    simplified,
+)
 from indexer.ingest.records.distinct import Distinct
-from indexer.ingest.records.documents import Normaliser
+from indexer.ingest.records.documents import Normaliser, record_id
 from indexer.ingest.source import (
     Batch,
     Document,
@@ -22,25 +29,33 @@ from indexer.ingest.source import (
     UnreadableError,
 )
 from indexer.ingest.tables import cells
-from indexer.ingest.tables.rows import Row, Rows
+from indexer.ingest.tables.rows import Row, Rows, Table
 
 _TEXT_FIELDS = ("doc_id", "url", "title", "text")
+_TOP_ROWS = 30  # where a header is looked for
+_MOST_STRAY_COLUMNS = 100  # An index has room for 1,000 fields in all.
+_WHOLE_AS_DECIMAL = re.compile(r"-?(0|[1-9][0-9]*)\.0")  # as pandas writes ids if one is missing
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum):?", re.IGNORECASE)
 _GUARDED = ("'=", "'+", "'-", "'@")  # how an export keeps a cell from becoming a formula
 
 
 def read(file: SourceFile, reading: Reading) -> Iterator[Batch]:
-    rows = Rows(read_bytes(file.path), file.path.name, reading.options.encoding)
+    data = read_bytes(file.path)
+    rows = Rows(data, file.path.name, encoding_for(data, reading))
     distinct = Distinct(file.id_prefix, table=True)
-    return batched(_documents(rows, reading, distinct), file.size, distinct)
+    return batched(documents(rows, file, reading, distinct), file.size, distinct)
 
 
-def _documents(rows: Rows, reading: Reading, distinct: Distinct) -> Iterator[Document]:
+def documents(
+    rows: Table, file: SourceFile, reading: Reading, distinct: Distinct
+) -> Iterator[Document]:
+    """Those of a file that was found in a folder say which file that is."""
     # A column's type depends on all its cells, so a first, silent pass goes through them.
     silent = replace(reading, report=lambda _: None)
     values = _column_values(*_table(rows, silent)[:2], rows.separator, reading)
     names, body, ids = _table(rows, reading)
-    normaliser = Normaliser({})
+    normaliser, whence = Normaliser({}), file.fields() if file.in_folder else {}
+    repeats = 0
     for line, row in body:
         record = {}
         for name, known, cell in zip(names, values, row, strict=False):
@@ -50,22 +65,41 @@ def _documents(rows: Rows, reading: Reading, distinct: Distinct) -> Iterator[Doc
         try:
             document = normaliser.document(record)
             kind = ids if "doc_id" in record else normaliser.id_kind(record, document)
-            yield from distinct.admit(document, kind, f"line {line}")
+            try:
+                admitted = distinct.admit(document, kind, f"line {line}")
+            except InvalidRecordError as error:
+                if not reading.stray:
+                    raise
+                if (repeats := repeats + 1) == 1:
+                    reading.report(f"{reading.name}:{line}: {error}. Such rows get new ids.")
+                own = {"doc_id": record_id(document), "original_doc_id": document["doc_id"]}
+                admitted = [document | own]
+            yield from (whence | each for each in admitted) if whence else admitted
         except InvalidRecordError as error:
             reading.reject(line, error)
+
+
+def names_a_field(rows: Table, reading: Reading) -> bool:
+    """Whether its header has a column for the id, URL, title or text."""
+    top = [row for _, row in islice(rows.read(reading), _TOP_ROWS)]
+    chosen = set(map(simplified, reading.options.columns.values()))
+    header = top[_header_index(top)] if len(top) > 1 else []
+    return any(role_of(cell) or simplified(cell) in chosen for cell in header)
 
 
 def _untyped(name: str, cell: str) -> str | list[str]:
     if cell.startswith(_GUARDED):
         return cell[1:]
+    if name == "doc_id" and _WHOLE_AS_DECIMAL.fullmatch(cell):
+        return cell.removesuffix(".0")
     items = cells.as_list(cell) if cell.startswith("[") and name not in _TEXT_FIELDS else None
     return cell if items is None else items
 
 
-def _table(rows: Rows, reading: Reading) -> tuple[list[str], Iterator[Row], IdKind]:
+def _table(rows: Table, reading: Reading) -> tuple[list[str], Iterator[Row], IdKind]:
     """The field name of each column, the rows that hold records, and the kind of their ids."""
     rest = rows.read(reading)
-    top = list(islice(rest, 30))
+    top = list(islice(rest, _TOP_ROWS))
     if not top:
         return [], rest, "own"
     at = _header_index([row for _, row in top])
@@ -84,6 +118,8 @@ def _table(rows: Rows, reading: Reading) -> tuple[list[str], Iterator[Row], IdKi
     else:
         raise UnreadableError(f"line {line} holds values, not column names. Add a header row")
     theirs, chosen = _field_names(header), reading.options.columns
+    if reading.stray and len(theirs) > _MOST_STRAY_COLUMNS:
+        raise UnreadableError(f"it has {len(theirs):,} columns. To index it, name it as a source")
     require_chosen(theirs, reading)
     changes = renames(theirs, chosen)
     names = [changes.get(name, name) for name in theirs]
@@ -185,5 +221,8 @@ def _column_values(
             )
         except cells.AmbiguousCellError as error:
             place = f"{reading.name}:{first_lines[error.cell]}"
-            raise SourceError(f"{place}: in column {names[index]}, {error}") from None
+            message = f"{place}: in column {names[index]}, {error}"
+            if not reading.stray:
+                raise SourceError(message) from None
+            reading.report(f"{message} (the column is kept as it is written)")
     return values

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 from indexer.errors import SourceError
-from indexer.ingest.source import Reading
+from indexer.ingest.source import Reading, UnreadableError
 
 # Where a record's id is from. It is its "own" in a column called doc_id or named as the id. One
 # in a column such as `id` is "local": another file may well number other records alike.
@@ -71,7 +71,12 @@ def require_chosen(names: Collection[str], reading: Reading) -> None:
     present = set(map(simplified, names))
     for ours, theirs in reading.options.columns.items():
         if present.isdisjoint((simplified(theirs), simplified(ours), "deleted")):
-            raise SourceError(
-                f"{reading.name}: there is no column {theirs!r} to use as {ours}. "
-                f"Name one of: {', '.join(map(repr, sorted(names)[:30]))}."
+            fault = (
+                f"there is no column {theirs!r} to use as {ours}. "
+                f"Name one of: {', '.join(map(repr, sorted(names)[:30]))}"
+            )
+            raise (
+                UnreadableError(fault)
+                if reading.stray
+                else SourceError(f"{reading.name}: {fault}.")
             )

@@ -18,10 +18,16 @@ class Distinct:
     """
 
     def __init__(self, id_prefix: str = "", table: bool = False) -> None:
-        self._prefix, self._table = id_prefix, table
+        self._prefix = self._file_prefix = id_prefix
+        self._table = table
         self._first: dict[str, tuple[str, int]] = {}  # by doc_id: its place and content
         self._siblings: dict[str, list[str]] = defaultdict(list)  # the other ids of a URL's id
         self.loose_ids = False
+
+    def begin_table(self, prefix: str) -> None:
+        """Another sheet of a workbook numbers its rows afresh, so its loose ids get a prefix."""
+        self._prefix = self._file_prefix + prefix
+        self._first.clear()
 
     def admit(self, document: Document, kind: IdKind, place: str = "") -> list[Document]:
         """The document under its final id. A URL's tombstone gives one for each of its records."""

@@ -5,12 +5,13 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from functools import partial
 from itertools import filterfalse
 from typing import Any
 
 from indexer.ingest.records.plain import plain
+from indexer.values import iso_date
 
 MAX_LENGTH = 40  # a longer cell is neither a number nor a date
 
@@ -35,8 +36,6 @@ _NUMBERS = {
 }
 _PLAIN_NUMBERS = {mark: re.compile(rf"-?(0|[1-9][0-9]{{0,11}})([{mark}][0-9]+)?") for mark in ".,"}
 _LIST = re.compile(r"""\[(['"].*['"])?\]""", re.DOTALL)
-_DATE_AND_TIME = re.compile(r"(.+?),?(?: (\d\d?:\d\d(?::\d\d)?) ?([ap]m)?)?", re.IGNORECASE)
-_NAMED_MONTHS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
@@ -106,7 +105,7 @@ def _numbers(cells: list[str], decimal: str | None) -> dict[str, Any]:
 
 
 def _dates(cells: list[str], order: str | None) -> dict[str, Any]:
-    readers = {name: partial(_date, name) for name in ([order] if order else ["dmy", "mdy"])}
+    readers = {name: partial(iso_date, name) for name in ([order] if order else ["dmy", "mdy"])}
     return _best_reading(cells, readers, "Pass --date-order dmy or --date-order mdy")
 
 
@@ -152,42 +151,6 @@ def _number(mark: str, cell: str) -> float | None:
         return None
     number = float(re.sub(rf"[^-+\deE{mark}]", "", digits).replace(",", "."))
     return number if math.isfinite(number) else None
-
-
-def _date(order: str, cell: str) -> str | None:
-    try:
-        if re.match(r"\d{4}-\d\d-\d\d", cell):
-            moment = datetime.fromisoformat(cell)
-            return cell if len(cell) == 10 else moment.isoformat().replace("+00:00", "Z")
-        match = _DATE_AND_TIME.fullmatch(" ".join(cell.split()))
-        if not match or not (day := _day(order, match[1])):
-            return None
-        if not match[2]:
-            return day.isoformat()
-        hour, minute, second = (*map(int, match[2].split(":")), 0)[:3]
-        if match[3]:
-            hour = hour % 12 + 12 * (match[3].lower() == "pm")
-        return datetime(day.year, day.month, day.day, hour, minute, second).isoformat()
-    except ValueError:
-        return None
-
-
-def _day(order: str, text: str) -> date | None:
-    if match := re.fullmatch(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)", text):
-        return date(int(match[1]), int(match[3]), int(match[4]))
-    if match := re.fullmatch(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|(?<!\.)\d\d)", text):
-        day, month = int(match[1]), int(match[3])
-        if order == "mdy" and match[2] != ".":  # nobody who writes dots puts the month first
-            day, month = month, day
-        year = int(match[4]) if len(match[4]) == 4 else datetime.strptime(match[4], "%y").year
-        return date(year, month, day)
-    words = " ".join(re.sub(r"(?<=\d)(st|nd|rd|th)\b|(?<=Sep)t\b|[-,.]", " ", text).split())
-    for pattern in _NAMED_MONTHS if words.count(" ") == 2 else ():
-        try:
-            return datetime.strptime(words, pattern).date()
-        except ValueError:
-            continue
-    return None
 
 
 def _is_serial_date(value: Any) -> bool:

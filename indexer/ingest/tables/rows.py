@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Protocol
 
 from indexer.ingest.files.decoding import encoding_of, naming, read_bytes, text_stream, tidy
 from indexer.ingest.source import Reading, ReadOptions
@@ -15,8 +16,16 @@ _SAMPLE = 16_000
 _NOT_A_ROW = re.compile(r"sep=.?|```\w*")  # Excel's hint, a Markdown fence
 
 
+class Table(Protocol):
+    """Non-empty rows, which can be gone through more than once."""
+
+    separator: str
+
+    def read(self, reading: Reading) -> Iterator[Row]: ...
+
+
 class Rows:
-    """The non-empty rows of a table, which can be gone through more than once."""
+    """The Table in a delimited file."""
 
     def __init__(self, data: bytes, name: str, encoding: str | None = None) -> None:
         import clevercsv

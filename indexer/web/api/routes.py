@@ -124,7 +124,9 @@ async def upload_document(request: Request, response: Response) -> schemas.Chang
     """Add a file, searchable at once. If its content is already there: 200, and "skipped"."""
     site = site_of(request)
     site.check_write(request)
-    document = await run_in_threadpool(uploads.to_document, *await bodies.read_file(request))
+    notes: list[str] = []
+    name, data = await bodies.read_file(request)
+    document = await run_in_threadpool(uploads.to_document, name, data, notes.append)
     copy, visitor = await run_in_threadpool(site.add, request, document)
     if copy:
         response.status_code = 200
@@ -132,7 +134,9 @@ async def upload_document(request: Request, response: Response) -> schemas.Chang
     if visitor:
         secure = request.url.scheme == "https"
         response.set_cookie(COOKIE, visitor.key, secure=secure, httponly=True, samesite="lax")
-    return schemas.Change(doc_id=document["doc_id"], title=document["title"], status="added")
+    return schemas.Change(
+        doc_id=document["doc_id"], title=document["title"], status="added", notes=notes
+    )
 
 
 @router.get("/api/documents/{doc_id:path}", response_model=dict[str, Any])

@@ -1,9 +1,10 @@
 """Describe the API's requests and answers for OpenAPI."""
 
+import operator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 import indexer
 from indexer.web.common.latency import Latency
@@ -57,6 +58,9 @@ class Change(BaseModel):
     doc_id: str
     title: str
     status: Literal["added", "skipped", "deleted"]
+    notes: list[str] = Field(
+        default=[], exclude_if=operator.not_
+    )  # such as a code page that was assumed
 
 
 @dataclass(frozen=True)
@@ -109,7 +113,7 @@ UPLOAD = in_body(
             "file": {
                 "type": "string",
                 "format": "binary",
-                "description": "Text, Markdown, HTML or PDF, up to 20 MB.",
+                "description": "A page, PDF, office file, e-book or text, up to 20 MB.",
             }
         },
     },

@@ -18,5 +18,6 @@ def public_url(document: Document) -> str:
         return url
     name = url.partition("::")[0].rpartition("/")[2]  # An archive's own path follows the "::".
     # A record's URL may be relative to its site, as "/blog/hello" is, and has to stay whole.
-    is_file = sniffing.format_by_name(name) in sniffing.PAGES or os.path.isfile(url)  # noqa: PTH113
+    is_page = name == document.get("filename") or sniffing.format_by_name(name) in sniffing.PAGES
+    is_file = is_page or os.path.isfile(url)  # noqa: PTH113
     return name if is_file else url

@@ -7,20 +7,21 @@ from fastapi import HTTPException
 
 import indexer
 from indexer.display import printable
-from indexer.ingest import Document, read_upload
+from indexer.ingest import Document, Report, read_upload
+from indexer.ingest.source import name_fields
 
 MAX_NAME = 200
 
 
-def to_document(name: str, data: bytes) -> Document:
+def to_document(name: str, data: bytes, report: Report) -> Document:
     """The name only tells the format and labels the document: it never reaches the disk."""
     name = printable(re.split(r"[/\\]", name)[-1]).strip()[-MAX_NAME:] or "upload"
     try:
-        document = read_upload(name, data)
+        document = read_upload(name, data, report)
     except indexer.SourceError as error:
         raise HTTPException(422, str(error)) from None
     now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
-    return document | {"filename": name, "fetched_at": now}
+    return document | name_fields(name) | {"fetched_at": now}
 
 
 def find_copy(index: indexer.Index, document: Document) -> str | None:

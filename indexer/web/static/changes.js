@@ -47,8 +47,10 @@ async function uploadAll(files) {
     }
     const body = new FormData();
     body.set("file", file);
-    await change(message, "POST", "/api/documents", body, ({ status }) =>
-      status === "added" ? `Added ${file.name}.` : `Skipped ${file.name}: its content is already here.`,
+    await change(message, "POST", "/api/documents", body, ({ status, notes = [] }) =>
+      status === "added"
+        ? [`Added ${file.name}.`, ...notes].join(" ")
+        : `Skipped ${file.name}: its content is already here.`,
     );
   }
   upload.value = "";

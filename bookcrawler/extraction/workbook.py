@@ -1,0 +1,57 @@
+"""Read the sheets of a workbook."""
+
+import io
+import unicodedata
+from collections.abc import Iterable
+from datetime import datetime
+from itertools import compress
+from typing import NamedTuple
+
+from bookcrawler.extraction.outline import outlined
+from bookcrawler.extraction.page import ExtractionError, Page
+
+LOCKED = "it is encrypted. Save a copy without the password or copy protection"
+
+
+class Sheet(NamedTuple):
+    name: str
+    rows: list[tuple[int, list[str]]]  # the number and the cells of each that is not empty
+
+
+def sheets_of(data: bytes, decimal: str = ".") -> list[Sheet]:
+    """The visible ones, without their empty columns. Numbers are written with `decimal`."""
+    import python_calamine as calamine
+
+    try:
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        return [
+            _sheet(each.name, book.get_sheet_by_name(each.name).to_python(False), decimal)
+            for each in book.sheets_metadata
+            if each.visible == calamine.SheetVisibleEnum.Visible
+            and each.typ == calamine.SheetTypeEnum.WorkSheet
+        ]
+    except calamine.PasswordError:
+        raise ExtractionError(LOCKED) from None
+    except calamine.CalamineError:
+        raise ExtractionError("it is damaged or encrypted, or is no workbook") from None
+
+
+def page_of(sheets: Iterable[Sheet]) -> Page:
+    """With a section for each sheet, and a line for each row."""
+    texts = ((name, "\n".join(" ".join(row) for _, row in rows)) for name, rows in sheets if rows)
+    return outlined("", texts)
+
+
+def _sheet(name: str, values: Iterable[Iterable[object]], decimal: str) -> Sheet:
+    rows = [[_written(value, decimal) for value in row] for row in values]
+    filled = list(map(any, zip(*rows, strict=True)))
+    return Sheet(name, [(n, [*compress(row, filled)]) for n, row in enumerate(rows, 1) if any(row)])
+
+
+def _written(value: object, decimal: str) -> str:
+    match value:
+        case float():
+            return f"{value:.15g}".replace(".", decimal)  # as many digits as a spreadsheet shows
+        case datetime():
+            return value.isoformat(timespec="seconds").removesuffix("T00:00:00")
+    return unicodedata.normalize("NFC", str(value).strip())

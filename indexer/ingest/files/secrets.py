@@ -1,0 +1,37 @@
+"""Tell the files that look like keys, credentials or lists of passwords."""
+
+import re
+
+from indexer.ingest.files.decoding import head_of
+from indexer.ingest.files.remote import RemotePath
+from indexer.ingest.files.sniffing import format_by_name
+from indexer.ingest.source import AnyPath
+
+# A page about passwords is no secret, so a telling name counts only in the formats of a list.
+_NAME = re.compile(
+    r"\.env(\..*)?|\.(netrc|pgpass|npmrc|pypirc|git-credentials|htpasswd)|id_(rsa|dsa|ecdsa|ed25519)"
+    r"|.*\.(env|pem|key|p12|pfx|jks|ppk|kdbx|1pux)"
+    r"|((.*[ ._-])?(passwords|(recovery|backup)[ _-]?codes)([ ._-][\d ()._-]*|[ _-]export)?"
+    r"|password|credentials|secrets?|api[ _-]?keys?|tokens?(?=\.json)|client_secret.*"
+    r"|(bitwarden|lastpass|1password|keepass|dashlane)[ _-]?export.*)"
+    r"(\.(txt|csv|tsv|json|ya?ml|toml|xlsx?|ods|docx?|odt|rtf))?(\.gz)?",
+    re.IGNORECASE,
+)
+_KEY = r"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(?s:.{0,200}?)[A-Za-z0-9+/]{60}"
+_FIELD = r"(login_?)?pass(word|wd|phrase)|(aws_)?secret[ _]access[ _]key|client_secret|api_?key"
+_CONTENT = {
+    "table": rf'(?i)\A([^\n]*[,;\t|])? ?"?({_FIELD})"? *[,;\t|\r\n]',  # a column
+    "json": rf'{_KEY}|(?i:"({_FIELD})"\s*:\s*"[^"])',
+    "text": _KEY,
+    "code": _KEY,
+}
+
+
+def is_secret(path: AnyPath) -> bool:
+    """By its name or, if that takes no download, by its first bytes."""
+    if _NAME.fullmatch(path.name):
+        return True
+    pattern = _CONTENT.get(format_by_name(path.name) or "")
+    if pattern is None or isinstance(path, RemotePath):
+        return False
+    return bool(re.search(pattern, head_of(path).replace(b"\0", b"").decode("ascii", "ignore")))

@@ -1,0 +1,47 @@
+"""Read a workbook: a sheet of records as a table, and all its other sheets as one page."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+
+from bookcrawler.extraction import page_of, sheets_of
+from bookcrawler.extraction.pool import submit
+from indexer.ingest import pages
+from indexer.ingest.files.decoding import read_bytes
+from indexer.ingest.formats import table
+from indexer.ingest.records.batching import batched
+from indexer.ingest.records.distinct import Distinct
+from indexer.ingest.source import Batch, Document, Reading, SourceFile, UnreadableError
+from indexer.ingest.tables.rows import Row
+
+
+@dataclass
+class _Cells:
+    rows: list[Row]
+    separator: str = ""
+
+    def read(self, reading: Reading) -> Iterator[Row]:
+        return iter(self.rows)
+
+
+def read(file: SourceFile, reading: Reading) -> Iterator[Batch]:
+    distinct = Distinct(file.id_prefix, table=True)
+    return batched(_documents(file, reading, distinct), file.size, distinct)
+
+
+def _documents(file: SourceFile, reading: Reading, distinct: Distinct) -> Iterator[Document]:
+    data = read_bytes(file.path, pages.MAX_PAGE_BYTES["workbook"])
+    options = replace(reading.options, decimal=reading.options.decimal or ".")
+    sheets = [sheet for sheet in submit(sheets_of, data, options.decimal).result() if sheet.rows]
+    if not sheets:
+        raise UnreadableError("it has no text")
+    tables = {name: _Cells(rows) for name, rows in sheets}
+    tables = {name: cells for name, cells in tables.items() if table.names_a_field(cells, reading)}
+    for number, (name, cells) in enumerate(tables.items()):
+        distinct.begin_table(f"{'_'.join(name.split())}:" if number else "")
+        own = replace(reading, name=f"{reading.name}, sheet {name}", options=options)
+        label = {"sheet": name} if len(tables) > 1 else {}
+        yield from (label | each for each in table.documents(cells, file, own, distinct))
+    if others := [sheet for sheet in sheets if sheet.name not in tables]:
+        title = {"title": PurePath(file.url).stem}
+        yield pages.document_of(file, page_of(others).fields() | title)
