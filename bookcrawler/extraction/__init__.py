@@ -5,15 +5,15 @@ from bookcrawler.extraction.html import extract_html
 from bookcrawler.extraction.markdown import extract_markdown
 from bookcrawler.extraction.page import ExtractionError, Page, Section, doc_id_of
 from bookcrawler.extraction.pdf import extract_pdf
-from bookcrawler.extraction.workbook import Sheet, page_of, sheets_of
+from bookcrawler.extraction.workbook import Fraction, page_of, sheets_of
 
 __all__ = [
     "BINARY",
     "FORMATS",
     "ExtractionError",
+    "Fraction",
     "Page",
     "Section",
-    "Sheet",
     "doc_id_of",
     "extract_file",
     "extract_html",

@@ -26,4 +26,6 @@ def extract(data: bytes) -> Page:
     heads = "".join(f"<p>{escape(line)}</p>" for line in lines)
     page = extract_html(html + heads, "", whole=True, links=False)
     sent = getattr(message["date"], "datetime", None)
-    return replace(page, title=str(message["subject"] or ""), date=sent and sent.isoformat())
+    return replace(
+        page, title=str(message["subject"] or "").strip(), date=sent and sent.isoformat()
+    )

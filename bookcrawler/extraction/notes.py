@@ -36,4 +36,4 @@ def extract_notebook(source: str) -> Page:
 
 
 def extract_code(source: str) -> Page:
-    return Page("", source.strip())
+    return Page("", "\n".join(map(str.rstrip, source.split("\n"))).strip())

@@ -13,19 +13,23 @@ from bookcrawler.extraction.page import ExtractionError, Page
 LOCKED = "it is encrypted. Save a copy without the password or copy protection"
 
 
+class Fraction(str):
+    """A cell that holds a number with a decimal point, and not text that looks like one."""
+
+
 class Sheet(NamedTuple):
     name: str
     rows: list[tuple[int, list[str]]]  # the number and the cells of each that is not empty
 
 
-def sheets_of(data: bytes, decimal: str = ".") -> list[Sheet]:
-    """The visible ones, without their empty columns. Numbers are written with `decimal`."""
+def sheets_of(data: bytes) -> list[Sheet]:
+    """The visible ones, without their empty columns."""
     import python_calamine as calamine
 
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         return [
-            _sheet(each.name, book.get_sheet_by_name(each.name).to_python(False), decimal)
+            _sheet(each.name, book.get_sheet_by_name(each.name).to_python(False))
             for each in book.sheets_metadata
             if each.visible == calamine.SheetVisibleEnum.Visible
             and each.typ == calamine.SheetTypeEnum.WorkSheet
@@ -42,16 +46,17 @@ def page_of(sheets: Iterable[Sheet]) -> Page:
     return outlined("", texts)
 
 
-def _sheet(name: str, values: Iterable[Iterable[object]], decimal: str) -> Sheet:
-    rows = [[_written(value, decimal) for value in row] for row in values]
+def _sheet(name: str, values: Iterable[Iterable[object]]) -> Sheet:
+    rows = [list(map(_written, row)) for row in values]
     filled = list(map(any, zip(*rows, strict=True)))
     return Sheet(name, [(n, [*compress(row, filled)]) for n, row in enumerate(rows, 1) if any(row)])
 
 
-def _written(value: object, decimal: str) -> str:
+def _written(value: object) -> str:
     match value:
         case float():
-            return f"{value:.15g}".replace(".", decimal)  # as many digits as a spreadsheet shows
+            digits = f"{value:.15g}"  # as many as a spreadsheet shows
+            return Fraction(digits) if "." in digits else digits
         case datetime():
             return value.isoformat(timespec="seconds").removesuffix("T00:00:00")
     return unicodedata.normalize("NFC", str(value).strip())

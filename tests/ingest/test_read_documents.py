@@ -96,7 +96,8 @@ def test_a_sheet_of_records_reads_as_its_csv(tmp_path, suffix, rows):
 def test_the_decimal_mark_is_for_cells_of_text(tmp_path, suffix):
     rows = [["title", "price"], ["a", 1.234], ["b", "2,5"]]
     path = write(tmp_path / f"a.{suffix}", WORKBOOKS[suffix]({"A": rows}))
-    assert [row["price"] for row in read_path(path, decimal=",")] == [1.234, 2.5]
+    for decimal in None, ",":
+        assert [row["price"] for row in read_path(path, decimal=decimal)] == [1.234, 2.5]
 
 
 @pytest.mark.parametrize("suffix", WORKBOOKS)

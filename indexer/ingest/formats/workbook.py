@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
-from bookcrawler.extraction import page_of, sheets_of
+from bookcrawler.extraction import Fraction, page_of, sheets_of
 from bookcrawler.extraction.pool import submit
 from indexer.ingest import pages
 from indexer.ingest.files.decoding import read_bytes
@@ -12,6 +12,7 @@ from indexer.ingest.formats import table
 from indexer.ingest.records.batching import batched
 from indexer.ingest.records.distinct import Distinct
 from indexer.ingest.source import Batch, Document, Reading, SourceFile, UnreadableError
+from indexer.ingest.tables.cells import decimal_mark
 from indexer.ingest.tables.rows import Row
 
 
@@ -23,6 +24,15 @@ class _Cells:
     def read(self, reading: Reading) -> Iterator[Row]:
         return iter(self.rows)
 
+    def settle_decimal(self, given: str | None) -> str | None:
+        """The mark of the numbers that are typed as text. The true numbers are made to match."""
+        texts = ({cell for cell in row if type(cell) is str} for _, row in self.rows)
+        mark = given or decimal_mark(texts)
+        for _, row in self.rows if mark == "," else ():
+            row[:] = (cell.replace(".", ",") if type(cell) is Fraction else cell for cell in row)
+        has_fractions = any(Fraction in map(type, row) for _, row in self.rows)
+        return mark or ("." if has_fractions else None)
+
 
 def read(file: SourceFile, reading: Reading) -> Iterator[Batch]:
     distinct = Distinct(file.id_prefix, table=True)
@@ -31,14 +41,14 @@ def read(file: SourceFile, reading: Reading) -> Iterator[Batch]:
 
 def _documents(file: SourceFile, reading: Reading, distinct: Distinct) -> Iterator[Document]:
     data = read_bytes(file.path, pages.MAX_PAGE_BYTES["workbook"])
-    options = replace(reading.options, decimal=reading.options.decimal or ".")
-    sheets = [sheet for sheet in submit(sheets_of, data, options.decimal).result() if sheet.rows]
+    sheets = [sheet for sheet in submit(sheets_of, data).result() if sheet.rows]
     if not sheets:
         raise UnreadableError("it has no text")
     tables = {name: _Cells(rows) for name, rows in sheets}
     tables = {name: cells for name, cells in tables.items() if table.names_a_field(cells, reading)}
     for number, (name, cells) in enumerate(tables.items()):
         distinct.begin_table(f"{'_'.join(name.split())}:" if number else "")
+        options = replace(reading.options, decimal=cells.settle_decimal(reading.options.decimal))
         own = replace(reading, name=f"{reading.name}, sheet {name}", options=options)
         label = {"sheet": name} if len(tables) > 1 else {}
         yield from (label | each for each in table.documents(cells, file, own, distinct))
