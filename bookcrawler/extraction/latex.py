@@ -30,6 +30,8 @@ _MACROS = {
     "author": ("[{", "\ufdd2%(2)s\ufdd2"),
     "maketitle": ("", ""),
 }
+# A file that starts otherwise has no preamble, though it may show one as an example.
+_CLASS = re.compile(r"(?:\s*+(?:%|\\(?:Require|Pass|Document|Provides|def|pdf)).*+)*+\s*\\document")
 _BEGIN = re.compile(r"^[ \t]*\\begin\{document\}", re.MULTILINE)
 _VERBATIM = re.compile(
     r"\\begin\{(verbatim|lstlisting|minted)\}(.*?)\\end\{\1\}|\\verb([^\w\s*])(.*?)\3", re.DOTALL
@@ -39,7 +41,7 @@ _VERBATIM = re.compile(
 def extract_latex(source: str) -> Page:
     """Of the preamble, only the title and the authors are text."""
     source = _VERBATIM.sub(lambda code: _escaped(code[2] or code[4] or ""), source)
-    begin = _BEGIN.search(source)
+    begin = _BEGIN.search(source) if _CLASS.match(source) else None
     at = begin.start() if begin else 0
     preamble, body = _as_text(source[:at]), _as_text(source[at:])
     title = _TITLE.search(preamble + body)

@@ -76,8 +76,9 @@ def test_equal_rows_of_two_tables_are_one_document(tmp_path):
         ("a.csv", "id,text\n1,x\n" + "2,y,z\n" * 9 + "3,z\n" * 19, 2),
         ("a.csv", "\n".join(",".join(f"{row}{n}" for n in range(1001)) for row in "ab"), 0),
         ("a.json", '[{"id": true, "text": "x"}, {"text": "y"}]', 1),
+        ("a.json", orjson.dumps([{"text": "x", "a": [{str(n): 1} for n in range(1001)]}]), 0),
     ],
-    ids=["repeated id", "date", "number", "ragged", "wide", "json"],
+    ids=["repeated id", "date", "number", "ragged", "wide", "json", "wide json"],
 )
 def test_a_stray_table_is_reported_and_a_named_one_is_an_error(tmp_path, name, content, kept):
     write(tmp_path / "letter.txt", "Dear Ann")

@@ -71,6 +71,8 @@ def test_mail_in_a_code_page_with_an_attachment():
 def test_latex_keeps_code_links_and_notes():
     source = r"\texttt{ls} \verb|a_b%| \href{http://x}{site}\footnote{small} \emph{print}"
     assert read_upload("a.tex", source.encode())["text"] == "ls a_b% site small\nprint"
+    example = b"Start like this:\n\\documentclass{book}\n\\begin{document}"
+    assert read_upload("a.tex", example)["text"] == "Start like this:"
 
 
 @pytest.mark.parametrize("suffix", WORKBOOKS)

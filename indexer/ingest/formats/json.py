@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from indexer.ingest.files.decoding import decode, encoding_for, read_bytes
 from indexer.ingest.records.batching import batched
-from indexer.ingest.records.columns import require_chosen, simplified
+from indexer.ingest.records.columns import field_names, refuse_many, require_chosen, simplified
 from indexer.ingest.records.distinct import Distinct
 from indexer.ingest.records.documents import Normaliser
 from indexer.ingest.records.keyed import has_prose, keyed_records
@@ -36,7 +36,10 @@ def read(file: SourceFile, reading: Reading) -> Iterator[Batch]:
 def parse(data: bytes, file: SourceFile, reading: Reading) -> Iterator[Batch]:
     text = decode(data, encoding_for(data, reading))
     distinct = Distinct(file.id_prefix)
-    documents = _documents(_records(text, file, reading), reading, distinct)
+    documents: Iterable[Document] = _documents(_records(text, file, reading), reading, distinct)
+    if reading.stray:
+        documents = list(documents)
+        refuse_many(set(field_names(documents)))
     return batched(documents, file.size, distinct)
 
 

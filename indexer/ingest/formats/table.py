@@ -13,6 +13,7 @@ from indexer.ingest.records.batching import batched
 from indexer.ingest.records.columns import (
     IdKind,
     id_column,
+    refuse_many,
     renames,
     require_chosen,
     role_of,
@@ -33,7 +34,6 @@ from indexer.ingest.tables.rows import Row, Rows, Table
 
 _TEXT_FIELDS = ("doc_id", "url", "title", "text")
 _TOP_ROWS = 30  # where a header is looked for
-_MOST_STRAY_COLUMNS = 100  # An index has room for 1,000 fields in all.
 _WHOLE_AS_DECIMAL = re.compile(r"-?(0|[1-9][0-9]*)\.0")  # as pandas writes ids if one is missing
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum):?", re.IGNORECASE)
 _GUARDED = ("'=", "'+", "'-", "'@")  # how an export keeps a cell from becoming a formula
@@ -118,8 +118,8 @@ def _table(rows: Table, reading: Reading) -> tuple[list[str], Iterator[Row], IdK
     else:
         raise UnreadableError(f"line {line} holds values, not column names. Add a header row")
     theirs, chosen = _field_names(header), reading.options.columns
-    if reading.stray and len(theirs) > _MOST_STRAY_COLUMNS:
-        raise UnreadableError(f"it has {len(theirs):,} columns. To index it, name it as a source")
+    if reading.stray:
+        refuse_many(theirs)
     require_chosen(theirs, reading)
     changes = renames(theirs, chosen)
     names = [changes.get(name, name) for name in theirs]

@@ -1,9 +1,9 @@
 """Recognise the usual names of the id, URL, title and text."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 from indexer.errors import SourceError
 from indexer.ingest.source import Reading, UnreadableError
@@ -11,6 +11,8 @@ from indexer.ingest.source import Reading, UnreadableError
 # Where a record's id is from. It is its "own" in a column called doc_id or named as the id. One
 # in a column such as `id` is "local": another file may well number other records alike.
 IdKind = Literal["own", "local", "url", "content"]
+
+MOST_STRAY_FIELDS = 100  # An index has room for 1,000 in all.
 
 # Best first, as `simplified` spells them.
 USUAL_NAMES = {
@@ -80,3 +82,21 @@ def require_chosen(names: Collection[str], reading: Reading) -> None:
                 if reading.stray
                 else SourceError(f"{reading.name}: {fault}.")
             )
+
+
+def field_names(value: Any, name: str = "") -> Iterator[str]:
+    """Of the plain values in some records, as in ".shop.city"."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from field_names(inner, f"{name}.{key}")
+    elif isinstance(value, list):
+        for inner in value:
+            yield from field_names(inner, name)
+    else:
+        yield name
+
+
+def refuse_many(names: Collection[str]) -> None:
+    """So that a stray file does not use up an index's fields."""
+    if len(names) > MOST_STRAY_FIELDS:
+        raise UnreadableError(f"it has {len(names):,} fields. To index it, name it as a source")
