@@ -89,6 +89,13 @@ def resolve_field(name: Any, fit: Mapping[str, Kind], purpose: str) -> str:
     )
 
 
+def popularity_field(name: Any, fields: Mapping[str, Kind]) -> str | None:
+    if name is False:
+        return None
+    numbers: dict[str, Kind] = {field: kind for field, kind in fields.items() if kind == "number"}
+    return resolve_field(name, numbers, "take popularity from")
+
+
 def check_count(name: str, value: Any) -> int:
     if not isinstance(value, Integral) or int(value) < 0:
         raise OptionError(f"{name} must be a whole number, 0 or more, not {value!r}.")
@@ -103,3 +110,11 @@ def check_number(name: str, value: Any, most: float = 1000) -> None:
     except (TypeError, OverflowError):
         pass
     raise OptionError(f"{name} must be a number from 0 to {most:g}, not {value!r}.")
+
+
+def address_of(document: Mapping[str, Any]) -> str:
+    """What links to a page say: its URL or, as in "/guide/a.html", its place in its folder."""
+    url, name, folders = document.get("url", ""), document.get("filename"), document.get("folder")
+    if not isinstance(name, str) or url.startswith(("http://", "https://")):
+        return str(url)
+    return f"/{folders[-1]}/{name}" if folders and isinstance(folders, list) else f"/{name}"

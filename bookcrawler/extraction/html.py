@@ -27,14 +27,13 @@ def extract_html(
     *,
     whole: bool = False,
     links: bool = True,
-    root: str = "",
     keep: str = "",
     drop: str = "",
 ) -> Page:
     """Read a page, or raise ExtractionError if it is nested past the limit.
 
-    `url` may be a file's path, and `root` the folder that "/" stands for in its links. `whole` says
-    that all of the page is content; `keep` and `drop` are CSS selectors for what is and is not.
+    `url` may be a file's place in its folder, as in "/guide/a.html". `whole` says that all of the
+    page is content; `keep` and `drop` are CSS selectors for what is and is not.
     `links=False` saves listing the links to follow.
     """
     from selectolax.lexbor import LexborHTMLParser
@@ -76,7 +75,7 @@ def extract_html(
         date=date,
         headings=headings,
         sections=sections,
-        outlinks=list_outlinks(content, base, root),
+        outlinks=list_outlinks(content, base),
         links=to_follow,
         canonical=canonical_url(tree, base),
         robots=metadata.robots(metas),

@@ -38,10 +38,10 @@ def list_links(tree: LexborHTMLParser, base: str) -> list[str]:
     return list(dict.fromkeys(url for url in urls.values() if url and url.startswith(_WEB)))
 
 
-def list_outlinks(content: LexborNode, base: str, root: str) -> list[str]:
+def list_outlinks(content: LexborNode, base: str) -> list[str]:
     """Each target of the links in `content`, as its document's `url` with any "#anchor".
 
-    `base` is the page's URL, or else its path. Then "/a.html" is looked for in the folder `root`.
+    `base` is the page's URL, or else its place in a folder that stands for a site.
     """
     links = [href.partition("#") for href in _hrefs(content.css("a[href], area")) if href != "#"]
     pages = {page for page, _, _ in links}
@@ -49,7 +49,7 @@ def list_outlinks(content: LexborNode, base: str, root: str) -> list[str]:
         urls = {page: url and normalize(url) for page, url in _absolute(base, pages).items()}
         urls[""] = normalize(base)
     else:
-        urls = {page: _from_file(base, page, root) for page in pages}
+        urls = {page: _from_file(base, page) for page in pages}
     targets = ((urls[page], _anchor(fragment)) for page, _, fragment in links)
     return list(dict.fromkeys(f"{url}#{to}" if to else url for url, to in targets if url))
 
@@ -74,19 +74,15 @@ def _absolute(base: str, targets: Iterable[str]) -> dict[str, str | None]:
     return {to: resolve(base if to.startswith("?") else folder, to) for to in targets}
 
 
-def _from_file(path: str, target: str, root: str) -> str | None:
+def _from_file(path: str, target: str) -> str | None:
     if _ELSEWHERE.match(target):
         return normalize(target)
     target = unquote(target.partition("?")[0])
     if not (path and target):
         return path
-    if target.startswith("/") and not root:
-        return None
     if posixpath.basename(target) in ("", ".", ".."):
         target += "/index.html"
-    folder = root if target.startswith("/") else posixpath.dirname(path)
-    store, slashes, folder = folder.rpartition("://")  # as in s3://bucket/folder
-    return store + slashes + posixpath.normpath(posixpath.join(folder, target.lstrip("/")))
+    return posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
 
 
 @lru_cache(maxsize=8192)

@@ -15,8 +15,9 @@ if TYPE_CHECKING:
 _OWN_ANCHOR = re.compile(r"\s*\{:? ?#([\w.:-]+) ?\}$")
 
 
-def extract_markdown(source: str) -> Page:
-    return extract_html(_to_html(source), "", whole=True, links=False)
+def extract_markdown(source: str, address: str = "") -> Page:
+    """`address` is its place in a folder, as in "/guide/a.md", for its links."""
+    return extract_html(_to_html(source), address, whole=True, links=False)
 
 
 def _to_html(source: str) -> str:

@@ -11,6 +11,7 @@ _MARKS_OF_NO_STEMMER = (
     r"|(?<=\p{Cyrillic})[\u0300\u0301]|(?<=е)\u0308"  # Russian stress marks, ё
 )
 _INVISIBLE = r"\p{Default_Ignorable_Code_Point}"  # soft hyphens, joiners, variation selectors
+_INVISIBLES = regex.compile(_INVISIBLE)
 _OPTIONAL_MARKS = regex.compile(rf"(?<=\p{{Latin}})\p{{Mn}}+|{_MARKS_OF_NO_STEMMER}|{_INVISIBLE}")
 # Turkish İ has a dot over its i in lower case, and a non-joiner sets a Persian prefix apart.
 _NOT_SPELLING = regex.compile(
@@ -61,6 +62,11 @@ def fold(text: str) -> str:
 def spelling(word: str) -> str:
     """Folded, but for the accents that a stemmer may need: köyler, informações."""
     return _normalize(word, _NOT_SPELLING).translate(_ARABIC_VARIANTS)
+
+
+def as_typed(text: str) -> str:
+    """Without case and compatibility forms, but with every accent."""
+    return text.lower() if text.isascii() else _normalize(text, _INVISIBLES)
 
 
 def _normalize(text: str, dropped: regex.Pattern[str]) -> str:

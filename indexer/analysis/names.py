@@ -3,6 +3,7 @@
 import re
 import string
 import zlib
+from collections.abc import Sequence
 
 from indexer.analysis.folding import fold
 
@@ -27,6 +28,11 @@ def _letters(text: str) -> bytes:
 def name_key(text: str) -> int:
     """0 if there is nothing to compare."""
     return zlib.crc32(_letters(text.replace("\n", "")))
+
+
+def name_keys(texts: Sequence[str]) -> list[int]:
+    """Of texts that have no line breaks."""
+    return list(map(zlib.crc32, _letters("\n".join(texts)).split(b"\n")[: len(texts)]))
 
 
 def title_keys(titles: list[str]) -> tuple[list[int], list[int]]:

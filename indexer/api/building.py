@@ -47,6 +47,7 @@ def build(
     fields: Mapping[str, Declaration] | None = None,
     semantic: bool | PathLike | None = None,
     synonyms: thesaurus.Source | None = None,
+    popularity: str | bool | None = None,
     format: str | None = None,
     rebuild: bool = False,
     confirm: bool = False,
@@ -58,9 +59,9 @@ def build(
 
     `source` is a path or paths, a DataFrame, or dicts; None stands for the index's own files,
     read with the same options. Of files, only what has changed since the last build is read,
-    unless `rebuild`. What `add` and `delete` did is kept either way, and
-    so are `analyzer`, `stop_words`, `fields`, `semantic` and `synonyms` where they are None. A
-    build that would lose much of a source raises RemovalError, unless `confirm`.
+    unless `rebuild`. What `add` and `delete` did is kept either way, and so are `analyzer`,
+    `stop_words`, `fields`, `semantic`, `synonyms` and `popularity` where they are None. A build
+    that would lose much of a source raises RemovalError, unless `confirm`.
 
     `reading` takes the options of `ReadOptions`, such as `columns` and `skip_invalid`, and
     `report` is told of each record or file that is passed over. `cluster` is the address of a
@@ -102,7 +103,10 @@ def build(
         commit = replace(change.commit(), changes=change.changes)
     if commit.changes.added or commit.changes.changed:
         _report_doubtful_dates(commit, report)
-    return Index(commit, folder)
+    index = Index(commit, folder)
+    if popularity is not None:  # Only now is it known which fields hold numbers.
+        index.configure(popularity=popularity)
+    return index
 
 
 def open(path: PathLike = DEFAULT_PATH) -> Index:

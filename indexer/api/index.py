@@ -26,7 +26,7 @@ from indexer.rank import Ranker, make_ranker
 from indexer.results.explanation import Explanation
 from indexer.results.hit import Hit
 from indexer.results.results import Results
-from indexer.schema import check_count
+from indexer.schema import check_count, popularity_field
 from indexer.search.request import Facets, Request, Rewrite
 from indexer.search.searcher import Searcher
 from indexer.search.similar import similar_query
@@ -208,13 +208,17 @@ class Index(Inspection):
         *,
         ranker: str | Ranker | None = None,
         synonyms: thesaurus.Source | None = None,
+        popularity: str | bool | None = None,
     ) -> None:
-        """Save the default ranker, or the synonyms: a file, groups of words, or "wordnet"."""
+        """Save the default ranker, the synonyms (a file, groups of words, or "wordnet"), or the
+        number field that says how popular a document is (False for none)."""
         changes: dict[str, Any] = {}
         if ranker is not None:
             changes["ranker"] = make_ranker(ranker).settings()
         if synonyms is not None:
             changes["synonyms"] = thesaurus.read_synonyms(synonyms)
+        if popularity is not None:
+            changes["popularity"] = popularity_field(popularity, self.fields)
         self._change(lambda change: None, **changes)
 
     def copy(self) -> "Index":

@@ -44,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="as in isbn=label, title=3",
     )
     add("--synonyms", metavar="FILE", help="a group on each line, or 'wordnet', or 'none'")
+    add("--popularity", metavar="FIELD", help="a number field to favour documents by, or 'none'")
     add("--semantic", action=argparse.BooleanOptionalAction, help="also match by meaning")
     add("--model", metavar="NAME", help="the embedding model, on the hub or in a folder")
 
@@ -58,6 +59,7 @@ def run(args: argparse.Namespace) -> None:
         fields=args.field and {name: _field(value) for name, value in args.field},
         semantic=args.model or args.semantic,
         synonyms=[] if args.synonyms == "none" else args.synonyms,
+        popularity=args.popularity != "none" and args.popularity,
         format=args.format,
         rebuild=args.rebuild,
         confirm=args.confirm,

@@ -25,6 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--like", metavar="DOC_ID", help="instead of a query: documents like this one")
     add("--explain", action="store_true", help="take each score apart")
     add("--json", action="store_true", help="print one JSON object")
+    add(
+        "--match", choices=("any", "all", "best"), default="any", help="which words a hit must have"
+    )
     add("--strict", action="store_true", help="refuse broken syntax")
     add("--no-syntax", action="store_true", help="read the query as plain words")
     add("--no-correct", action="store_true", help="leave its spelling alone")
@@ -50,6 +53,7 @@ def run(args: argparse.Namespace) -> None:
             correct=not args.no_correct,
             syntax=not args.no_syntax,
             strict=args.strict,
+            match=args.match,
             rewrite=args.rewrite,
             **options,
         )
@@ -68,13 +72,17 @@ def _show(results: indexer.Results, explain: bool) -> None:
     marks = (MARK, PLAIN) if styled else ("**", "**")
     if results.notice:
         common.warn(results.notice)
-    searched = results.corrected or results.rewritten
+    searched = results.completed or results.corrected or results.rewritten
     instead = f" (instead of {results.query})" if searched else ""
     print(
         printable(
             f"{common.count(results.total, 'result')} for {searched or results.query}{instead}"
         )
     )
+    if results.suggestion:
+        print(printable(f"Did you mean: {results.suggestion}"))
+    if results.excluded:
+        print(printable(f"Left out: {', '.join(results.excluded)}"))
     if explain:
         print(printable(f"Understood as: {results.understood}"))
     for hit in results:

@@ -94,6 +94,17 @@ class Binder:
         if not found:
             self._add(ANY)
 
+    def bind_terms(self, terms: Sequence[str], field: str | None) -> None:
+        """Nodes to look up and not to run: one for each term."""
+        self.nodes += (TERM, 1, self._field_numbers.get(field, NOWHERE), 0, 0) * len(terms)
+        self.texts += [term.replace("\n", " ") for term in terms]
+
+    def bind_phrases(self, phrases: Sequence[str]) -> list[int | None]:
+        """Likewise. Returns the node of each phrase that has any words."""
+        part_terms = self._context.snapshot.analyzer.part_terms
+        each = ([term for word in text.split() for term in part_terms(word)] for text in phrases)
+        return [self._in_a_row(terms, 0, None) if terms else None for terms in each]
+
     def _add(self, op: int, text: str = "", field: int = 0, low: int = 0, high: int = 0) -> int:
         self.nodes += (op, 1, field, low, high)
         self.texts.append(text)
@@ -173,15 +184,20 @@ class Binder:
     def _any(self, query: tree.Or, parent: int, loose: bool) -> bool:
         start = self._open(ANY, parent)
         if isinstance(query, tree.Either):
-            first, alternative = self._place, self._alternative
+            first, alternative, first_term = self._place, self._alternative, len(self.terms)
             self._bind(query.parts[0], ANY, loose)
             end, self._alternative = self._place, True
+            met = {term.text for term in self.terms[first_term:]}
             for part in query.parts[1:]:
+                if isinstance(part, tree.Word) and is_plain(part.text):
+                    if (term := self._term_of(part.text.lower())) in met:
+                        continue  # Another form of the same word does not score again.
+                    met.add(term)
                 self._place, first_term = first, len(self.terms)
                 self._bind(part, ANY, False)
                 if self._place - first != end - first:  # Then it stands for them all together.
-                    for term in self.terms[first_term:]:
-                        term.place, term.width = first, end - first
+                    for each in self.terms[first_term:]:
+                        each.place, each.width = first, end - first
             self._place, self._alternative = end, alternative
         else:
             loose = isinstance(query, tree.Bare)
@@ -362,7 +378,7 @@ class Binder:
         group = self._open(ALL, parent) if len(words) > 1 else None
         if group is not None:
             self._word(tree.Word(before, field, boost), ALL, False)
-        stems = set(map(self._term_of, self._context.lexicon.starting_with(start)))
+        stems = set(map(self._term_of, self._context.lexicon.stemmed_past(start)))
         number, node = self._field_numbers.get(field, NOWHERE), len(self.texts)
         self._add(UNION, "", number)
         self._add(PREFIX, start, number)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from indexer.analysis.names import name_keys
 from indexer.engine.binder import Binder
 from indexer.engine.collectors import Collector, Matches
 from indexer.engine.program import FieldColumns, Program
@@ -22,13 +23,15 @@ from indexer.kernels.clauses import scores_imply_match
 from indexer.kernels.matching import EVERY, TOO_DEEP, match
 from indexer.kernels.maxscore import FIRST, IMPLIED, LAST, top
 from indexer.kernels.program import Lists, Scratch
-from indexer.query.tree import Or, Query, Term
+from indexer.query.tree import Query
 from indexer.schema import Kind
 from indexer.scoring.ranker import Ranker
 from indexer.storage.arrays import Array, frozen
 
 if TYPE_CHECKING:
     from indexer.semantic import Encoder, Neighbours
+
+MOST_LABEL_FIELDS = 16
 
 # Scores and doc_nums, best first; and the number of matches, if they had to be listed.
 Top = tuple[Array, Array, int | None]
@@ -62,6 +65,22 @@ class Engine:
 
         files = [part.vectors for part in self.snapshot.commit.parts if part.vectors]
         return Vectors(load_encoder(model), list(map(Neighbours, files)))
+
+    @cached_property
+    def label_fields(self) -> list[str]:
+        """Those that are searched, and that stages look for the query's words in."""
+        searched = self.snapshot.searched_fields
+        return [f for f in searched if self.columns.kinds.get(f) == "label"][:MOST_LABEL_FIELDS]
+
+    @cached_property
+    def popularity(self) -> Array | None:
+        """From 0 to 1 for each row, if the index names a field for it."""
+        field = self.snapshot.commit.settings.popularity
+        if field is None or self.columns.kinds.get(field) != "number":
+            return None
+        logs = np.log1p(np.array([0, *self.columns.values(field).distinct], float).clip(min=0))
+        standings: Array = (logs / (logs[-1] or 1)).astype(np.float32)
+        return standings[self.columns.sort_keys(f"-{field}")]
 
     def fields(self) -> Mapping[str, Kind]:
         return self.columns.kinds
@@ -166,5 +185,40 @@ class Engine:
 
     def doc_freqs(self, terms: Sequence[str], field: str | None = None) -> Sequence[int]:
         binder = Binder(self, False)
-        binder.bind(Or(tuple([Term(term, field) for term in terms])))
-        return Program(self.snapshot, binder, self._own_field, self._pool).doc_freqs[1:]
+        binder.bind_terms(terms, field)
+        return (
+            Program(self.snapshot, binder, self._own_field, self._pool).doc_freqs if terms else ()
+        )
+
+    def phrase_counts(self, phrases: Sequence[str]) -> Sequence[int]:
+        """How many documents have each. All are looked for in one program."""
+        binder = Binder(self, False)
+        nodes = binder.bind_phrases(phrases)
+        if not binder.texts:
+            return [0] * len(phrases)
+        doc_freqs = Program(self.snapshot, binder, self._own_field, self._pool).doc_freqs
+        return [0 if node is None else doc_freqs[node] for node in nodes]
+
+    def are_names(self, texts: Sequence[str]) -> Sequence[bool]:
+        """Whether each is a live document's title, or what one of its sections is called."""
+        keys = name_keys(texts)
+        named = {
+            key
+            for part in self.snapshot.commit.parts
+            for key, row in part.segment.named(keys)
+            if part.live[row]
+        }
+        return [key in named for key in keys]
+
+    def labels_near(self, key: str, edits: int) -> list[str]:
+        """The keys of labels that have the same first letter and are within so many edits."""
+        from rapidfuzz.distance import OSA
+        from rapidfuzz.process import extract
+
+        found = []
+        for field in self.label_fields:
+            values = self.columns.values(field)
+            alike = values.between(key[0], key[0] + "\U0010ffff")
+            if labels := values.distinct[alike.start : alike.stop]:
+                found += extract(key, labels, scorer=OSA.distance, score_cutoff=edits, limit=None)
+        return [label for label, *_ in found]

@@ -3,6 +3,7 @@
 from array import array
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -25,7 +26,7 @@ from indexer.storage.arrays import Array
 
 Marks = list[tuple[int, int]]  # where each starts and ends, in order and none overlapping
 
-FUNCTION_WORD_WEIGHT = 0.2
+LIGHT = 0.2  # the weight of a function word, and of a part of a word that the index has whole
 
 
 class Occurrences:
@@ -44,10 +45,34 @@ class Occurrences:
             return sum(map(self._weight, term.words))
         doc_freq = self._program.doc_freqs[self._program.row(term, term.field)]
         weight = term.boost * idf(self._snapshot.num_docs, doc_freq)
-        return weight * FUNCTION_WORD_WEIGHT if term.form in FUNCTION_WORDS else weight
+        is_spare = term.whole and self._program.doc_freqs[self._program.row(term.whole, term.field)]
+        return weight * LIGHT if is_spare or term.form in FUNCTION_WORDS else weight
+
+    @cached_property
+    def _by_place(self) -> tuple[Array, Array]:
+        """How far each term stands for each of the query's places, and each place's weight."""
+        size = max((term.place + term.width for term in self.terms), default=0)
+        stands_for, weights = np.zeros((len(self.terms), size)), [0.0] * size
+        for number, (term, weight) in enumerate(zip(self.terms, self.weights, strict=True)):
+            stands_for[number, term.place : term.place + term.width] = 1
+            if self._program.doc_freqs[self._program.row(term, term.field)]:
+                for place in range(term.place, term.place + term.width):
+                    weights[place] = max(weights[place], weight / term.width)
+        return stands_for, np.array(weights)
+
+    @property
+    def total_weight(self) -> float:
+        return float(self._by_place[1].sum())
+
+    def coverage(self, freqs: Array) -> Array:
+        """For each row of the terms' frequencies, the share of the query's weight that it has."""
+        stands_for, weights = self._by_place
+        has = (freqs @ stands_for) > 0
+        shares: Array = (has * weights).sum(axis=1) / (weights.sum() or 1)
+        return shares
 
     def find(self, segment: int, rows: Sequence[int], field: str | None = None) -> Array:
-        """In `text`, or in another field, in no set order. See kernels/occurrences.py."""
+        """In `text`, or in another field, in order. See kernels/occurrences.py."""
         leaf, program = self._snapshot.leaves[segment], self._program
         if (table := self._tables.get((segment, field))) is None:
             table = self._tables[segment, field] = program.table_in(leaf, field)
@@ -58,10 +83,7 @@ class Occurrences:
             count = gather.run_as[leaf.variant](
                 leaf.view, program.nodes, table, self._nodes, doc_nums, not field, cursors, found
             )
-        return found[:count]
-
-    def in_order(self, segment: int, row: int, field: str | None = None) -> Array:
-        found = self.find(segment, (row,), field)
+        found = found[:count]
         found.sort()
         return found
 
@@ -123,5 +145,5 @@ class Occurrences:
     def marks_in(self, doc_num: int, field: str, text: str) -> Marks:
         """In the whole of a field that has one value."""
         segment, row = self._snapshot.locate(doc_num)
-        _, spans = self.place(segment, text, 0, self.in_order(segment, row, field))
+        _, spans = self.place(segment, text, 0, self.find(segment, (row,), field))
         return self.marks(text, spans)

@@ -1,13 +1,17 @@
 """Read what one query's hits show: their heads, their best passages and their snippets."""
 
+from functools import cached_property
+
 import numpy as np
 
+from indexer.analysis import is_stop
 from indexer.engine.engine import Engine
 from indexer.engine.occurrences import Occurrences
 from indexer.engine.program import Program
 from indexer.engine.sections import SectionScores, score_sections
+from indexer.index.columns import label_key
 from indexer.query.readings import Reading, readings
-from indexer.query.tree import Query
+from indexer.query.tree import Label, Query
 from indexer.results import snippets
 from indexer.results.passage import Passage, deep_link
 from indexer.results.snippets import Snippet
@@ -26,7 +30,8 @@ class HitReader:
 
     def __init__(self, engine: Engine, query: Query, program: Program) -> None:
         self._engine, self._snapshot, self._query = engine, engine.snapshot, query
-        self.occurrences = Occurrences(program)
+        self._program, self.occurrences = program, Occurrences(program)
+        self._label_terms: set[str] | None = None
         self._readings: list[Reading] | None = None
         self._heads: dict[int, Document] = {}
         self._snippets: dict[int, Snippet] = {}
@@ -37,6 +42,36 @@ class HitReader:
         if self._readings is None:
             self._readings = readings(self._query)
         return self._readings
+
+    def in_labels(self, word: str) -> bool:
+        """Whether some document's labels have the word, or it is a stop word."""
+        if self._label_terms is None:
+            program, fields = self._program, self._engine.label_fields
+            self._label_terms = {
+                term.text
+                for term in program.terms
+                if any(program.doc_freqs[program.row(term, field)] for field in fields)
+            }
+        if not self._label_terms:
+            return False
+        terms = self._engine.analyzer.part_terms(word)
+        return all(term in self._label_terms or is_stop(term) for term in terms)
+
+    @cached_property
+    def labels(self) -> list[tuple[Label, float]]:
+        """Those that the whole query is, each with the weight of that reading."""
+        engine = self._engine
+        keys = [
+            (label_key(r.text), r.weight)
+            for r in self.readings
+            if r.words and all(map(self.in_labels, r.words))
+        ]
+        return [
+            (Label(field, key), weight)
+            for key, weight in keys
+            for field in engine.label_fields
+            if engine.columns.values(field).between(key, key)
+        ]
 
     def head(self, doc_num: int) -> Document:
         if (head := self._heads.get(doc_num)) is None:
@@ -56,7 +91,7 @@ class HitReader:
         head, (segment, row) = self.head(doc_num), self._snapshot.locate(doc_num)
         if head.get("noarchive"):
             return Snippet("", [])
-        found, title = self.occurrences.in_order(segment, row), head.get("title") or ""
+        found, title = self.occurrences.find(segment, (row,)), head.get("title") or ""
         if is_head(head):
             snippet = self._from_passages(segment, row, self._best_section(doc_num), found, title)
         else:
@@ -65,7 +100,7 @@ class HitReader:
         for field in () if snippet.highlights else self._snapshot.side_fields:
             value = head.get(field)
             if isinstance(value, str) and len(value) >= PROSE_FROM and field != "title":
-                in_field = self.occurrences.in_order(segment, row, field)
+                in_field = self.occurrences.find(segment, (row,), field)
                 if not snippet.text or (len(in_field) and not len(found)):
                     return self._cut(segment, value, 0, in_field, 0)
         return snippet
@@ -136,7 +171,7 @@ class HitReader:
     def passages(self, doc_num: int) -> list[Passage]:
         head, (segment, row) = self.head(doc_num), self._snapshot.locate(doc_num)
         doc_id, url = head["doc_id"], head.get("url") or ""
-        found = self.occurrences.in_order(segment, row)
+        found = self.occurrences.find(segment, (row,))
         if head.get("noarchive") or not len(found):
             return []
         if not is_head(head):

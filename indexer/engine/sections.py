@@ -9,15 +9,23 @@ from indexer.engine.engine import Engine
 from indexer.engine.occurrences import Occurrences
 from indexer.kernels.occurrences import count_in_sections
 from indexer.query.readings import Reading
-from indexer.storage.arrays import Array, starts_of
+from indexer.scoring.bm25 import idf
+from indexer.segment.sections import Sections
+from indexer.storage.arrays import Array
 
-K1, B = 1.0, 0.6
-USUAL_WIDTH = 200  # words in a section
-HEADING_WEIGHT = 2.0
-NAMED = 1.0
-SHORT_NAME = 0.5
-EXACT = 0.5
-LINKS = 0.1
+SIGNALS = ("its words", "words together", "its heading", "its name", "links to it")
+
+# Its words: BM25 with k1 = 1, where a word in the heading counts several times.
+B, USUAL_WIDTH, HEADING_FREQ = 0.3, 200, 4
+# The next two are in units of the weight of all the query's words.
+TOGETHER = 1.0  # approached as the words stand as they were typed, again and again
+HEADING = 1.0  # for a heading of all the query's words and no others
+# For being called what was typed, and twice that in the same case and punctuation. It is in the
+# same units or, if that is more, in idf of the name: "print" is a common word, but a rare name.
+NAME = 2.0
+SHORT_NAME_SHARE = 0.75
+LINKS = 0.1  # times ln(1 + the pages that link to it), times all the above
+LISTING_SHARE = 0.1  # A table of contents or an index is not the answer.
 
 
 class SectionScores(NamedTuple):
@@ -25,43 +33,61 @@ class SectionScores(NamedTuple):
 
     edges: Array
     sections: Array  # by their numbers in the segment
-    parts: dict[str, Array]  # what each signal gives
+    signals: Array  # a column for each of SIGNALS
     scores: Array
+
+    def best(self) -> Array:
+        """The place of each document's best section: the first, of equal ones."""
+        starts = self.edges[:-1]
+        highest = np.maximum.reduceat(self.scores, starts).repeat(np.diff(self.edges))
+        places = np.flatnonzero(self.scores == highest)
+        return places[places.searchsorted(starts)]
 
 
 def score_sections(
-    engine: Engine,
-    occurrences: Occurrences,
-    readings: Sequence[Reading],
-    segment: int,
-    rows: Array,
+    engine: Engine, query: Occurrences, readings: Sequence[Reading], segment: int, rows: Array
 ) -> SectionScores:
-    """`rows` ascend, and each has sections."""
+    """Of some of a segment's rows. A text that has no sections counts as one."""
     reader = engine.snapshot.segments[segment]
     table = reader.sections
-    firsts = table.doc_nums.searchsorted(rows)
-    counts = table.doc_nums.searchsorted(rows, "right") - firsts
-    edges = starts_of(counts)
-    sections = np.arange(edges[-1]) + (firsts - edges[:-1]).repeat(counts)
+    edges, sections = table.of_rows(rows)
     starts, body_starts = table.positions[sections], table.body_positions[sections]
     ends = np.append(starts[1:], 0)
     ends[edges[1:] - 1] = reader.text_widths[rows]
 
-    weights = np.array(occurrences.weights)
-    in_heading, in_body = freqs = np.zeros((2, len(sections) * len(weights)))
-    found = occurrences.find(segment, rows.tolist())
-    count_in_sections.run_as[""](found, edges, starts, body_starts, len(weights), *freqs)
-    in_heading, in_body = freqs.reshape(2, len(sections), len(weights))
-    term_freqs = in_body + HEADING_WEIGHT * in_heading
-    norms = K1 * (1 - B + B * (ends - starts) / USUAL_WIDTH)
-    words = ((K1 + 1) * term_freqs / (term_freqs + norms[:, None]) * weights).sum(axis=1)
+    places = np.array([(term.whole or term).place for term in query.terms], np.int64)
+    freqs, closeness = np.zeros((2, len(sections) * len(places))), np.zeros(len(sections))
+    found = query.find(segment, rows.tolist())
+    count_in_sections.run_as[""](found, edges, starts, body_starts, places, *freqs, closeness)
+    # Most sections have none of the words, and can score only by their names.
+    signals = np.zeros((len(sections), len(SIGNALS)))
+    in_heading, in_body = freqs.reshape(2, len(sections), len(places))
+    term_freqs = in_body + HEADING_FREQ * in_heading
+    some = np.flatnonzero(term_freqs.any(axis=1))
+    # The page's first heading is read as a part of each other: "--force" under "git-push".
+    opening = in_heading[edges[edges.searchsorted(some, "right") - 1]]
+    term_freqs, in_heading, closeness = term_freqs[some], in_heading[some], closeness[some]
 
-    named = np.zeros(len(sections))
+    norms = 1 - B + B * (ends - starts)[some] / USUAL_WIDTH
+    signals[some, 0] = (2 * term_freqs / (term_freqs + norms[:, None]) * query.weights).sum(axis=1)
+    signals[some, 1] = TOGETHER * query.coverage(term_freqs) * closeness / (closeness + 2)
+    matched = np.count_nonzero(in_heading, axis=1) / np.maximum((body_starts - starts)[some], 1)
+    signals[some, 2] = HEADING * query.coverage(in_heading + opening) * np.sqrt(matched.clip(max=1))
+    signals[:, 1:3] *= query.total_weight
+    signals[table.is_listing[sections], :2] *= LISTING_SHARE
+    signals[:, 3] = NAME * _named(engine, table, readings, query.total_weight)[sections]
+    links = engine.links.to_sections[segment][sections]
+    signals[:, 4] = LINKS * np.log1p(links) * signals.sum(axis=1)
+    return SectionScores(edges, sections, signals, signals.sum(axis=1))
+
+
+def _named(engine: Engine, table: Sections, readings: Sequence[Reading], least: float) -> Array:
+    """For all of a segment's sections."""
+    gains = np.zeros(len(table.positions))
     for reading in readings:
-        called, is_full, is_exact = table.named(" ".join(reading.words))
-        at = sections.searchsorted(called).clip(max=len(sections) - 1)
-        shares = reading.weight * np.where(is_full, 1, SHORT_NAME) * (1 + EXACT * is_exact)
-        np.maximum.at(named, at, shares * (sections[at] == called))
-    parts = {"words": words, "name": NAMED * weights.sum() * named}
-    parts["links"] = LINKS * np.log1p(engine.links.to_sections[segment][sections]) * words
-    return SectionScores(edges, sections, parts, sum(parts.values(), np.zeros(len(sections))))
+        called, is_full, is_exact = table.named(reading.text)
+        if len(called):
+            rarity = idf(engine.num_docs, len(engine.snapshot.with_section(reading.text)))
+            shares = reading.weight * np.where(is_full, 1, SHORT_NAME_SHARE) * (1 + is_exact)
+            np.maximum.at(gains, called, shares * max(least, rarity))
+    return gains

@@ -42,6 +42,7 @@ class Settings:
     fields: dict[str, Field] = field(default_factory=dict)
     ranker: dict[str, Any] | None = None
     synonyms: list[list[str]] | str | None = None
+    popularity: str | None = None  # a number field
     model: str | None = None  # that embeds the documents
     format: str = "segments"
     roots: list[str] = field(default_factory=list)  # the files and folders that it mirrors

@@ -4,7 +4,7 @@ Here a doc_num counts rows through all segments. Every statistic leaves out what
 replaced, so scores are those of a fresh build whatever the index's history.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import accumulate
 
@@ -68,6 +68,14 @@ class Snapshot:
         starts = starts_of(concatenate(np.diff(starts) for _, starts in each))
         return frozen(text, np.uint8), frozen(starts, np.int64)
 
+    @cached_property
+    def unarchived(self) -> Array:
+        """A flag for each row whose text may not be shown."""
+        flags = np.zeros(self.num_rows, bool)
+        for base, segment in zip(self.bases, self.segments, strict=True):
+            flags[base:][segment.file["unarchived"]] = True
+        return flags
+
     def lengths(self, field: str | None) -> Array:
         each = [segment.lengths(field) for segment in self.segments]
         return concatenate(each, np.result_type(np.uint8, *each))
@@ -89,6 +97,29 @@ class Snapshot:
     def doc_id(self, doc_num: int) -> str:
         number, row = self.locate(doc_num)
         return self.segments[number].ids[row]
+
+    def titled(self, key: int, most: int) -> list[tuple[int, bool]]:
+        """Live documents whose title has this key, and whether that is the whole of it and not
+        its lead. It stops at `most`."""
+        found = []
+        for base, segment in zip(self.bases, self.segments, strict=True) if key else ():
+            titles = segment.titles.data
+            at = bisect_left(titles, key << 31)
+            while at < len(titles) and titles[at] >> 31 == key:
+                doc_num = base + ((titles[at] & 0x7FFFFFFF) >> 1)
+                found += [(doc_num, titles[at] & 1 == 1)] if self.live[doc_num] else []
+                at += 1
+                if len(found) == most:
+                    return found
+        return found
+
+    def with_section(self, name: str) -> Array:
+        """The live documents with a section that is called so."""
+        doc_nums = concatenate(
+            base + segment.sections.doc_nums[segment.sections.named(name)[0]]
+            for base, segment in zip(self.bases, self.segments, strict=True)
+        )
+        return np.unique(doc_nums[self.live[doc_nums]])
 
     def find(self, doc_id: str) -> int | None:
         [id_hash] = hashes([doc_id.encode(errors="replace")]).tolist()

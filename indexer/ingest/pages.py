@@ -31,7 +31,7 @@ Parsed = tuple[Document, list[str]]  # the fields, and what to tell the user
 
 
 def parse(kind: str, name: str, data: bytes, reading: Reading) -> Document:
-    arguments = kind, name, data, reading.options.encoding
+    arguments = kind, name, data, reading.options.encoding, reading.address
     if kind not in COSTLY:
         return _told(_fields(*arguments), reading)
     from bookcrawler.extraction.pool import submit
@@ -49,7 +49,7 @@ def parse_ahead(files: Iterable[SourceFile], encoding: str | None) -> Iterator[F
             data = decoding.read_bytes(file.path, MAX_PAGE_BYTES[kind])
         except decoding.READ_ERRORS as error:
             return _refuse, decoding.reason_of(error)  # to be told in its turn
-        return _fields, kind, file.url, data, encoding
+        return _fields, kind, file.url, data, encoding, file.address
 
     yield from starmap(operator.call, map(call, files))
 
@@ -74,13 +74,13 @@ def _refuse(reason: str) -> Parsed:
     raise UnreadableError(reason)
 
 
-def _fields(kind: str, name: str, data: bytes, encoding: str | None) -> Parsed:
+def _fields(kind: str, name: str, data: bytes, encoding: str | None, address: str) -> Parsed:
     if not data:
         raise UnreadableError("it is empty. Save or export it again")
     if kind not in ("pdf", *BINARY) and sniffing.is_binary(data[: sniffing.HEAD_BYTES]):
         raise UnreadableError("it holds binary data, not text")
     notes: list[str] = []
-    reading = Reading(name, ReadOptions(encoding=encoding), notes.append)
+    reading = Reading(name, ReadOptions(encoding=encoding), notes.append, address=address)
     if kind in BINARY:
         fields = extract_file(kind, data).fields()
     elif kind in FORMATS.values():

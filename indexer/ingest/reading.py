@@ -60,7 +60,8 @@ def read_file(
     """
     begun, notes = False, list[str]()
     abridged = file.stray and not options.skip_invalid
-    reading = Reading(str(file.path), options, notes.append if abridged else report, file.stray)
+    tell = notes.append if abridged else report
+    reading = Reading(str(file.path), options, tell, file.stray, file.address)
     try:
         for batch in _batches(file, reading, start, parsing):
             begun = True

@@ -9,6 +9,7 @@ from typing import Any
 
 from indexer.errors import OptionError, SourceError
 from indexer.ingest.files.remote import RemotePath
+from indexer.schema import address_of
 
 # JSON-ready. doc_id is a non-empty str; url, title and text are str when present; fetched_at is
 # UTC in ISO 8601; a tombstone has "deleted": True.
@@ -74,6 +75,11 @@ class SourceFile:
         parts = _as_text(self.folder).split("/") if self.folder else []
         folders = ["/".join(parts[: depth + 1]) for depth in range(len(parts))]
         return name_fields(_as_text(self.path.name)) | ({"folder": folders} if folders else {})
+
+    @property
+    def address(self) -> str:
+        """What links to it say, if the folder that was named is taken for a site."""
+        return address_of(self.fields())
 
     @property
     def appendable(self) -> bool:
@@ -147,6 +153,7 @@ class Reading:
     options: ReadOptions
     report: Report
     stray: bool = False  # see SourceFile
+    address: str = ""  # of a page in a folder, for its links to be resolved against
 
     def reject(self, place: int | str, reason: object) -> None:
         """Stop at the bad record at `place` (a line, or "record 7"), or report it and go on."""

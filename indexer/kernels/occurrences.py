@@ -12,6 +12,7 @@ from typing import Any
 from indexer.kernels import phrases
 from indexer.kernels.postings import SegmentView, bisect, find_doc, gallop, positions_of
 from indexer.kernels.program import END_LIST, FIRST_LIST, LIST, LOW, NODE, OP, PHRASE, after
+from indexer.kernels.proximity import REACH
 from indexer.kernels.runtime import Buffer, helper, kernel
 from indexer.kernels.scan import PLAIN, WIDTH_BITS, chunk_start, read_chunk
 
@@ -106,22 +107,29 @@ def count_in_sections(
     edges: Buffer,
     positions: Buffer,
     body_positions: Buffer,
-    num_terms: int,
+    places: Buffer,
     in_heading: Buffer,
     in_body: Buffer,
+    closeness: Buffer,
 ) -> None:
-    """Count each term in each section. The sections of document i are edges[i] up to edges[i + 1].
+    """Count each term of the sorted occurrences in each section, which has a row in `in_heading`
+    and `in_body`. The sections of document i are edges[i] up to edges[i + 1].
 
-    The last two arrays have a row for each section.
+    Two occurrences in a row add 1 / (1 + d)^2 to the section's `closeness`, if their terms are from
+    different `places` in the query and they are d away from standing as they do there.
     """
-    section, previous = 0, 1 << 62
+    section, previous = 0, -1
     for occurrence in occurrences:
-        place, position = occurrence >> DOC_SHIFT, position_of(occurrence)
-        if occurrence < previous or place != previous >> DOC_SHIFT:
-            section = edges[place]
-        section = gallop(positions, section, edges[place + 1], position + 1) - 1
+        document, position = occurrence >> DOC_SHIFT, position_of(occurrence)
+        section = max(section, edges[document])
+        section = gallop(positions, section, edges[document + 1], position + 1) - 1
         counts = in_heading if position < body_positions[section] else in_body
-        counts[section * num_terms + term_of(occurrence)] += 1
+        counts[section * len(places) + term_of(occurrence)] += 1
+        if previous >> DOC_SHIFT == document and position_of(previous) >= positions[section]:
+            gap = places[term_of(occurrence)] - places[term_of(previous)]
+            distance = abs(position - position_of(previous) - gap)
+            if gap and distance <= REACH:
+                closeness[section] += 1 / ((1 + distance) * (1 + distance))
         previous = occurrence
 
 

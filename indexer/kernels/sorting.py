@@ -81,3 +81,22 @@ def sort_distinct(
             ranks[order[at]] = count - 1
         first = end
     return count
+
+
+@kernel(steps=lambda text, *_: len(text))
+def shared_starts(
+    text: Buffer,
+    starts: Buffer,
+    other_text: Buffer,
+    other_starts: Buffer,
+    others: Buffer,
+    out: Buffer,
+) -> None:
+    """Write how many first bytes, up to 255, string i shares with string others[i]."""
+    for number in range(len(out)):
+        string = string_at(text, starts, number)
+        other = string_at(other_text, other_starts, others[number] + 0)
+        size = 0
+        while size < min(len(string), len(other), 255) and string[size] == other[size]:
+            size += 1
+        out[number] = size

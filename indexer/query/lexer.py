@@ -1,12 +1,12 @@
 """Cut a query into lexemes. Whatever is not well-formed syntax comes out as a word."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from indexer.errors import QueryError
 from indexer.query.ranges import read_range
-from indexer.query.tree import Phrase, Prefix, Query, Word
+from indexer.query.tree import Either, Phrase, Prefix, Query, Word
 from indexer.schema import ORDERED_KINDS, Kind, find_field
 
 MAX_LENGTH = 10_000
@@ -16,7 +16,8 @@ QUOTES = '"“”„‟«»＂'
 OPERATORS = frozenset(("AND", "OR", "NOT"))
 
 _START = re.compile(r"\S")
-_SIGN = re.compile(r"[+-](?=[^\s+\-)])")
+_SIGN = re.compile(r"[+-](?=[^\s+\-)])(?![!#%&*/:<=>?@^|~]+(?!\S))")  # not in ->> or +=
+_LITERAL = re.compile(r"NOT\s+\w+|[^\s()]+")
 _FIELD = re.compile(r"([^\W\d][\w.-]{0,99}):(?!//)(?:\s+(?=[<>≤≥\[0-9]))?(?=[^\s)])")
 _PHRASE = re.compile(rf"[{QUOTES}]([^{QUOTES}]*)[{QUOTES}](?:~([0-9]{{1,9}}))?")
 _RANGE = re.compile(r'[\[{][^\[\]{}]*[\]}]|[<>=]*\s*"[^"]*"|[<>≤≥]=?\s*[^\s()]+|[^\s()]+')
@@ -46,7 +47,10 @@ def check_length(query: str) -> None:
 
 
 class Lexer:
-    def __init__(self, query: str, fields: Fields, strict: bool = False) -> None:
+    def __init__(
+        self, query: str, fields: Fields, strict: bool = False, literal: Container[int] = ()
+    ) -> None:
+        self._literal = literal
         self._query, self._fields, self._strict = query, fields, strict
 
     def complain(self, at: int, problem: str) -> None:
@@ -100,6 +104,11 @@ class Lexer:
 
     def _next(self, at: int) -> Lexeme:
         query = self._query
+        if at in self._literal and (words := _LITERAL.match(query, at)):
+            # As "not" is a stop word, it takes a phrase to tell NOT NULL from NULL.
+            word = Word(words[0])
+            node = Either((word, Phrase(words[0]))) if words[0].startswith("NOT") else word
+            return Lexeme("leaf", at, words.end(), node)
         signed = _SIGN.match(query, at) and (at == 0 or query[at - 1] not in ")" + QUOTES)
         if signed or query[at] in "()":
             return Lexeme(query[at], at, at + 1)

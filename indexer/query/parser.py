@@ -7,6 +7,7 @@ unary    = "NOT" unary | "(" group ")" | leaf
 """
 
 import re
+from collections.abc import Container
 
 from indexer.errors import QueryError
 from indexer.query.lexer import OPERATORS, Fields, Lexeme, Lexer
@@ -19,12 +20,15 @@ MAX_DEPTH = 50
 _ONE_LEAF = re.compile(r'"([\w ]*)"|([a-z]+):([a-z]+)')
 
 
-def parse(query: str, fields: Fields = dict, strict: bool = False) -> Query:
-    return shortcut(query, fields) or parse_in_full(query, fields, strict)
+def parse(
+    query: str, fields: Fields = dict, strict: bool = False, literal: Container[int] = ()
+) -> Query:
+    """`literal` has the offset of each `-` and `NOT` that is no operator."""
+    return shortcut(query, fields) or parse_in_full(query, fields, strict, literal)
 
 
-def parse_in_full(query: str, fields: Fields, strict: bool) -> Query:
-    return _Parser(Lexer(query, fields, strict).lexemes(), fields).group(0)
+def parse_in_full(query: str, fields: Fields, strict: bool, literal: Container[int] = ()) -> Query:
+    return _Parser(Lexer(query, fields, strict, literal).lexemes(), fields).group(0)
 
 
 def shortcut(query: str, fields: Fields) -> Query | None:

@@ -4,12 +4,16 @@ from typing import NamedTuple
 
 from indexer.query.tree import Either, Phrase, Prefix, Query, Word, wanted_parts
 
-MOST_READINGS = 6
+MOST_READINGS = 8
 
 
 class Reading(NamedTuple):
     words: tuple[str, ...]
     weight: float  # 1 for the words as typed
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.words)
 
 
 def readings(query: Query) -> list[Reading]:

@@ -1,12 +1,17 @@
-"""The default ranker: BM25 with the signals that measured better, in two stages."""
+"""The default ranker: BM25, and the signals that measured better."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from indexer.analysis.stopwords import FUNCTION_WORDS
-from indexer.engine.occurrences import FUNCTION_WORD_WEIGHT
+from indexer.rank.coverage import Coverage
 from indexer.rank.dense import Dense
+from indexer.rank.forms import TypedForms
+from indexer.rank.labels import Labels
+from indexer.rank.links import Links
+from indexer.rank.popularity import Popularity
 from indexer.rank.proximity import Proximity
+from indexer.rank.sections import Sections
 from indexer.rank.stage import Stage
 from indexer.rank.titles import Titles
 from indexer.schema import MAIN_FIELD, check_number
@@ -16,6 +21,7 @@ from indexer.scoring.ranker import Clause, Collection, QueryTerm, Ranker, Statis
 # A field's weight is 1 for being in the bag of all fields, plus its share in a clause of its own.
 FIELD_WEIGHTS = {"title": 1.35, "headings": 1.5}
 FIELD_B = 0.75
+FUNCTION_WORD_WEIGHT = 0.2
 # These put C++ before C, and 3.11 before 3 and 11.
 PART_WEIGHT = 0.5
 WHOLE_FORM_WEIGHT = 0.5
@@ -23,16 +29,15 @@ WHOLE_FORM_WEIGHT = 0.5
 
 @dataclass(frozen=True)
 class Auto(Ranker):
-    """BM25 over all fields, and again over the title and headings; then, among the best
-    documents, bonuses for query words that stand as they were typed (`proximity`) and for a
-    query that is the title (`whole_title`). Where the index has vectors, the nearest document
-    gains `meaning` times the best score, and the next nearest in proportion.
+    """BM25 over all fields, and again over the title and headings; then the stages below.
 
     A term weighs more the more it repeats within the documents that have it, (cf / df) ^
-    `burstiness`, since a word that a text is about recurs (Church and Gale, 1995).
+    `burstiness`, since a word that a text is about recurs (Church and Gale, 1995). Each later
+    parameter is the weight of one stage, which 0 turns off.
     """
 
     name = "auto"
+    relaxes = True
 
     k1: float = 1.0
     b: float = 0.6
@@ -41,19 +46,33 @@ class Auto(Ranker):
     proximity: float = 0.25
     whole_title: float = 1.0
     meaning: float = 0.5
+    coverage: float = 0.5
+    sections: float = 3.0
+    labels: float = 1.0
+    links: float = 0.15
+    popularity: float = 2.0
+    typed_forms: float = 0.5
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_number("burstiness", self.burstiness, 2)
-        for name in ("proximity", "whole_title", "meaning"):
-            check_number(name, getattr(self, name))
+        for each in fields(self)[4:]:
+            check_number(each.name, getattr(self, each.name))
 
     def stages(self) -> Sequence[Stage]:
-        return (
-            Titles(self.whole_title),
+        """Those that add a share of the score so far come after those that make it up."""
+        stages = (
+            Coverage(self.coverage),
             Proximity(self.proximity, self.k1, self.b),
+            Sections(self.sections),
+            Labels(self.labels),
+            Links(self.links),
+            Popularity(self.popularity),
+            Titles(self.whole_title),
+            TypedForms(self.typed_forms),
             Dense(self.meaning),
         )
+        return [stage for stage in stages if stage.weight]
 
     def _field_weights(self, collection: Collection) -> tuple[float, dict[str, float]]:
         """The bag carries the weight that all fields share, and each field what it has besides."""

@@ -1,7 +1,6 @@
 """Join the documents nearest in meaning to those that match in words."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,15 +15,12 @@ DEPTH = 100  # documents taken by meaning
 LEAST_COSINE = 0.25  # for one that has none of the query's words to count as a match
 
 
-@dataclass(frozen=True)
 class Dense(Stage):
     """The nearest document gains `weight` times the best score, and the next ones in proportion,
     down to nothing for the first that is left out."""
 
-    weight: float
-
     def applies_to(self, engine: Engine) -> bool:
-        return bool(self.weight and engine.snapshot.commit.settings.model)
+        return bool(engine.snapshot.commit.settings.model)
 
     def rewrite(self, query: Query, engine: Engine) -> Query:
         """Meaning stands in for the bare words alone: operators, phrases and filters still hold."""

@@ -22,7 +22,6 @@ class Proximity(Stage):
     """Two words score as one BM25 term with the lower of their weights, whose frequency is how
     close together they come."""
 
-    weight: float
     k1: float
     b: float
 

@@ -6,6 +6,7 @@ negative, so the other matches follow on, page after page.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ class Context(NamedTuple):
     query: Query
     program: Program
     reader: HitReader
+    notes: dict[type, Any]  # what a stage has worked out and needs again, by its class
 
 
 class Gain(NamedTuple):
@@ -53,6 +55,7 @@ class Candidates(NamedTuple):
 
     doc_nums: Array
     scores: Array
+    unit: float  # the first stage's best score
     gains: tuple[Gain, ...] = ()
 
     def plus(
@@ -60,7 +63,9 @@ class Candidates(NamedTuple):
     ) -> "Candidates":
         values = on_grid(values)
         scores = self.scores + (values.sum(axis=1) if parts else values)
-        return Candidates(self.doc_nums, scores, (*self.gains, Gain(name, values, parts, details)))
+        return Candidates(
+            self.doc_nums, scores, self.unit, (*self.gains, Gain(name, values, parts, details))
+        )
 
     def with_rest(self, scores: Array, doc_nums: Array) -> tuple[Array, Array]:
         """The scores and doc_nums of the candidates, and of the first stage's other hits."""
@@ -74,8 +79,11 @@ class Candidates(NamedTuple):
         return [part for row in rows for gain in self.gains for part in gain.explain(row)]
 
 
+@dataclass(frozen=True)
 class Stage:
     """One signal. It keeps no state, since all threads share it."""
+
+    weight: float
 
     def applies_to(self, engine: Engine) -> bool:
         """Whether the index has what this signal goes by."""
@@ -102,7 +110,7 @@ def refine(stages: Sequence[Stage], context: Context, scores: Array, doc_nums: A
             others = context.engine.matching(context.program, np.array(sorted(nominees)))
             scores = np.concatenate([scores, context.program.scores(others)])
             doc_nums = np.concatenate([doc_nums, others])
-    candidates = Candidates(doc_nums, scores)
+    candidates = Candidates(doc_nums, scores, float(scores[0]))
     for stage in stages:
         candidates = stage.rescore(candidates, context)
     return candidates

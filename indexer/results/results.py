@@ -18,9 +18,11 @@ class Results(Sequence[Hit]):
     """A sequence of hits, best first. They are ranked; the rest is read from `source` on demand."""
 
     corrected: str | None = None  # what was searched for, if spelling changed it
+    completed: str | None = None  # the likeliest of what was, if the last word was cut short
     suggestion: str | None = None  # what may have been meant, if the query was left as it is
     rewritten: str | None = None  # what a language model made of the query
     notice: str | None = None  # what else the searcher should know
+    match = "any"  # "all" if the hits have all the words that were side by side
     _hits: list[Hit] | None = None
 
     def __init__(
@@ -83,7 +85,7 @@ class Results(Sequence[Hit]):
             "total": self.total,
             "hits": [hit.to_dict() for hit in self],
         }
-        extras = ("facets", "excluded", "suggestion", "rewritten", "notice")
+        extras = ("facets", "excluded", "completed", "suggestion", "rewritten", "notice")
         return answer | {name: value for name in extras if (value := getattr(self, name))}
 
     def to_pandas(self) -> "pandas.DataFrame":

@@ -10,6 +10,7 @@ class Boolean(Ranker):
     """The matching set, unranked: every score is 0, so hits come in doc_id order."""
 
     name = "boolean"
+    reads_operators = True
 
     def clauses(self, query: Statistics) -> list[Clause]:
         return []

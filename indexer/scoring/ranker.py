@@ -103,6 +103,10 @@ class Ranker:
     name: ClassVar[str]
     # Whether, in the query language, `a OR a` is just `a`. Plain text is always a bag of words.
     idempotent: ClassVar[bool] = False
+    # Whether `-m` and `NOT NULL` always exclude, even where the documents have them as words.
+    reads_operators: ClassVar[bool] = False
+    # Whether a query that finds nothing is asked again without what it only implied.
+    relaxes: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         for name, most in ("k1", 1000), ("b", 1):

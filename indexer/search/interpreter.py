@@ -1,15 +1,19 @@
 """Work out what a typed query means: parse it, and then rewrite its tree."""
 
 from dataclasses import dataclass
+from functools import partial
 
-from indexer.analysis import Token
 from indexer.engine.engine import Engine
+from indexer.errors import OptionError
 from indexer.query.filters import read_filter
+from indexer.query.guessing import guess
 from indexer.query.lexer import MAX_LENGTH, check_length
+from indexer.query.matching import relaxations, with_all_words
+from indexer.query.options import literal_operators
 from indexer.query.parser import parse, parse_words
-from indexer.query.spelling import Speller
 from indexer.query.synonyms import Synonyms
 from indexer.query.tree import Everything, Filtered, Query
+from indexer.rank import Ranker
 from indexer.search.request import Request
 
 
@@ -17,10 +21,8 @@ from indexer.search.request import Request
 class Interpretation:
     typed: Query  # as it was read, with any corrections
     query: Query  # what is to be run
-    corrected: str | None = None
-    suggestion: str | None = None
-    rewritten: str | None = None
-    notice: str | None = None
+    # What the results are to say of how it was read, by the names of their attributes.
+    remarks: dict[str, str | None]
 
 
 class Interpreter:
@@ -29,40 +31,67 @@ class Interpreter:
         recorded = engine.snapshot.commit.settings.synonyms
         self._synonyms = Synonyms(engine, recorded) if recorded else None
 
-    def interpret(self, request: Request) -> Interpretation:
+    def interpret(self, request: Request, ranker: Ranker) -> Interpretation:
         text = request.query
+        remarks: dict[str, str | None] = {}
         if type(text) is not str or len(text) > MAX_LENGTH:
             check_length(text)
-        query = self._parse(text, request)
-        meant = Interpretation(query, query)
+        typed = query = self._parse(request, ranker, text)
         if request.rewrite:
             from indexer.query.language_model import try_rewriting
 
-            meant.rewritten, meant.notice = try_rewriting(text, query, request.rewrite)
-            if meant.rewritten:
-                query = meant.typed = self._parse(text := meant.rewritten, request)
+            rewritten, remarks["notice"] = try_rewriting(text, query, request.rewrite)
+            if rewritten:
+                text = remarks["rewritten"] = rewritten
+                typed = query = self._parse(request, ranker, text)
         if request.correct:
-            meant.corrected = Speller(self._engine, self._is_word).correct(text, request.syntax)
-            if meant.corrected:
-                query = meant.typed = self._parse(meant.corrected, request)
+            read = partial(self._parse, request, ranker)
+            typed, query, said = guess(
+                text, query, self._engine, read, self._is_word, request.syntax
+            )
+            remarks |= said
         if self._synonyms:
             query = self._synonyms.expand(query)
-        if (request.filter is not None or request.sort) and not text.strip():
-            query = Everything()  # With no query, a filter or a sort order browses the index.
-        meant.query = query if request.filter is None else self.filtered(query, request)
-        return meant
+        if request.match != "any":
+            query = self._tightened(query, request.match, remarks)
+        if ranker.relaxes and request.match != "all" and not request.strict:
+            query = self._relaxed(query, remarks)
+        if request.filter is not None or request.sort:
+            # With no query, a filter or a sort order browses the whole index.
+            query = self.filtered(query if text.strip() else Everything(), request)
+        return Interpretation(typed, query, remarks)
 
     def filtered(self, query: Query, request: Request) -> Query:
         if request.filter is None:
             return query
         return Filtered(query, read_filter(request.filter, self._engine.fields()))
 
-    def _parse(self, text: str, request: Request) -> Query:
-        if request.syntax:
-            return parse(text, self._engine.fields, request.strict)
-        return parse_words(text)
+    def _parse(self, request: Request, ranker: Ranker, text: str) -> Query:
+        if not request.syntax:
+            return parse_words(text)
+        if ("-" in text or "NOT" in text) and not (request.strict or ranker.reads_operators):
+            return parse(text, self._engine.fields, False, literal_operators(text, self._engine))
+        return parse(text, self._engine.fields, request.strict)
 
-    def _is_word(self, token: Token) -> bool:
+    def _is_word(self, word: str) -> bool:
         vectors = self._engine.vectors
-        known = vectors is not None and vectors.encoder.knows(token.folded)
-        return known or (self._synonyms is not None and self._synonyms.knows(token.folded))
+        known = vectors is not None and vectors.encoder.knows(word)
+        return known or (self._synonyms is not None and self._synonyms.knows(word))
+
+    def _tightened(self, query: Query, match: str, remarks: dict[str, str | None]) -> Query:
+        """Filters have no say in this or in `_relaxed`, so that they only ever narrow the hits."""
+        if match not in ("all", "best"):
+            raise OptionError(f"match is 'any', 'all' or 'best', not {match!r}.")
+        tight = with_all_words(query)
+        if match == "best" and tight != query and not self._engine.count(tight):
+            return query
+        remarks["match"] = "all"
+        return tight
+
+    def _relaxed(self, query: Query, remarks: dict[str, str | None]) -> Query:
+        if (looser := relaxations(query)) and not self._engine.count(query):
+            for relaxed, asked in looser:
+                if self._engine.count(relaxed):
+                    remarks["notice"] = f"No document has all of the query. These have {asked}."
+                    return relaxed
+        return query

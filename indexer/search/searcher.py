@@ -62,8 +62,10 @@ class Searcher:
             ranker = make_ranker(
                 snapshot.commit.settings.ranker or "auto" if given is None else given
             )
-            columns = FieldColumns.of(snapshot, ranker.scored_fields(snapshot))
             stages = [stage for stage in ranker.stages() if stage.applies_to(self.engine)]
+            labels = self.engine.label_fields if stages else ()
+            fields = dict.fromkeys([*ranker.scored_fields(snapshot), *labels])
+            columns = FieldColumns.of(snapshot, list(fields))
             if len(self._rankers) >= MOST_RANKERS:
                 self._rankers.clear()
             bound = self._rankers[given] = BoundRanker(ranker, columns, stages)
@@ -83,9 +85,9 @@ class Searcher:
             k = request.k = check_count("k", k)
             offset = request.offset = check_count("offset", offset)
         if query is None:
-            meant = self.interpreter.interpret(request)
+            meant = self.interpreter.interpret(request, ranker.ranker)
         else:
-            meant = Interpretation(query, self.interpreter.filtered(query, request))
+            meant = Interpretation(query, self.interpreter.filtered(query, request), {})
         query, depth, sort_keys, facets = meant.query, offset + k, None, {}
         for stage in ranker.stages:
             query = stage.rewrite(query, engine)
@@ -107,9 +109,8 @@ class Searcher:
         if request.offset:
             scores, doc_nums = scores[request.offset :], doc_nums[request.offset :]
         results = Results(details, request.query, request.offset, scores, doc_nums)
-        if meant.corrected or meant.suggestion or meant.rewritten or meant.notice:
-            results.corrected, results.suggestion = meant.corrected, meant.suggestion
-            results.rewritten, results.notice = meant.rewritten, meant.notice
+        if meant.remarks:
+            vars(results).update(meant.remarks)
         for field, (facet, most) in plan.facets.items():
             results.facets[field] = facet.commonest(most)
         return results
@@ -125,7 +126,7 @@ class Searcher:
         details = Details(self.engine, ranker, plan.meant.typed, plan.query, plan.program, total)
         if not (stages and plan.sort_keys is None and request.k and len(scores)):
             return details, scores, doc_nums
-        context = Context(self.engine, plan.query, plan.program, details.reader())
+        context = Context(self.engine, plan.query, plan.program, details.reader(), {})
         details.candidates = refine(stages, context, scores, doc_nums)
         scores, doc_nums = details.candidates.with_rest(scores, doc_nums)
         return details, *self.engine.select(scores, doc_nums, request.offset + request.k)

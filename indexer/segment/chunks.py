@@ -80,6 +80,7 @@ class ChunkAnalysis:
 
     terms: SortedStrings
     forms: SortedStrings  # folded and unstemmed
+    form_terms: Array
     token_starts: Array
     token_forms: Array
     token_terms: Array
@@ -129,7 +130,8 @@ def analyze_chunks(lines: Array, analyzer: Analyzer) -> ChunkAnalysis:
     del chunks, others
     terms, form_terms = sort_strings(list(map(analyzer.term_of, forms)))
     sorted_forms, form_numbers = sort_strings(forms)
-    token_terms = form_terms[token_forms]
+    token_terms, sorted_terms = form_terms[token_forms], np.empty(sorted_forms.size, np.uint32)
+    sorted_terms[form_numbers] = form_terms
     counted = terms.first_bytes() != ord(STOP_MARK)
     token_starts = starts_of(sizes)
     digests = np.empty(len(widths), np.int64)
@@ -137,6 +139,7 @@ def analyze_chunks(lines: Array, analyzer: Analyzer) -> ChunkAnalysis:
     return ChunkAnalysis(
         terms,
         sorted_forms,
+        sorted_terms,
         token_starts.astype(np.uint32),
         form_numbers[token_forms],
         token_terms,

@@ -52,6 +52,7 @@ class Inverted:
     lengths: dict[str, Array]  # by field
     words: SortedStrings
     word_counts: Array
+    word_terms: Array
     measures: dict[str, Array]  # see MEASURES
 
 
@@ -127,6 +128,7 @@ def invert(
         {field: per_document(lengths, spans.fields == n) for n, field in enumerate(fields)},
         analysis.forms,
         _sum_by(analysis.token_forms, word_counts, analysis.forms.size),
+        analysis.form_terms,
         {
             "bag_lengths": per_document(lengths, views[0][0]),
             "text_widths": per_document(widths, in_text),
@@ -153,7 +155,9 @@ def pack(inverted: Inverted, num_docs: int) -> tuple[dict[str, Array], dict[str,
         packing = pool.submit(_pack_postings, inverted.doc_nums, inverted.list_sizes, num_docs)
         arrays = {
             **{f"terms.{name}": array for name, array in inverted.terms._asdict().items()},
-            **pack_lexicon(inverted.words, inverted.word_counts),
+            **pack_lexicon(
+                inverted.words, inverted.word_counts, inverted.terms, inverted.word_terms
+            ),
             **{f"lengths/{field}": narrow(lengths) for field, lengths in inverted.lengths.items()},
             **inverted.measures,
             "positions": inverted.positions,

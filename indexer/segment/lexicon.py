@@ -1,21 +1,32 @@
 """A segment's unstemmed words, arranged for completing and for correcting."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
 import zstandard
 
 from indexer.kernels.dictionary import find_terms
+from indexer.kernels.sorting import shared_starts
 from indexer.segment.terms import SortedStrings
 from indexer.storage.arrays import Array, ArrayFile, starts_of
 
-_ARRAYS = {"text": np.uint8, "sizes": np.uint32, "keys": np.int64, "counts": np.uint32}
+_ARRAYS = {
+    "text": np.uint8,
+    "sizes": np.uint32,
+    "keys": np.int64,
+    "counts": np.uint32,
+    "kept": np.uint8,
+}
 
 
-def pack_lexicon(words: SortedStrings, counts: Array) -> dict[str, Array]:
+def pack_lexicon(
+    words: SortedStrings, counts: Array, terms: SortedStrings, term_nums: Array
+) -> dict[str, Array]:
     """Compressed, since they are only ever read whole."""
-    arrays = words.text, np.diff(words.starts), words.keys, counts
+    kept = np.empty(words.size, np.uint8)  # how much of its start each word's term has
+    shared_starts.run(words.text, words.starts, terms.text, terms.starts, term_nums, kept)
+    arrays = words.text, np.diff(words.starts), words.keys, counts, kept
     return {
         f"words.{name}": np.frombuffer(zstandard.compress(array.astype(dtype).data, 1), np.uint8)
         for (name, dtype), array in zip(_ARRAYS.items(), arrays, strict=True)
@@ -27,10 +38,11 @@ class Lexicon:
     "email" for "e-mail", or occurs only in text that may not be shown."""
 
     def __init__(self, file: ArrayFile) -> None:
-        text, sizes, keys, self.counts = (
+        text, sizes, keys, self.counts, self._kept = (
             np.frombuffer(zstandard.decompress(file[f"words.{name}"].data), dtype)
             for name, dtype in _ARRAYS.items()
         )
+        self._counts = self.counts.data
         self._sorted = SortedStrings(text, starts_of(sizes).astype(np.uint32), keys)
         self._dictionary, self.words = self._sorted.dictionary(), self._sorted.strings()
 
@@ -40,15 +52,23 @@ class Lexicon:
 
     def count(self, word: str) -> int:
         found = self._find(word, False)
-        return int(self.counts[found.start]) if found else 0
+        return self._counts[found.start] if found else 0
 
-    def starting_with(self, prefix: str, most: int | None = None) -> list[str]:
-        """All such words, or the commonest of those that may be offered."""
+    def starting_with(self, prefix: str, most: int) -> list[str]:
+        """The commonest such words that may be offered."""
         found = self._find(prefix, True)
-        if most is None:
-            return list(map(self.words.__getitem__, found))
-        counts = self.counts[found.start : found.stop].astype(np.int64)
-        return [self.words[found.start + at] for at in lowest(-counts, most) if counts[at]]
+        numbers: Iterable[int] = found
+        if len(found) > most:
+            counts = self.counts[found.start : found.stop].astype(np.int64)
+            numbers = [found.start + at for at in lowest(-counts, most)]
+        numbers = sorted(numbers, key=self._counts.__getitem__, reverse=True)
+        return [self.words[number] for number in numbers if self._counts[number]]
+
+    def stemmed_past(self, prefix: str) -> list[str]:
+        """The words that start with the prefix though their terms may not: "running" for "runn"."""
+        found, size = self._find(prefix, True), len(prefix.encode(errors="replace"))
+        places = np.flatnonzero(self._kept[found.start : found.stop] < min(size, 255))
+        return [self.words[found.start + at] for at in places.tolist()]
 
     @cached_property
     def _by_length(self) -> tuple[Array, Array, Array]:

@@ -5,6 +5,7 @@ from array import array
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from indexer.schema import address_of
 from indexer.segment.stored import OUTLINE_FIELDS, Document
 from indexer.storage.arrays import Array, narrow
 
@@ -22,7 +23,7 @@ class LinkWriter:
 
     def add(self, doc_num: int, document: Document) -> None:
         """A page is a document with a URL and an outline. Its links to itself do not count."""
-        url, outlinks = document.get("url"), document.get("outlinks")
+        url, outlinks = address_of(document), document.get("outlinks")
         if not url or document.keys().isdisjoint(OUTLINE_FIELDS):
             return
         self._pages.append(doc_num)

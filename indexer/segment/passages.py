@@ -14,6 +14,11 @@ PASSAGE = 1600  # about 250 words
 # The best places to cut come first. A cut at any of them changes no token.
 _BREAKS = [re.compile(end) for end in (r"\n", r"[.!?] |[。！？]", r"[ \t]|[、，]")]
 
+_ENTRY = re.compile(r"(?:\. ?\.\s*|[^\W\d]\S*,?\s+)(?:\d{1,4}|[ivx]{1,5})(?:[-–,]\s?\d{1,4})*$")
+_HEADING = re.compile(
+    r"((?:[A-Z][a-z]+ )?(?:\d+|[A-Z](?=\.))(?:\.\d+)*[.:]? )?([^\W\da-z].{0,80}[^\s.,;:])"
+)
+
 
 def passages_of(document: Document) -> list[StoredPassage]:
     """They make up the text. There are none if it is to be left whole."""
@@ -34,6 +39,25 @@ def heading_size(passage: StoredPassage) -> int:
     line = passage.text.partition("\n")[0]
     is_heading = passage.heading and " ".join(line.split()).startswith(passage.heading)
     return min(len(line) + 1, len(passage.text)) if is_heading and len(line) < PASSAGE // 4 else 0
+
+
+def is_listing(lines: list[str]) -> bool:
+    """Whether these are the lines of a table of contents or an index, which end in page numbers."""
+    entries = sum(_ENTRY.search(line[-40:]) is not None for line in lines)
+    return entries >= 3 and 5 * entries >= 2 * len(lines)
+
+
+def is_list_of_links(document: Document) -> bool:
+    """Whether a page is little else, as a site's table of contents is."""
+    links = document.get("outlinks")
+    return isinstance(links, list) and len(links) >= max(10, len(document[MAIN_FIELD]) / 60)
+
+
+def headings_among(lines: list[str]) -> Iterator[tuple[str, bool]]:
+    """The lines that look like headings, and whether each is numbered, and so surely is one."""
+    for line in lines:
+        if found := _HEADING.fullmatch(line):
+            yield found[2], bool(found[1])
 
 
 def _sections(given: Any, text: str) -> dict[int, tuple[str, str]]:

@@ -71,6 +71,7 @@ def from_json(data: Mapping[str, Any], analyzer: Analyzer, kinds: Mapping[str, K
         {field: np.array(lengths, np.int64) for field, lengths in data["lengths"].items()},
         sort_strings(list(data["words"]))[0],
         np.array(list(data["words"].values())),
+        np.array([term_nums[analyzer.term_of(word)] for word in data["words"]], np.uint32),
         {name: np.array(values, np.int64) for name, values in data["measures"].items()},
     )
     builder = SegmentBuilder(analyzer, kinds, inverted)

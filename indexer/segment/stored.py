@@ -68,16 +68,21 @@ class StoredReader:
     def passage(self, number: int) -> StoredPassage:
         return StoredPassage(*orjson.loads(self._passages.line(number)))
 
-    def document(self, doc_num: int) -> Document:
+    def without_text(self, doc_num: int) -> Document:
+        """The head with its outline."""
         head = self.head(doc_num)
         if not is_head(head):
             return head
-        of_passages, of_outlines = self._owners
-        first, end = bisect_left(of_passages, doc_num), bisect_left(of_passages, doc_num + 1)
-        lines = islice(self._passages.lines(first), end - first)
-        text = "".join([orjson.loads(line)[-1] for line in lines])
-        outline: Document = orjson.loads(self._outlines.line(bisect_left(of_outlines, doc_num)))
-        return head | outline | {MAIN_FIELD: text}
+        outline: Document = orjson.loads(self._outlines.line(bisect_left(self._owners[1], doc_num)))
+        return head | outline
+
+    def document(self, doc_num: int) -> Document:
+        document = self.without_text(doc_num)
+        if is_head(document):
+            first, end = (bisect_left(self._owners[0], at) for at in (doc_num, doc_num + 1))
+            lines = islice(self._passages.lines(first), end - first)
+            document[MAIN_FIELD] = "".join([orjson.loads(line)[-1] for line in lines])
+        return document
 
     def line(self, doc_num: int) -> bytes:
         """The whole document's JSON."""

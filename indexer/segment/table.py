@@ -42,6 +42,7 @@ class DocumentTable:
         self._origins: list[int] = []
         self._title_keys: list[Array] = [np.zeros((2, 0), np.uint32)]
         self._tombstones: list[int] = []
+        self._unarchived: list[int] = []
         self._columns: dict[str, ColumnWriter] = {}
         self._links = LinkWriter()
         self._sections = SectionWriter()
@@ -71,6 +72,7 @@ class DocumentTable:
         hidden = np.zeros(len(documents), bool)
         if "noarchive" in names:
             hidden[:] = [bool(document.get("noarchive")) for document in documents]
+            self._unarchived += (first + np.flatnonzero(hidden)).tolist()
         found = []
         for name in sorted(names, key=lambda name: (name != MAIN_FIELD, name)):
             concealed = hidden if name in UNARCHIVED_FIELDS else np.zeros_like(hidden)
@@ -131,7 +133,7 @@ class DocumentTable:
         for doc_num, text in zip(texts.doc_nums.tolist(), texts.values, strict=True):
             document, own = documents[doc_num - first], [text]
             if passages := passages_of(document):
-                own = self._sections.add(doc_num, document.get("url", ""), passages)
+                own = self._sections.add(doc_num, document, passages)
                 head, outline = map(orjson.dumps, take_apart(document))
                 self._heads[doc_num] = head
                 self._outlines.append(outline)
@@ -149,6 +151,7 @@ class DocumentTable:
             "id_hashes": hashes(list(map(str.encode, self._ids))),
             "origins": narrow(np.array(self._origins, np.int64)),
             "tombstones": np.array(self._tombstones, np.uint32),
+            "unarchived": np.array(self._unarchived, np.uint32),
             **self._sections.arrays(),
             **self._links.arrays(),
         }

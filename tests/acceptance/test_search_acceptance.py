@@ -11,6 +11,7 @@ import indexer
 
 SHARED = Path(__file__).parents[3] / "shared"
 PYTHON_DOCS = Path("/usr/share/doc/python3.11/html")
+POSTGRESQL_DOCS = Path("/usr/share/doc/postgresql-doc-15/html")
 
 pytestmark = pytest.mark.skipif(not SHARED.is_dir(), reason="no ../shared folder")
 needs_docs = pytest.mark.skipif(not PYTHON_DOCS.is_dir(), reason="python3.11-doc is not installed")
@@ -33,14 +34,29 @@ def test_queries_as_people_type_them():
 
 def test_relevance(tmp_path):
     table = figures(tmp_path, "relevance.py", "--semantic")
-    assert table["default"]["mean"] >= 0.515 and table["semantic"]["mean"] >= 0.555
+    assert table["default"]["mean"] >= 0.524 and table["semantic"]["mean"] >= 0.562
     assert all(table["default"][name] >= score - 0.01 for name, score in table["bm25"].items())
 
 
 @needs_docs
 def test_known_items(tmp_path):
     table = figures(tmp_path, "known_item.py", PYTHON_DOCS)
-    assert table["modules"] >= 0.92 and table["members"] >= 0.88 and table["typos"] >= 0.85
+    assert table["modules"] >= 0.98 and table["members"] >= 0.95 and table["typos"] >= 0.98
+
+
+@needs_docs
+@pytest.mark.skipif(not POSTGRESQL_DOCS.is_dir(), reason="postgresql-doc-15 is not installed")
+def test_a_search_leads_where_a_manuals_own_index_does(tmp_path):
+    python = figures(tmp_path, "site_search.py", PYTHON_DOCS, "genindex-all.html")["mean"]
+    postgresql = figures(tmp_path, "site_search.py", POSTGRESQL_DOCS, "bookindex.html")["mean"]
+    mean = {name: (python[name] + postgresql[name]) / 2 for name in python}
+    assert mean["page"] >= 0.70 and mean["top 5"] >= 0.90 and mean["place"] >= 0.63
+
+
+def test_a_shopper_gets_the_book_that_they_mean(tmp_path):
+    table = figures(tmp_path, "catalogue.py")
+    assert table["default"]["mean"] >= 0.96 and table["popularity"]["mean"] >= 0.98
+    assert min(table["popularity"].values()) >= 0.95
 
 
 def test_misspellings_are_put_right(goodreads):

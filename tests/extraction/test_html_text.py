@@ -92,23 +92,20 @@ LINKED = """<nav><a href=menu.html>menu</a></nav><h2 id=top>Top<a href="#top">¶
 
 
 @pytest.mark.parametrize(
-    ("url", "root", "targets"),
+    ("url", "targets"),
     [
         (
             "https://e.org/d/p",
-            "",
             "https://e.org/d/a%20b.html?a=2&z=1#café|https://e.org/d/p#own|https://e.org/up/"
             "|https://e.org/root.html|",
         ),
-        ("d/p.html", "", "d/a b.html#café|d/p.html#own|up/index.html|"),
-        ("p.html", ".", "a b.html#café|p.html#own|../up/index.html|root.html|"),
-        ("/s/d/p", "/s", "/s/d/a b.html#café|/s/d/p#own|/s/up/index.html|/s/root.html|"),
-        ("s3://b/d/p", "", "s3://b/d/a b.html#café|s3://b/d/p#own|s3://b/up/index.html|"),
-        ("", "", ""),
+        ("/d/p.html", "/d/a b.html#café|/d/p.html#own|/up/index.html|/root.html|"),
+        ("/p.html", "/a b.html#café|/p.html#own|/up/index.html|/root.html|"),
+        ("", ""),
     ],
 )
-def test_outlinks_name_documents_and_sections_as_they_name_themselves(url, root, targets):
-    outlinks = extract_html(LINKED, url, root=root).fields()["outlinks"]
+def test_outlinks_name_documents_and_sections_as_they_name_themselves(url, targets):
+    outlinks = extract_html(LINKED, url).fields()["outlinks"]
     assert "|".join(outlinks) == f"{targets}http://other.org/#x"
 
 

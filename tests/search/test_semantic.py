@@ -67,7 +67,7 @@ def test_an_update_embeds_only_what_is_new(model, tmp_path, monkeypatch):
     assert encoded == ["A bus."]
     fresh = indexer.build(list(index.documents()), semantic=True)
     assert ranking(indexer.open(tmp_path), "car") == ranking(fresh, "car")
-    assert not indexer.build(DOCUMENTS, tmp_path, semantic=False).search("car")
+    assert not indexer.build(DOCUMENTS, tmp_path, semantic=False).search("car", correct=False)
 
 
 def test_the_graph_finds_nearly_all_that_exact_search_does(monkeypatch):

@@ -1,8 +1,13 @@
 """What a hit shows."""
 
-from indexes import texts
+import random
+import re
+
+import pytest
+from indexes import kernels, texts
 
 import indexer
+from indexer.segment.blocks import BlockReader
 
 FILLER = "Nothing much happens here at all. " * 20
 
@@ -105,3 +110,65 @@ def test_results_as_a_table_and_as_json():
 
 def test_a_huge_word_does_not_push_the_match_out_of_the_snippet():
     assert texts("x" * 5000 + " a whale").search("whale")[0].snippet == "… a whale"
+
+
+def test_the_phrase_is_shown_and_not_its_scattered_words():
+    text = f"The state has art on show. {FILLER}The mill is state of the art now. {FILLER}"
+    assert marks(only_hit({"text": text}, '"state of the art"')) == ["state of the art"]
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_marks_are_where_the_analyzer_finds_the_words(compiled):
+    """Through texts of any length, with compounds and scripts that shift the positions."""
+    chance = random.Random(4)
+    others = [
+        "e-mail",
+        "os.path.join",
+        "北京大学",
+        "“so”",
+        "naïve",
+        "--",
+        "->>",
+        "it's",
+        "a\n",
+        "x.",
+        "é" * 30,
+    ]
+    with kernels(compiled):
+        for size in [1, 5, 40, 300, 900, 3000] * 4:
+            words = chance.choices(others, k=size)
+            wanted, shown = chance.choice(
+                [
+                    ("Whales", "Whales"),
+                    ("sea-whale", "whale"),
+                    ("(whale),", "whale"),
+                    ("鯨whale", "whale"),
+                ]
+            )
+            words.insert(chance.randint(0, size), wanted)
+            document = {"doc_id": "0", "text": chance.choice([" ", "  ", "\n"]).join(words)}
+            hit = only_hit(document, "whale")
+            assert marks(hit) == [shown] and len(hit.snippet) < 320 and "\n" not in hit.snippet
+            assert hit.fields == document
+
+
+def test_a_snippet_reads_only_its_own_part_of_a_long_document(monkeypatch):
+    index = texts(f"{FILLER * 300}A whale. {FILLER * 300}")
+    read, block = [], BlockReader._block
+    monkeypatch.setattr(BlockReader, "_block", lambda *args: read.append(args) or block(*args))
+    assert "A whale." in index.search("whale").to_dict()["hits"][0]["snippet"]
+    assert len(read) <= 3
+
+
+def test_nothing_gives_out_the_words_of_a_page_that_is_not_to_be_archived():
+    secret = {"description": "Acme buys Initech", "text": "Our club dismissed Farthingale."}
+    hidden = {"doc_id": "0", "title": "Members", "headings": ["Farthingale"], "noarchive": True}
+    public = {"doc_id": "1", "description": "Our club", "text": "Nobody was dismissed."}
+    index = indexer.build([hidden | secret, public])
+    results = index.search("members", facets="description")
+    assert index.search("initech")[0].doc_id == "0"
+    shown = [results.to_dict(), results[0].passages, index.terms("0"), index.vector("0")]
+    shown += map(index.suggest, ["far", "members far", "ini", "club d"])
+    shown += [index.search(typed).to_dict() for typed in ("farthingal", "initehc")]
+    shown += [hit.explain() for hit in index.similar("0")]
+    assert not re.search("initech|farthingale|dismiss", str(shown).lower())

@@ -117,12 +117,8 @@ def test_suggestions(index):
         "phone",
         "Photography for Beginners",
     }
-    assert index.suggest("wizard l") == [
-        "wizard letter",
-        "wizard letters",
-        "wizard loop",
-        "wizard loop.create_task",
-    ]
+    assert index.suggest("his l") == ["his letter"]
+    assert index.suggest("wizard l") == []  # No document has such words side by side.
     assert index.suggest("Harry P") == ["Harry Potter"]
     assert index.suggest("") == index.suggest("qq") == []
     assert len(index.suggest("p", k=2)) == 2
@@ -131,7 +127,7 @@ def test_suggestions(index):
 def test_a_completion_is_chosen_to_go_with_the_words_before_it():
     index = texts(*["potential"] * 5, "harry potter", "harry potter", "harry has potential")
     assert index.suggest("pot") == ["potential", "potter"]
-    assert index.suggest("harry pot") == ["harry potter", "harry potential"]
+    assert index.suggest("harry pot") == ["harry potter"]
 
 
 def test_a_deleted_word_is_neither_suggested_nor_corrected_to():

@@ -66,7 +66,7 @@ def test_explain_adds_up_to_the_score(client):
 
 
 def test_suggest(client):
-    assert client.get("/api/suggest?q=harb").json()["suggestions"] == ["harbour", "Harbour Songs"]
+    assert client.get("/api/suggest?q=harb").json()["suggestions"] == ["Harbour Songs", "harbour"]
 
 
 def test_documents_are_listed_and_read(client):

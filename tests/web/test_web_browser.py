@@ -73,9 +73,9 @@ def test_results_and_suggestions_as_you_type(page):
     page.get_by_role("combobox", name="Search").press_sequentially("harb")
     expect(titles(page)).to_have_text(["Harbour Songs"])
     expect(page.get_by_role("listbox").get_by_role("option")).to_have_text(
-        ["harbour", "Harbour Songs"]
+        ["Harbour Songs", "harbour"]
     )
-    for key in ("ArrowDown", "ArrowDown", "Enter"):
+    for key in ("ArrowDown", "ArrowDown", "ArrowUp", "Enter"):
         page.keyboard.press(key)
     expect(page).to_have_url("/?q=Harbour+Songs")
     expect(page.locator(".hit h3 mark")).to_have_text(["Harbour", "Songs"])

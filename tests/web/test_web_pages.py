@@ -38,9 +38,10 @@ def test_a_correction_can_be_declined(client):
     assert texts(client, exact, ".empty h3") == ["Nothing matches “captian”"]
 
 
-def test_half_a_word_is_finished_only_while_typing(client):
-    assert texts(client, "/?q=gla&typing=1", ".hit h3") == ["On Glaciers"]
-    assert texts(client, "/?q=gla", ".hit h3") == []
+def test_half_a_word_is_finished_unless_the_search_is_to_be_exact(client):
+    assert texts(client, "/?q=gla", ".hit h3") == ["On Glaciers"]
+    assert texts(client, "/?q=gla", "#instead strong") == ["glaciers"]
+    assert texts(client, "/?q=gla&exact=1", ".hit h3") == []
 
 
 def test_a_facet_still_counts_its_other_values(client):

@@ -13,7 +13,7 @@ def fields(data: bytes, reading: Reading) -> Document:
     charset = reading.options.encoding or html_body_declared_encoding(data)
     charset = charset or encoding_for(data, reading)
     _, source = html_to_unicode(f"text/html; charset={charset}", data)
-    page = extract_html(tidy(source), "", links=False)
+    page = extract_html(tidy(source), reading.address, links=False)
     if page.refresh and len(page.text) < _NOTICE:
         raise UnreadableError("it only forwards to another page")
     return page.fields()

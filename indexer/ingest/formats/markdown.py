@@ -14,7 +14,7 @@ _RESERVED = ("doc_id", "url", "text", "deleted", "fetched_at", "headings", "sect
 
 def fields(data: bytes, reading: Reading) -> Document:
     declared, source = _front_matter(decode(data, encoding_for(data, reading)))
-    page = extract_markdown(source).fields()
+    page = extract_markdown(source, reading.address).fields()
     return page | declared | {"title": str(declared.get("title") or page["title"])}
 
 

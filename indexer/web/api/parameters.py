@@ -1,6 +1,6 @@
 """What the API takes, checked, and in the terms of `Index.search`."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import parse_qsl
 
 import orjson
@@ -25,7 +25,7 @@ class Scoring(BaseModel):
     ranker: str | None = Field(None, description=f"One of {', '.join(indexer.RANKERS)}.")
     k1: float | None = Field(None, description="How soon a term's repeats stop counting.")
     b: float | None = Field(None, description="How much length counts against a hit, 0 to 1.")
-    correct: bool = Field(True, description="Put misspelt words right.")
+    correct: bool = Field(True, description="Put misspelt words right, and finish the last.")
     syntax: bool = Field(True, description="False reads the query as plain words.")
 
     @classmethod
@@ -61,6 +61,9 @@ class Search(Scoring):
         None, description=f"Fields to count the {FACET_VALUES} commonest values of: category,year."
     )
     sort: str | None = Field(None, description="A field; -price descends.")
+    match: Literal["any", "all", "best"] = Field(
+        "any", description="Which words a hit must have; best is all, if that finds a hit."
+    )
     like: str | None = Field(None, description="In place of q: a doc_id to find the like of.")
     explain: bool = Field(False, description="Add an explanation to each hit.")
     rewrite: bool = Field(False, description="Let the configured language model reword q.")
@@ -109,6 +112,7 @@ class Search(Scoring):
             self.k,
             correct=self.correct,
             syntax=self.syntax,
+            match=self.match,
             rewrite=self.rewrite,
             **options,
         )

@@ -57,8 +57,8 @@ def _search(site: Site, request: Request, asked: parameters.Search) -> Response:
     for field, counts in results.facets.items():  # JSON's keys are strings.
         answer["facets"][field] = {str(value): count for value, count in counts.items()}
     for shown, hit in zip(answer["hits"], results, strict=True):
-        if stored := hit.fields.get("url"):  # The hit's own URL may add an anchor.
-            shown["url"] = site.url(request, hit.fields) + shown["url"].removeprefix(stored)
+        if stored := hit.short_fields.get("url"):  # The hit's own URL may add an anchor.
+            shown["url"] = site.url(request, hit.short_fields) + shown["url"].removeprefix(stored)
         if asked.explain:
             shown["explanation"] = hit.explain().to_dict()
     if not (site.live.exists or len(index)):
@@ -81,7 +81,7 @@ def suggest(
     q: Annotated[str, Query(description="What has been typed so far.")],
     k: Annotated[int, Query(ge=0, le=100, description="The most suggestions to give.")] = 8,
 ) -> schemas.Suggestions:
-    """Completions of a query: words, then titles."""
+    """Titles, labels, headings and words that complete a query."""
     return schemas.Suggestions(query=q, suggestions=site_of(request).index(request).suggest(q, k))
 
 

@@ -33,6 +33,9 @@ class Results(BaseModel):
     total: int
     hits: list[Hit]
     facets: dict[str, dict[str, int]] | None = None
+    excluded: list[str] | None = None
+    completed: str | None = None
+    suggestion: str | None = None
     rewritten: str | None = None
     notice: str | None = None
 

@@ -52,7 +52,7 @@ def search(index: indexer.Index, state: State) -> View:
     rankers = [state.ranker(index.ranker)]
     if state[f"{VERSUS}ranker"]:
         rankers.append(state.ranker(index.ranker, VERSUS))
-    query = (_completed(index, state["q"]) if state["typing"] else None) or state["q"]
+    query = state["q"]
 
     def run(
         k: int, ranker: indexer.Ranker, filter: Mapping[str, Any], **more: Any
@@ -65,8 +65,8 @@ def search(index: indexer.Index, state: State) -> View:
 
     correct, rewrite = not state["exact"], bool(state["rewrite"]) and not state["typing"]
     results = run(PAGE_SIZE, rankers[0], wanted, offset=offset)
-    # The other searches take the query as this one settled it.
-    query, correct, rewrite = results.corrected or results.rewritten or query, False, False
+    query, rewrite = results.rewritten or query, False  # The model is asked only once.
+    instead = results.completed or results.corrected or results.rewritten
 
     depth = max(COMPARED, offset + PAGE_SIZE)
     ranks: list[dict[str, int]] = [{}]
@@ -87,21 +87,11 @@ def search(index: indexer.Index, state: State) -> View:
     )
     return View(
         results,
-        query if query != state["q"] else None,
+        instead,
         document_card(index.document(like)) if like else None,
         columns,
         depth,
         refinements,
         min(math.ceil(results.total / PAGE_SIZE), MAX_PAGE),
         time.perf_counter() - start,
-    )
-
-
-def _completed(index: indexer.Index, typed: str) -> str | None:
-    """Half a word is better finished than corrected, unless it is a word as it stands."""
-    last = typed.rpartition(" ")[2]
-    if not last.isalpha() or index.search(last, 1, ranker="bm25", correct=False, syntax=False):
-        return None
-    return next(
-        (each for each in index.suggest(typed, 1) if each.startswith(typed[: -len(last)])), None
     )

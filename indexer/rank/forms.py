@@ -1,0 +1,59 @@
+"""Favour a word as it was typed over another with its stem, or with other accents."""
+
+import re
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from indexer.analysis import fold, is_stop
+from indexer.analysis.folding import as_typed
+from indexer.rank.stage import Candidates, Context, Stage
+
+DEPTH = 10  # The index does not tell forms apart, so these many documents are read.
+MOST_WORDS = 4  # More than these say what is meant well enough by themselves.
+INFLECTED = 0.8  # how like "whales" is to "whale"; "animal" is not at all like "animation"
+
+_WORD = re.compile(r"\w+")
+
+
+class TypedForms(Stage):
+    """A score grows by `weight`, over the number of the query's words, times how like those in the
+    document's title and snippet are to what was typed."""
+
+    def rescore(self, candidates: Candidates, context: Context) -> Candidates:
+        reader, term_of = context.reader, context.engine.analyzer.term_of
+        words = _WORD.findall(as_typed(reader.readings[0].text))
+        typed = {word: term for word in words if not is_stop(term := term_of(fold(word)))}
+        if not 0 < len(typed) <= MOST_WORDS or len(candidates.doc_nums) < 2:
+            return candidates
+        _, best = context.engine.select(candidates.scores, candidates.doc_nums, DEPTH)
+        shares = dict.fromkeys(candidates.doc_nums.tolist(), 0.0)
+        for doc_num in best.tolist():
+            text, marks, _ = reader.snippet(doc_num)
+            places = (
+                " ".join([text[a:b] for a, b in marks]),
+                reader.head(doc_num).get("title") or "",
+            )
+            found = [each for place in places for each in _likenesses(place, typed, term_of)]
+            shares[doc_num] = sum(found) / len(found) if found else INFLECTED
+        share = np.array(list(shares.values()))
+        gains = self.weight / len(typed) * share * candidates.scores
+        return candidates.plus("words as typed", gains, share=share)
+
+
+def _likenesses(text: str, typed: dict[str, str], term_of: Callable[[str], str]) -> Iterator[float]:
+    """For each typed word, given with its term, that the text has in some form."""
+    words = set(_WORD.findall(as_typed(text)))
+    others = [word for word in words if word not in typed]
+    for word, term in typed.items():
+        if word in words:
+            yield 1.0
+        elif forms := [
+            each for each in others if fold(each[:1]) == term[0] and term_of(fold(each)) == term
+        ]:
+            yield INFLECTED * any(_differ_by_an_ending(word, form) for form in forms)
+
+
+def _differ_by_an_ending(word: str, other: str) -> bool:
+    shorter, longer = sorted((word, other), key=len)
+    return longer.startswith(shorter) and len(longer) <= len(shorter) + 2

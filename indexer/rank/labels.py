@@ -1,0 +1,52 @@
+"""Favour the documents that have the query as a label: an author's books over books about her."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from indexer.engine.engine import Engine
+from indexer.query.tree import Filtered, Or
+from indexer.rank.stage import Candidates, Context, Stage
+
+NOMINEES = 20
+PART_SHARE = 0.3  # for having the query's words within a field's labels, as a surname is
+
+
+class Labels(Stage):
+    """The gain is `weight` times the best score so far."""
+
+    def applies_to(self, engine: Engine) -> bool:
+        return bool(engine.label_fields)
+
+    def nominate(self, context: Context) -> Iterator[int]:
+        if labels := tuple(label for label, _ in context.reader.labels):
+            engine = context.engine
+            program = engine.compile(Filtered(context.query, Or(labels)))
+            yield from engine.top(program, min(NOMINEES, engine.num_docs))[1].tolist()
+
+    def rescore(self, candidates: Candidates, context: Context) -> Candidates:
+        engine, shares = context.engine, np.zeros(len(candidates.doc_nums))
+        for label, weight in context.reader.labels:
+            holders = engine.matching(engine.compile(label), candidates.doc_nums)
+            has = np.isin(candidates.doc_nums, holders)
+            shares = np.maximum(shares, weight * _importance(label.field, engine) * has)
+        words = context.reader.occurrences
+        if all(map(context.reader.in_labels, context.reader.readings[-1].words)) and words.terms:
+            program = context.program
+            for field in engine.label_fields:
+                rows = [program.row(term, field) for term in words.terms]
+                has_all = words.coverage(program.freqs(rows, candidates.doc_nums)) > 0.999
+                shares = np.maximum(shares, PART_SHARE * _importance(field, engine) * has_all)
+        if not shares.any():
+            return candidates
+        weights = self.weight * shares
+        return candidates.plus(
+            "the query is a label", weights * candidates.scores.max(), weight=weights
+        )
+
+
+def _importance(field: str, engine: Engine) -> float:
+    """Less than 1 if the index's owner has given another field more weight than this one."""
+    weights = engine.snapshot.field_weights
+    others = (weight for name, weight in weights.items() if name != "title")
+    return min(1.0, weights.get(field, 1.0) / max([1.0, *others]))
