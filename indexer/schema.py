@@ -118,3 +118,9 @@ def address_of(document: Mapping[str, Any]) -> str:
     if not isinstance(name, str) or url.startswith(("http://", "https://")):
         return str(url)
     return f"/{folders[-1]}/{name}" if folders and isinstance(folders, list) else f"/{name}"
+
+
+def check_positive(name: str, value: float) -> None:
+    check_number(name, value)
+    if not value:
+        raise OptionError(f"{name} must be more than 0.")

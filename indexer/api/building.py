@@ -137,6 +137,11 @@ def _analyzer(
 ) -> Analyzer:
     """What is None stays as the index has it, but the usual stop words follow the language."""
     if isinstance(analyzer, Analyzer):
+        if type(analyzer) is not Analyzer:
+            raise OptionError(
+                f"An index stores no code, so it cannot analyse with {type(analyzer).__name__}. "
+                "Change the texts and queries first, and pass Analyzer('plain', stop_words=False)."
+            )
         return analyzer if stop_words is None else Analyzer(analyzer.name, stop_words)
     old = _settings_at(folder).analyzer
     if stop_words is None:

@@ -22,7 +22,7 @@ from indexer.index.updating.mirroring import mirror_files
 from indexer.ingest import PassedOver, ReadOptions, Report, find_files, read_records
 from indexer.query import synonyms as thesaurus
 from indexer.query.filters import Filter
-from indexer.rank import Ranker, make_ranker
+from indexer.rank import Ranker, saved_settings
 from indexer.results.explanation import Explanation
 from indexer.results.hit import Hit
 from indexer.results.results import Results
@@ -214,7 +214,7 @@ class Index(Inspection):
         number field that says how popular a document is (False for none)."""
         changes: dict[str, Any] = {}
         if ranker is not None:
-            changes["ranker"] = make_ranker(ranker).settings()
+            changes["ranker"] = saved_settings(ranker)
         if synonyms is not None:
             changes["synonyms"] = thesaurus.read_synonyms(synonyms)
         if popularity is not None:

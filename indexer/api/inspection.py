@@ -10,6 +10,7 @@ import numpy as np
 
 from indexer.analysis import Analyzer, is_stop
 from indexer.errors import OptionError
+from indexer.index.document_terms import document_terms
 from indexer.index.snapshot import Snapshot
 from indexer.index.vocabulary import count_terms, vocabulary
 from indexer.kernels.dictionary import find_terms
@@ -18,7 +19,6 @@ from indexer.results.source import shown
 from indexer.schema import Kind, check_count
 from indexer.scoring.tfidf import IDFS
 from indexer.search.searcher import Searcher
-from indexer.search.similar import document_terms
 from indexer.segment.stored import Document
 from indexer.storage.folder import Folder
 

@@ -19,6 +19,9 @@ def explain_clauses(program: Program, doc_num: int) -> list[Explanation]:
     for clause, details in _inputs(program, clauses, doc_num):
         saturation = clause.formula.saturation
         value = float(term_score(clause.weight, details["tf"], saturation, details["norm"]))
+        if clause.freq_row is not None:
+            term_freq = int(program.freqs([clause.freq_row], np.array([doc_num])).item())
+            details |= {"tf": term_freq, "idf": None, "norm": None}
         # Of a clause that blends fields, each has its share of the blended tf.
         shares = [
             Explanation(
@@ -50,7 +53,7 @@ def _inputs(
             {
                 "term": f'"{clause.term.text}"' if clause.term.words else clause.term.text,
                 "field": clause.field or ALL_FIELDS,
-                "tf": freq if clause.blend else int(freq),
+                "tf": freq if clause.blend or clause.freq_row is not None else int(freq),
                 "df": None if clause.term.words else clause.doc_freq,  # A phrase's is no input.
                 "idf": clause.idf,
                 "length": int(segment.lengths(clause.field)[row]),

@@ -1,13 +1,14 @@
 """A query bound to a snapshot: its nodes, their posting lists, and the clauses that score them."""
 
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from indexer.engine.binder import Binder
+from indexer.engine.scored import add_scored_list
 from indexer.engine.scratch import MOST_ROWS, ScratchPool
 from indexer.errors import QueryError
 from indexer.index.flat import FlatArray
@@ -127,6 +128,11 @@ class Program:
                 count_occurrences.run_as[leaf.variant](leaf.view, lists, self.step, totals)
             self._collection_freqs = totals
         return self._collection_freqs[term.node]
+
+    def scored_row(
+        self, row: int, field: str | None, score: Callable[[Array, Array], Array]
+    ) -> int:
+        return add_scored_list(self.collection, self.lists, row, field, score)
 
     def weigh(self, clauses: list[Clause], norms: FlatArray[DocNorm], pool: ScratchPool) -> None:
         """Take a ranker's clauses, and put them into the kernels' form."""

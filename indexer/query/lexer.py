@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from indexer.errors import QueryError
 from indexer.query.ranges import read_range
-from indexer.query.tree import Either, Phrase, Prefix, Query, Word
+from indexer.query.tree import Either, Phrase, Prefix, Query, Word, boosted
 from indexer.schema import ORDERED_KINDS, Kind, find_field
 
 MAX_LENGTH = 10_000
@@ -21,6 +21,7 @@ _LITERAL = re.compile(r"NOT\s+\w+|[^\s()]+")
 _FIELD = re.compile(r"([^\W\d][\w.-]{0,99}):(?!//)(?:\s+(?=[<>≤≥\[0-9]))?(?=[^\s)])")
 _PHRASE = re.compile(rf"[{QUOTES}]([^{QUOTES}]*)[{QUOTES}](?:~([0-9]{{1,9}}))?")
 _RANGE = re.compile(r'[\[{][^\[\]{}]*[\]}]|[<>=]*\s*"[^"]*"|[<>≤≥]=?\s*[^\s()]+|[^\s()]+')
+_BOOST = re.compile(r"\^([0-9]{1,3}(?:\.[0-9]{1,20})?|\.[0-9]{1,20})(?![^\s()])")
 _END_OF_WORD = re.compile(r"[\s()]")
 
 Fields = Callable[[], Mapping[str, Kind]]  # called only if the query seems to name one
@@ -35,6 +36,7 @@ class Lexeme:
     end: int
     node: Query | None = None  # of a leaf
     field: str | None = None  # of the "(" in field:(a OR b)
+    boost: float = 1.0  # of the ")" in (a OR b)^2
 
 
 def check_length(query: str) -> None:
@@ -110,6 +112,8 @@ class Lexer:
             node = Either((word, Phrase(words[0]))) if words[0].startswith("NOT") else word
             return Lexeme("leaf", at, words.end(), node)
         signed = _SIGN.match(query, at) and (at == 0 or query[at - 1] not in ")" + QUOTES)
+        if query[at] == ")" and (boost := _BOOST.match(query, at + 1)):
+            return Lexeme(")", at, boost.end(), boost=float(boost[1]))
         if signed or query[at] in "()":
             return Lexeme(query[at], at, at + 1)
         return self._fielded(at) or self._text(at, None)
@@ -140,14 +144,26 @@ class Lexer:
         if phrase := _PHRASE.match(self._query, at):
             if (slop := int(phrase[2] or 0)) > MAX_SLOP:
                 self.complain(phrase.start(2), f"Words can be at most {MAX_SLOP} apart")
-            return Lexeme("leaf", at, phrase.end(), Phrase(phrase[1], min(slop, MAX_SLOP), field))
+            return self._leaf(at, phrase.end(), Phrase(phrase[1], min(slop, MAX_SLOP), field))
         if self._query[at] in QUOTES:
             self.complain(at, "This quotation mark has no partner")
         end = _END_OF_WORD.search(self._query, at)
         text = self._query[at : end.start() if end else None]
         if text in OPERATORS and field is None:
             return Lexeme(text, at, at + len(text))
+        base, caret, number = text.rpartition("^")
+        # A letter or two before the caret, or a number, is the base of a power: x^2, 10^6.
+        is_power = len(base) < 3 or not any(map(str.isalpha, base))
+        if base and _BOOST.match(self._query, at + len(base)):
+            text = text if is_power and not self._strict and "." not in number else base
+        elif caret and base:
+            self.complain(at + len(base), "A boost is a number under 1000, as in wing^2")
         stem = text.rstrip("*")
         starred = stem != text and stem and stem[0] != "*"  # *this* is emphasis
         node = Prefix(stem, field) if starred else Word(stem or text, field)
-        return Lexeme("leaf", at, at + len(text), node)
+        return self._leaf(at, at + len(text), node)
+
+    def _leaf(self, start: int, end: int, node: Query) -> Lexeme:
+        if boost := _BOOST.match(self._query, end):
+            return Lexeme("leaf", start, boost.end(), boosted(node, float(boost[1])))
+        return Lexeme("leaf", start, end, node)

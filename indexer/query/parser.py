@@ -3,7 +3,7 @@
 group    = sequence ("OR" sequence)*
 sequence = (("+" | "-") unary | chain)*     a sign holds for its whole group
 chain    = unary ("AND" unary)*
-unary    = "NOT" unary | "(" group ")" | leaf
+unary    = "NOT" unary | ("(" group ")" | leaf) ("^" number)?
 """
 
 import re
@@ -11,7 +11,19 @@ from collections.abc import Container
 
 from indexer.errors import QueryError
 from indexer.query.lexer import OPERATORS, Fields, Lexeme, Lexer
-from indexer.query.tree import Adjacent, And, Bare, Not, Optional, Or, Phrase, Query, Text, Word
+from indexer.query.tree import (
+    Adjacent,
+    And,
+    Bare,
+    Not,
+    Optional,
+    Or,
+    Phrase,
+    Query,
+    Text,
+    Word,
+    boosted,
+)
 from indexer.schema import ORDERED_KINDS
 
 MAX_DEPTH = 50
@@ -69,7 +81,7 @@ class _Parser:
         sequences: list[list[Query]] = [[]]
         required: list[Query] = []
         excluded: list[Query] = []
-        while not self._take(")"):
+        while self._ahead[-1].kind != ")":
             if self._take("OR"):
                 sequences.append([])
                 continue
@@ -86,7 +98,8 @@ class _Parser:
             parts = [*required, Optional(either) if required else either]
         else:
             parts = _side_by_side(sequences[0] if sequences else [], required)
-        return _all(parts + excluded)
+        group, boost = _all(parts + excluded), self._ahead.pop().boost
+        return group if boost == 1 else boosted(group, boost)
 
     def _chain(self, depth: int) -> Query:
         parts = [self._unary(depth)]

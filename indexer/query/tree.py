@@ -18,7 +18,7 @@ def _node(kind: T) -> T:
 
 
 def _leaf(field: str | None, text: str, boost: float = 1.0) -> str:
-    return (f"{field}:" if field else "") + text + (f"^{boost:.2g}" if boost != 1 else "")
+    return (f"{field}:" if field else "") + text + (f"^{boost:.3g}" if boost != 1 else "")
 
 
 def _joined(operator: str, parts: tuple["Query", ...]) -> str:
@@ -210,3 +210,12 @@ def rewrite(query: Query, change: Callable[[Query], Query]) -> Query:
     elif isinstance(query, (Optional, Filtered)):
         query = query._replace(part=rewrite(query.part, change))
     return change(query)
+
+
+def boosted(query: Query, boost: float) -> Query:
+    """With the weight of all that scores in it multiplied."""
+
+    def change(node: Query) -> Query:
+        return node._replace(boost=node.boost * boost) if isinstance(node, Text | Term) else node
+
+    return rewrite(query, change)

@@ -22,8 +22,8 @@ class Proximity(Stage):
     """Two words score as one BM25 term with the lower of their weights, whose frequency is how
     close together they come."""
 
-    k1: float
-    b: float
+    k1: float = 1.0
+    b: float = 0.6
 
     def rescore(self, candidates: Candidates, context: Context) -> Candidates:
         program, snapshot = context.program, context.engine.snapshot

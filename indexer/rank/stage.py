@@ -7,7 +7,7 @@ negative, so the other matches follow on, page after page.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from indexer.engine.reader import HitReader
 from indexer.kernels.clauses import on_grid
 from indexer.query.tree import Query
 from indexer.results.explanation import Explanation
+from indexer.results.hit import Hit
+from indexer.results.source import Source
+from indexer.scoring.ranker import Ranker
 from indexer.storage.arrays import Array
 
 WINDOW = 50
@@ -28,6 +31,13 @@ class Context(NamedTuple):
     program: Program
     reader: HitReader
     notes: dict[type, Any]  # what a stage has worked out and needs again, by its class
+    source: Source
+    text: str  # the query as it was given
+
+    def hits(self, doc_nums: Array, scores: Array) -> list[Hit]:
+        """From which to read these documents' fields, snippets and passages."""
+        pairs = enumerate(zip(scores.tolist(), doc_nums.tolist(), strict=True), 1)
+        return [Hit(self.source, rank, *pair) for rank, pair in pairs]
 
 
 class Gain(NamedTuple):
@@ -83,7 +93,22 @@ class Candidates(NamedTuple):
 class Stage:
     """One signal. It keeps no state, since all threads share it."""
 
-    weight: float
+    name: ClassVar[str]
+
+    weight: float = 1.0
+
+    def __init_subclass__(cls) -> None:
+        cls.name = vars(cls).get("name", cls.__name__)
+
+    def __rrshift__(self, ranker: Ranker) -> Ranker:
+        """`ranker >> stage`"""
+        from indexer.rank.pipeline import Pipeline
+
+        return Pipeline(ranker, self) if isinstance(ranker, Ranker) else NotImplemented
+
+    def after(self, ranker: Ranker) -> "Stage":
+        """The stage to run behind this ranker, if it needs to know which that is."""
+        return self
 
     def applies_to(self, engine: Engine) -> bool:
         """Whether the index has what this signal goes by."""
@@ -98,7 +123,7 @@ class Stage:
         return ()
 
     def rescore(self, candidates: Candidates, context: Context) -> Candidates:
-        raise NotImplementedError
+        return candidates
 
 
 def refine(stages: Sequence[Stage], context: Context, scores: Array, doc_nums: Array) -> Candidates:

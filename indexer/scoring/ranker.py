@@ -1,6 +1,6 @@
 """What a ranker is given, and what it gives back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, NamedTuple, Protocol
 
@@ -55,6 +55,8 @@ class Statistics(Protocol):
     def doc_freqs(self) -> Sequence[int]: ...  # by row
     def row(self, term: QueryTerm, field: str | None) -> int: ...
     def collection_freq(self, term: QueryTerm) -> int: ...
+    def scored_row(self, row: int, field: str | None, score: Callable[[Any, Any], Any]) -> int:
+        """A new row, whose frequencies are score(tf, length) of the documents in this one."""
 
 
 class DocNorm(NamedTuple):
@@ -87,6 +89,7 @@ class Clause:
     formula: Formula
     # If given, the formula's tf is the sum of these, which are of one term in several fields.
     blend: tuple["Clause", ...] = ()
+    freq_row: int | None = None  # where the term's frequencies are, if `row` holds scores
 
 
 class Weights(dict[str, float]):
@@ -107,6 +110,9 @@ class Ranker:
     reads_operators: ClassVar[bool] = False
     # Whether a query that finds nothing is asked again without what it only implied.
     relaxes: ClassVar[bool] = False
+
+    def __init_subclass__(cls) -> None:
+        cls.name = vars(cls).get("name", cls.__name__)
 
     def __post_init__(self) -> None:
         for name, most in ("k1", 1000), ("b", 1):

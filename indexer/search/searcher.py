@@ -8,7 +8,8 @@ from indexer.engine.collectors import Facet
 from indexer.engine.engine import Engine, Top
 from indexer.engine.program import FieldColumns, Program
 from indexer.index.snapshot import Snapshot
-from indexer.query.tree import Query
+from indexer.query.checking import checked
+from indexer.query.tree import Query, describe
 from indexer.rank import Ranker, Stage, make_ranker
 from indexer.rank.stage import WINDOW, Context, refine
 from indexer.results.explanation import Explanation
@@ -84,6 +85,8 @@ class Searcher:
         if type(k) is not int or type(offset) is not int or k < 0 or offset < 0:
             k = request.k = check_count("k", k)
             offset = request.offset = check_count("offset", offset)
+        if query is None and isinstance(request.query, tuple):  # a tree
+            query, request.query = request.query, describe(checked(request.query))
         if query is None:
             meant = self.interpreter.interpret(request, ranker.ranker)
         else:
@@ -126,7 +129,8 @@ class Searcher:
         details = Details(self.engine, ranker, plan.meant.typed, plan.query, plan.program, total)
         if not (stages and plan.sort_keys is None and request.k and len(scores)):
             return details, scores, doc_nums
-        context = Context(self.engine, plan.query, plan.program, details.reader(), {})
+        reader, text = details.reader(), request.query
+        context = Context(self.engine, plan.query, plan.program, reader, {}, details, text)
         details.candidates = refine(stages, context, scores, doc_nums)
         scores, doc_nums = details.candidates.with_rest(scores, doc_nums)
         return details, *self.engine.select(scores, doc_nums, request.offset + request.k)

@@ -1,0 +1,21 @@
+"""The terms of one stored document."""
+
+from collections import Counter, defaultdict
+
+from indexer.analysis import is_stop
+from indexer.index.snapshot import Snapshot
+from indexer.results.source import shown
+from indexer.segment.inverter import COPY
+from indexer.segment.table import DocumentTable
+
+
+def document_terms(snapshot: Snapshot, doc_num: int) -> dict[str, Counter[str]]:
+    """How often each term occurs in each field that may be shown, stop words left out."""
+    table = DocumentTable(snapshot.commit.settings.kinds)
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for field, _, values, flags in table.add([shown(snapshot.document(doc_num))], [0]):
+        own = (value for value, flag in zip(values, flags, strict=True) if not flag & COPY)
+        for word, count in Counter(word for value in own for word in value.split()).items():
+            for term in snapshot.analyzer.all_terms(word):
+                counts[field][term] += count * (not is_stop(term))
+    return {field: +own for field, own in counts.items()}
