@@ -13,16 +13,13 @@ from indexer.engine.program import FieldColumns, Program
 from indexer.engine.scratch import ScratchPool
 from indexer.index.columns import Columns
 from indexer.index.flat import FlatArray
-from indexer.index.leaf import Leaf
 from indexer.index.links import LinkCounts
 from indexer.index.snapshot import Snapshot
 from indexer.index.vocabulary import doc_norms
 from indexer.index.words import Words
 from indexer.kernels import topk
-from indexer.kernels.clauses import scores_imply_match
-from indexer.kernels.matching import EVERY, TOO_DEEP, match
-from indexer.kernels.maxscore import FIRST, IMPLIED, LAST, top
-from indexer.kernels.program import Lists, Scratch
+from indexer.kernels.matching import EVERY, TOO_DEEP
+from indexer.kernels.searching import FIRST, LAST, LISTING, UNCOUNTED, search_segment
 from indexer.query.tree import Query
 from indexer.schema import Kind
 from indexer.scoring.ranker import Ranker
@@ -106,54 +103,45 @@ class Engine:
         sort_keys: Array | None = None,
         collectors: Sequence[Collector] = (),
         segments: range | None = None,
+        among: Array | None = None,
     ) -> Top:
-        """The k best matches, perhaps of some segments only. The collectors get all of them."""
-        leaves, scratch, clauses = self.snapshot.leaves, self._pool.take(), program.packed
-        order = self._by_score if sort_keys is None else self._by_score._replace(keys=sort_keys)
-        # Matches are listed only if that is of use: a ranked OR is quicker without.
-        listing = bool(collectors or not k or sort_keys is not None) or not (
-            scores_imply_match.run_as[""](program.nodes, program.step, clauses.places, scratch)
-        )
+        """The k best matches, perhaps of some segments only, or `among` some distinct documents.
+        The collectors get all of them."""
+        leaves, scratch = self.snapshot.leaves, self._pool.take()
+        order = self._by_score if sort_keys is None else topk.Order(sort_keys, *self._by_score[1:])
         heap = scores, doc_nums = np.empty(k), np.empty(k, np.int64)
-        total, count, found, turn = 0, IMPLIED, 0, FIRST
+        total, count, found, task, size = 0, 0, 0, FIRST, EVERY
         segments = range(len(leaves)) if segments is None else segments
         for number in segments:
-            leaf, lists = leaves[number], program.lists[number]
-            if listing:
-                scratch, count = self._match(program, leaf, lists, scratch)
-                total += count
-                for collector in collectors:
-                    collector.collect(leaf, scratch.sets[:count])
-            if k:
-                turn += LAST * (number == segments[-1])
-                found = top.run_as[leaf.variant](
-                    leaf.view, lists, clauses, scratch, count, order, turn, heap
+            leaf = leaves[number]
+            task |= LISTING * bool(collectors) | LAST * (number == segments[-1])
+            while True:
+                if among is not None:
+                    rows = among[(among >= leaf.base) & (among < leaf.base + leaf.view.num_rows)]
+                    scratch.sets[: (size := len(rows))] = rows - leaf.base
+                count, found = search_segment.run_as[leaf.variant](
+                    leaf.view,
+                    program.nodes,
+                    program.lists[number],
+                    program.step,
+                    self.cells.array,
+                    program.packed,
+                    scratch,
+                    size,
+                    order,
+                    task,
+                    heap,
                 )
-                turn = 0
+                if count != TOO_DEEP:
+                    break
+                scratch = self._pool.make(2 * len(scratch.sets) // len(scratch.chosen))
+            for collector in collectors:
+                collector.collect(leaf, scratch.sets[:count])
+            total, task = total + count, 0
         self._pool.append(scratch)
         if found < k:
             return scores[:found], doc_nums[:found], found
-        return scores, doc_nums, total if listing else None
-
-    def _match(
-        self,
-        program: Program,
-        leaf: Leaf,
-        lists: Lists,
-        scratch: Scratch,
-        rows: Array | None = None,
-    ) -> tuple[Scratch, int]:
-        """List a segment's matches, perhaps among some rows only."""
-        while True:
-            if rows is not None:
-                scratch.sets[: len(rows)] = rows
-            count = EVERY if rows is None else len(rows)
-            count = match.run_as[leaf.variant](
-                leaf.view, program.nodes, lists, program.step, self.cells.array, scratch, count
-            )
-            if count != TOO_DEEP:
-                return scratch, count
-            scratch = self._pool.make(2 * len(scratch.sets) // len(scratch.chosen))
+        return scores, doc_nums, None if count == UNCOUNTED else total
 
     def collect(self, program: Program, *collectors: Collector) -> int:
         """Returns the number of matches."""
@@ -161,13 +149,7 @@ class Engine:
 
     def matching(self, program: Program, doc_nums: Array) -> Array:
         """Those of some distinct documents that match, in no set order."""
-        scratch, found = self._pool.take(), Matches()
-        for leaf, lists in program.segments():
-            rows = doc_nums - leaf.base
-            if len(rows := rows[(rows >= 0) & (rows < leaf.view.num_rows)]):
-                scratch, count = self._match(program, leaf, lists, scratch, rows)
-                found.collect(leaf, scratch.sets[:count])
-        self._pool.append(scratch)
+        self.top(program, 0, None, [found := Matches()], among=doc_nums)
         return found.doc_nums
 
     def select(

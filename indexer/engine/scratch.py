@@ -31,6 +31,8 @@ class ScratchPool(list[Scratch]):
             np.zeros(size),
             np.empty(self._num_docs),
             np.empty(size, np.uint32),
+            np.empty(size),
+            np.empty(size, np.uint32),
             np.empty(size, np.uint32),
             np.empty(levels * size, np.uint32),
             np.zeros(levels * ((size >> 5) + 1), np.uint32),

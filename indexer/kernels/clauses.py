@@ -64,7 +64,7 @@ def norms_of(clauses: Clauses, clause: int, segment: SegmentView) -> Buffer:
     return clauses.norms[clauses.places[clause * PLACES + NORMS] + segment.base :]
 
 
-@kernel(steps=lambda nodes, *_: len(nodes))
+@helper
 def scores_imply_match(nodes: Buffer, step: int, places: Buffer, scratch: Scratch) -> bool:
     """Whether the documents that match are exactly those that some clause scores."""
     first, marks = 1 if nodes[OP] == ANY else 0, scratch.integers[: len(nodes) // NODE]

@@ -25,10 +25,9 @@ from indexer.kernels.program import (
     Scratch,
     after,
     length_of,
-    num_postings,
     postings_in,
 )
-from indexer.kernels.runtime import Buffer, helper, kernel, slicer
+from indexer.kernels.runtime import Buffer, helper, slicer
 
 EVERY = -1  # as the size of a set: all rows, not listed
 TOO_DEEP = -2  # the scratch memory has too few levels
@@ -118,11 +117,7 @@ def _keep_rows(doc_nums: Buffer, count: int, start: int, end: int) -> int:
     return kept
 
 
-def _steps(segment: SegmentView, nodes: Buffer, lists: Lists, *_: Buffer) -> float:
-    return 3 * num_postings(lists.table) or segment.num_rows
-
-
-@kernel(steps=_steps)
+@helper
 def match(
     segment: SegmentView,
     nodes: Buffer,

@@ -2,6 +2,9 @@
 
 A partial score never exceeds the final one, so the k-th best of them is a threshold. A document is
 dropped, or never taken up, when the lists still to come cannot lift it that far.
+
+Memory is the limit, so the candidates and their scores are kept side by side in short arrays, and
+a bitmap tells which documents are among them.
 """
 
 import numpy as np
@@ -23,16 +26,11 @@ from indexer.kernels.program import (
     freq_at,
     freqs_in,
     length_of,
-    num_postings,
     postings_in,
 )
-from indexer.kernels.runtime import Buffer, helper, kernel
+from indexer.kernels.runtime import Buffer, helper
 
-# As a number of matches: they are not listed, being all the live documents that score.
-IMPLIED = -1
-
-# Which call this is, of those that share a heap. They are bits.
-FIRST, LAST = 1, 2
+BLOCK = 128  # postings
 
 
 @helper
@@ -59,110 +57,123 @@ def _fill(best: Buffer, value: float) -> None:
 
 
 @helper
-def _kth_best(doc_nums: Buffer, values: Buffer, best: Buffer, floor: float) -> float:
-    """Of the documents' values, or `floor` if that is higher. `best` is scratch of length k."""
+def _kth_best(values: Buffer, best: Buffer, floor: float) -> float:
+    """Or `floor`, if that is higher. `best` is scratch of length k."""
     _fill(best, floor)
-    for doc_num in doc_nums:
-        if values[doc_num] > floor:
-            floor = topk.raise_lowest(best, float(values[doc_num]))
+    for value in values:
+        if value > floor:
+            floor = topk.raise_lowest(best, value)
     return floor
 
 
 @helper
-def _keep_first(doc_nums: Buffer, keys: Buffer, best: Buffer) -> int:
-    """Keep the documents whose sort keys could put them among the first k."""
-    count, least = 0, _kth_best(doc_nums, keys, best, 0.0)
+def keep_first(doc_nums: Buffer, keys: Buffer, best: Buffer, kept: Buffer) -> int:
+    """Write to `kept` the documents whose sort keys could put them among the first k."""
+    count, least = 0, 0.0
+    _fill(best, least)
     for doc_num in doc_nums:
-        doc_nums[count] = doc_num
-        count += keys[doc_num] >= least
-    return count
+        if keys[doc_num] >= least:
+            kept[count], count = doc_num, count + 1
+            if keys[doc_num] > least:
+                least = topk.raise_lowest(best, float(keys[doc_num]))
+    size = 0
+    for doc_num in kept[:count]:
+        kept[size] = doc_num
+        size += keys[doc_num] >= least
+    return size
 
 
 @helper
-def _prune(candidates: Buffer, scores: Buffer, needed: float) -> int:
+def _prune(candidates: Buffer, partial: Buffer, needed: float) -> int:
     """Drop the candidates that score under `needed`, and return how many are left."""
     kept = 0
-    for doc_num in candidates:
-        score = scores[doc_num]
-        candidates[kept] = doc_num
-        scores[doc_num] = score if score >= needed else 0.0
+    for at in range(len(candidates)):
+        score = partial[at]
+        candidates[kept], partial[kept] = candidates[at], score
         kept += score >= needed
     return kept
 
 
-def _steps(segment: SegmentView, lists: Lists, *_: Buffer) -> float:
-    return 2 * num_postings(lists.table)
+@helper
+def _enrol(candidates: Buffer, start: int, end: int, places: Buffer, bits: Buffer) -> None:
+    """Let these candidates be found by their doc_nums."""
+    for at in range(start, end):
+        places[candidates[at]] = at
+        sets.add(bits, candidates[at])
 
 
-@kernel(steps=_steps)
-def top(
+@helper
+def offer_best(
     segment: SegmentView,
     lists: Lists,
     clauses: Clauses,
     scratch: Scratch,
-    num_matches: int,
+    matches: Buffer,
+    listed: bool,
     order: topk.Order,
-    turn: int,
     heap: topk.Heap,
-) -> int:
-    """Offer the best of the matches, which are on level 0 or IMPLIED, to the heap.
-
-    On the FIRST turn the heap is cleared; on the LAST it is sorted, and its hits are counted.
-    With sort keys the matches must be listed, and that list is used up.
-    """
-    shift, scores, candidates = segment.shift, scratch.scores, scratch.candidates
+) -> None:
+    """Offer the best of the matches to the heap. Unless they are `listed`, they are all the live
+    documents that score."""
+    shift, candidates, chosen = segment.shift, scratch.candidates, scratch.chosen
     num_clauses, best = len(clauses.places) // PLACES, scratch.best[: len(heap[0])]
-    sequence, remaining = scratch.integers[:num_clauses], scratch.floats
+    sequence, remaining = scratch.integers[:num_clauses], scratch.floats[BLOCK:]
+    gains, partial, places = scratch.floats, scratch.partial, scratch.places
     _heaviest_first(clauses, lists.table, sequence, remaining)
-    if turn & FIRST:
-        topk.clear(heap)
-    by_score, listed = len(order.keys) == 0, num_matches != IMPLIED
-    if not by_score:
-        num_matches = _keep_first(scratch.sets[:num_matches], order.keys[segment.base :], best)
-    matches, words = scratch.sets[: max(num_matches, 0)], (segment.num_rows >> 5) + 1
-    match_bits, spare_bits = scratch.bits[:words], scratch.bits[words : 2 * words]
-    sets.mark(match_bits, matches)
+    bits, by_score = scratch.bits[: (segment.num_rows >> 5) + 1], len(order.keys) == 0
+    threshold, count, enrolled = heap[0][0] if by_score else 0.0, len(matches), 0
+    for at in range(count):
+        candidates[at], partial[at] = matches[at], 0.0
 
-    threshold, count = heap[0][0] if by_score else 0.0, 0
-    for step in range(num_clauses if num_matches else 0):
+    for step in range(num_clauses if count or not listed else 0):
         clause, later = sequence[step], remaining[step + 1]
         row = clauses.places[clause * PLACES + LIST_ROW]
         postings, freqs = postings_in(segment, lists, row), freqs_in(lists, row)
+        if not len(postings):
+            continue
         # This costs less than the list itself, and is of use only once scores can exceed the rest.
-        if by_score and len(postings) > count >= len(best) and remaining[0] >= 2 * later:
-            threshold = _kth_best(candidates[:count], scores, best, threshold)
+        if by_score and step and 4 * len(postings) > count >= len(best):
+            threshold = _kth_best(partial[:count], best, threshold)
             if remaining[step] < threshold:
-                count = _prune(candidates[:count], scores, threshold - remaining[step])
+                sets.unmark(bits, candidates[:enrolled])
+                count, enrolled = (
+                    _prune(candidates[:count], partial, threshold - remaining[step]),
+                    0,
+                )
+        _enrol(candidates, enrolled, count, places, bits)
+        enrolled = count
 
-        admitting = remaining[step] >= threshold  # A document not seen so far could still make it.
-        size, chosen = len(postings), scratch.chosen
+        # Whether a document not seen so far could still make it.
+        admitting = not listed and remaining[step] >= threshold
+        size = len(postings)
         if not admitting:
-            size = sets.choose(postings, shift, candidates[:count], spare_bits, False, chosen)
-        elif listed:
-            size = sets.choose(postings, shift, matches, match_bits, True, chosen)
-        whole = admitting and not listed
-
+            size = sets.choose(postings, shift, candidates[:count], bits, True, chosen)
         weight, saturation, base, slope = formula_of(clauses, clause)
         norms = norms_of(clauses, clause, segment)
         _fill(best, threshold)
-        for number in range(size):
-            at = number if whole else chosen[number] + 0
-            doc_num = doc_of(postings[at], shift)
-            term_freq, before = freq_at(postings, freqs, shift, at), scores[doc_num]
-            score = before + term_score(
-                weight, term_freq, saturation, base + slope * norms[doc_num]
-            )
-            if score + later >= threshold and sets.has(segment.live, doc_num):
-                candidates[count] = doc_num
-                count += before == 0.0
-                scores[doc_num] = score
+        for first in range(0, size, BLOCK):
+            # With no branch that waits for them, many norms are on their way from memory at once.
+            for number in range(first, min(first + BLOCK, size)):
+                at = number if admitting else chosen[number] + 0
+                norm = base + slope * norms[doc_of(postings[at], shift)]
+                term_freq = freq_at(postings, freqs, shift, at)
+                gains[number - first] = term_score(weight, term_freq, saturation, norm)
+            for number in range(first, min(first + BLOCK, size)):
+                at = number if admitting else chosen[number] + 0
+                doc_num, score = doc_of(postings[at], shift), gains[number - first]
+                if sets.has(bits, doc_num):
+                    score += partial[places[doc_num]]
+                    partial[places[doc_num]] = score
+                elif len(segment.dead) and not sets.has(segment.live, doc_num):
+                    continue
+                else:
+                    candidates[count], partial[count] = doc_num, score
+                    count += score + later >= threshold
                 if score > threshold and by_score:
                     threshold = topk.raise_lowest(best, score)
 
-    # With no threshold nothing was dropped, and a match that scores nothing may yet be a hit.
-    for doc_num in matches if listed and threshold == 0.0 else candidates[:count]:
-        if scores[doc_num] >= threshold:
-            topk.offer(heap, scores[doc_num], segment.base + doc_num, order)
-        scores[doc_num] = 0.0
-    sets.unmark(match_bits, matches)
-    return topk.sort(heap, order) if turn & LAST else 0
+    sets.unmark(bits, candidates[:enrolled])
+    threshold = _kth_best(partial[:count], best, threshold) if by_score else 0.0
+    for at in range(count):
+        if partial[at] >= threshold:
+            topk.offer(heap, partial[at], segment.base + candidates[at], order)

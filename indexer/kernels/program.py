@@ -48,6 +48,8 @@ class Scratch(NamedTuple):
     scores: Buffer  # one for each row
     best: Buffer  # as many as there are hits to keep
     candidates: Buffer  # one for each row, and one more
+    partial: Buffer  # likewise: each candidate's score so far
+    places: Buffer  # likewise: where a row is among the candidates, if it is
     chosen: Buffer  # likewise
     sets: Buffer  # levels, each as long as `candidates`; level 0 holds the matches
     bits: Buffer  # a bitmap for each level
