@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 # C0 and C1 controls, line separators, direction overrides, and halves of surrogate pairs.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -17,18 +17,22 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(" ", text)
 
 
-def marked(
-    text: str,
-    spans: Iterable[tuple[int, int]],
-    opening: str = "<mark>",
-    closing: str = "</mark>",
-    escape: Callable[[str], str] = html.escape,
-) -> str:
-    pieces, at = [], 0
+def pieces(text: str, spans: Iterable[tuple[int, int]]) -> list[str]:
+    """What lies between the spans, and within them, by turns."""
+    found: list[str] = []
+    at = 0
     for start, end in spans:
-        pieces += [escape(text[at:start]), opening, escape(text[start:end]), closing]
+        found += (text[at:start], text[start:end])
         at = end
-    return "".join([*pieces, escape(text[at:])])
+    found.append(text[at:])
+    return found
+
+
+def marked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """As HTML, which has no use for a NUL. So that can hold the place of each tag."""
+    escaped = html.escape("\0".join(pieces(text.replace("\0", " "), spans))).split("\0")
+    escaped[1::2] = map("<mark>{}</mark>".format, escaped[1::2])
+    return "".join(escaped)
 
 
 def is_link(url: str) -> bool:

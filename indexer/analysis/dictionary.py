@@ -1,6 +1,7 @@
 """The words of a language, which tell a word that an index lacks from a misspelling."""
 
 import gzip
+from bisect import bisect_left
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -25,14 +26,17 @@ _LANGUAGES = dict.fromkeys(ENGLISH_ANALYZERS, "en") | {
 
 def is_word(analyzer: str, word: str) -> bool:
     """The word is in lower case, with its accents. No word is known of a language with no list."""
-    return analyzer in _LANGUAGES and f'\n"{word}":'.encode() in _word_list(_LANGUAGES[analyzer])
+    if analyzer not in _LANGUAGES:
+        return False
+    lines, start = _word_list(_LANGUAGES[analyzer]), f'"{word}":'.encode()
+    return lines[bisect_left(lines, start)].startswith(start)
 
 
 @cache
-def _word_list(language: str) -> bytes:
-    """A JSON object with a line for each word. Few words are ever asked for, and searching the
-    text for them takes less time than parsing it once."""
+def _word_list(language: str) -> list[bytes]:
+    """The sorted lines of a JSON object that has one for each word, and ends with "}". This takes
+    less time than parsing it."""
     package = find_spec("spellchecker")
     assert package and package.origin
     path = Path(package.origin).with_name("resources") / f"{language}.json.gz"
-    return gzip.decompress(path.read_bytes())
+    return sorted(gzip.decompress(path.read_bytes()).splitlines())

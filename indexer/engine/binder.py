@@ -26,6 +26,7 @@ from indexer.kernels.program import (
     UNION,
     VALUES,
 )
+from indexer.memo import Memo
 from indexer.query import tree
 from indexer.query.tree import Query
 from indexer.scoring.ranker import QueryTerm
@@ -101,8 +102,8 @@ class Binder:
 
     def bind_phrases(self, phrases: Sequence[str]) -> list[int | None]:
         """Likewise. Returns the node of each phrase that has any words."""
-        part_terms = self._context.snapshot.analyzer.part_terms
-        each = ([term for word in text.split() for term in part_terms(word)] for text in phrases)
+        terms_of = Memo(self._context.snapshot.analyzer.part_terms)  # They often share a word.
+        each = [[term for word in text.split() for term in terms_of[word]] for text in phrases]
         return [self._in_a_row(terms, 0, None) if terms else None for terms in each]
 
     def _add(self, op: int, text: str = "", field: int = 0, low: int = 0, high: int = 0) -> int:

@@ -1,7 +1,6 @@
 """Find a query's words in documents, and mark them in the stored text."""
 
 from array import array
-from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -10,18 +9,10 @@ import numpy as np
 from indexer.analysis.stopwords import FUNCTION_WORDS
 from indexer.analysis.tokenizer import Form
 from indexer.engine.program import Program
-from indexer.kernels.occurrences import (
-    CODE_BITS,
-    MOST_TERMS,
-    SPAN,
-    densest,
-    gather,
-    locate,
-    term_of,
-)
+from indexer.kernels.occurrences import MOST_TERMS, Sought, find_densest, gather, term_of
+from indexer.kernels.spans import SPAN, find_spans
 from indexer.scoring.bm25 import idf
 from indexer.scoring.ranker import QueryTerm
-from indexer.segment.chunks import LOWER, ROLES
 from indexer.storage.arrays import Array
 
 Marks = list[tuple[int, int]]  # where each starts and ends, in order and none overlapping
@@ -38,7 +29,8 @@ class Occurrences:
         self.terms = (program.phrases + words)[:MOST_TERMS]
         self.weights = list(map(self._weight, self.terms))
         self._nodes = array("q", [term.node for term in self.terms])
-        self._tables: dict[tuple[int, str | None], array[int]] = {}
+        self._whole_weights = array("q", [int(1000 * weight) + 1 for weight in self.weights])
+        self._sought: dict[tuple[int, str | None], Sought] = {}
 
     def _weight(self, term: QueryTerm) -> float:
         if term.words:
@@ -71,54 +63,63 @@ class Occurrences:
         shares: Array = (has * weights).sum(axis=1) / (weights.sum() or 1)
         return shares
 
+    def _sought_in(self, segment: int, field: str | None) -> Sought:
+        if (sought := self._sought.get((segment, field))) is None:
+            table = self._program.table_in(self._snapshot.leaves[segment], field)
+            sought = Sought(self._program.nodes, table, self._nodes, self._whole_weights, not field)
+            self._sought[segment, field] = sought
+        return sought
+
     def find(self, segment: int, rows: Sequence[int], field: str | None = None) -> Array:
         """In `text`, or in another field, in order. See kernels/occurrences.py."""
-        leaf, program = self._snapshot.leaves[segment], self._program
-        if (table := self._tables.get((segment, field))) is None:
-            table = self._tables[segment, field] = program.table_in(leaf, field)
-        cursors, doc_nums = np.empty(len(program.nodes), np.int64), array("q", rows)
+        leaf, sought = self._snapshot.leaves[segment], self._sought_in(segment, field)
         room, count = 0, 256 * len(rows)
         while count > room:
-            found = np.empty(room := count, np.int64)
-            count = gather.run_as[leaf.variant](
-                leaf.view, program.nodes, table, self._nodes, doc_nums, not field, cursors, found
-            )
+            found = np.empty((room := count) + len(sought.nodes), np.int64)
+            count = gather.run_as[leaf.variant](leaf.view, sought, array("q", rows), found)
         found = found[:count]
         found.sort()
         return found
 
     def densest(self, found: Array, start: int, end: int, reach: int) -> int:
         """Where the best window of some sorted occurrences begins, or -1."""
-        weights = array("q", [int(1000 * weight) + 1 for weight in self.weights])
-        counts = array("q", bytes(8 * len(weights)))
-        return int(densest.run_as[""](found, weights, start, end, reach, counts))
+        counts = array("q", bytes(8 * len(self.terms)))
+        return int(find_densest.run_as[""](found, self._whole_weights, start, end, reach, counts))
 
-    def place(self, segment: int, text: str, position: int, found: Array) -> tuple[Array, Array]:
-        """Those of some sorted occurrences that are in a text which begins at `position`, now by
-        their characters; and a span for each. `found` is used up."""
-        if position:
-            found = found[found.searchsorted(position << CODE_BITS) :]
-        found = found[: 2 * len(text)]
-        spans = np.empty(SPAN * len(found), np.int64)
-        odd_widths = self._snapshot.segments[segment].arrays["odd_widths"]
-        count = locate.run_as[""](text.encode(), position, LOWER, ROLES, odd_widths, found, spans)
-        return found[:count], spans[: SPAN * count]
-
-    @staticmethod
-    def within(found: Array, spans: Array, start: int, end: int) -> Array:
-        """The spans of the placed occurrences that may lie between two characters."""
-        keys, slack = found.data, 50  # In a long chunk, an occurrence's place is an estimate.
-        first = bisect_left(keys, (start - slack) << CODE_BITS)
-        return spans[SPAN * first : SPAN * bisect_left(keys, (end + slack) << CODE_BITS)]
+    def spans(
+        self,
+        segment: int,
+        row: int,
+        field: str | None,
+        text: str,
+        position: int,
+        begin: int,
+        reach: int,
+    ) -> tuple[int, list[int]]:
+        """The focus of a text, and the spans near it. See kernels/spans.py."""
+        leaf, sought = self._snapshot.leaves[segment], self._sought_in(segment, field)
+        find, encoded, room = find_spans.run_as[leaf.variant], text.encode(), 32
+        while True:
+            work = np.empty((SPAN + 1) * room + len(sought.nodes), np.int64)
+            focus, start, end = find(
+                leaf.view, sought, leaf.chunking, row, encoded, position, begin, reach, room, work
+            )
+            if start >= 0:
+                return focus, work[start:end].tolist()
+            room = focus
 
     def weigh(self, found: Array) -> float:
         """The weight of the distinct terms among some occurrences."""
         return sum(self.weights[term] for term in np.unique(term_of(found)).tolist())
 
-    def marks(self, text: str, spans: Array) -> Marks:
+    def marks(self, text: str, spans: list[int], low: int, high: int) -> Marks:
+        """Of the spans that reach into text[low:high]."""
         marks: Marks = []
-        numbers, chunk_start, forms = iter(spans.tolist()), -1, dict[int, Form]()
-        for start, end, offset, joined in zip(numbers, numbers, numbers, numbers, strict=True):
+        chunk_start = -1
+        for at in range(0, len(spans), SPAN):
+            start, end, offset, joined = spans[at : at + SPAN]
+            if end <= low or start >= high:
+                continue
             if offset >= 0:
                 if start != chunk_start:
                     chunk_start, forms = start, self._forms(text[start:end])
@@ -145,5 +146,5 @@ class Occurrences:
     def marks_in(self, doc_num: int, field: str, text: str) -> Marks:
         """In the whole of a field that has one value."""
         segment, row = self._snapshot.locate(doc_num)
-        _, spans = self.place(segment, text, 0, self.find(segment, (row,), field))
-        return self.marks(text, spans)
+        _, spans = self.spans(segment, row, field, text, 0, 0, len(text))
+        return self.marks(text, spans, 0, len(text))

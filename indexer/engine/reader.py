@@ -10,6 +10,7 @@ from indexer.engine.occurrences import Occurrences
 from indexer.engine.program import Program
 from indexer.engine.sections import SectionScores, score_sections
 from indexer.index.columns import label_key
+from indexer.kernels.occurrences import END
 from indexer.query.readings import Reading, readings
 from indexer.query.tree import Label, Query
 from indexer.results import snippets
@@ -22,7 +23,7 @@ from indexer.segment.stored import Document, is_head
 from indexer.storage.arrays import Array
 
 WINDOW = 34  # words; as many as a snippet has room for from its first match on
-END = 1 << 32  # past any position
+REACH = snippets.SIZE - snippets.LEAD  # the same, in characters
 
 
 class HitReader:
@@ -91,40 +92,41 @@ class HitReader:
         head, (segment, row) = self.head(doc_num), self._snapshot.locate(doc_num)
         if head.get("noarchive"):
             return Snippet("", [])
-        found, title = self.occurrences.find(segment, (row,)), head.get("title") or ""
+        title = head.get("title") or ""
         if is_head(head):
-            snippet = self._from_passages(segment, row, self._best_section(doc_num), found, title)
+            snippet = self._from_passages(segment, row, self._best_section(doc_num), title)
         else:
             text = head.get(MAIN_FIELD) or ""
-            snippet = self._cut(segment, text, 0, found, snippets.after_title(text, title))
+            snippet = self._cut(segment, row, None, text, snippets.after_title(text, title))
         for field in () if snippet.highlights else self._snapshot.side_fields:
             value = head.get(field)
             if isinstance(value, str) and len(value) >= PROSE_FROM and field != "title":
-                in_field = self.occurrences.find(segment, (row,), field)
-                if not snippet.text or (len(in_field) and not len(found)):
-                    return self._cut(segment, value, 0, in_field, 0)
+                in_field, in_text = (
+                    len(self.occurrences.find(segment, (row,), f)) for f in (field, None)
+                )
+                if not snippet.text or (in_field and not in_text):
+                    return self._cut(segment, row, field, value, 0)
         return snippet
 
     def _cut(
         self,
         segment: int,
+        row: int,
+        field: str | None,
         text: str,
-        position: int,
-        found: Array,
         begin: int,
+        position: int = 0,
         goes_back: bool = False,
         goes_on: bool = False,
     ) -> Snippet:
         """A snippet of text[begin:]. The text starts at `position`, perhaps amid a longer one."""
-        found, spans = self.occurrences.place(segment, text, position, found)
+        focus, spans = self.occurrences.spans(segment, row, field, text, position, begin, REACH)
         start, end = begin, len(text)
         if end - start > snippets.SHORT:
-            focus = self.occurrences.densest(found, begin, end, snippets.SIZE - snippets.LEAD)
-            start, end = snippets.window(text, begin, max(focus, begin))
-            spans = self.occurrences.within(found, spans, start, end)
-        marks = self.occurrences.marks(text, spans)
+            start, end = snippets.window(text, begin, focus)
+        marks = self.occurrences.marks(text, spans, start, end)
         before, after = goes_back or start > begin, goes_on or end < len(text)
-        return Snippet(*snippets.excerpt(text, start, end, marks, before, after))
+        return snippets.excerpt(text, start, end, marks, before, after)
 
     def _best_section(self, doc_num: int) -> int:
         if doc_num not in self.best_sections:
@@ -149,10 +151,8 @@ class HitReader:
         focus = self.occurrences.densest(found, int(positions[0]), end, WINDOW)
         return passages[max(0, int(positions.searchsorted(focus, "right")) - 1)], passages
 
-    def _from_passages(
-        self, segment: int, row: int, section: int, found: Array, title: str
-    ) -> Snippet:
-        reader = self._snapshot.segments[segment]
+    def _from_passages(self, segment: int, row: int, section: int, title: str) -> Snippet:
+        reader, found = self._snapshot.segments[segment], self.occurrences.find(segment, (row,))
         number, passages = self._best_passage(segment, row, section, found)
         passage, last = reader.stored.passage(number), number
         text = passage.text
@@ -165,7 +165,7 @@ class HitReader:
             text += reader.stored.passage(last).text
         position = int(reader.sections.passage_positions[number])
         goes_back, goes_on = number > passages.start, last + 1 < passages.stop
-        snippet = self._cut(segment, text, position, found.copy(), begin, goes_back, goes_on)
+        snippet = self._cut(segment, row, None, text, begin, position, goes_back, goes_on)
         return snippet._replace(anchor=passage.anchor if passage.section_start else None)
 
     def passages(self, doc_num: int) -> list[Passage]:

@@ -7,11 +7,21 @@ import numpy as np
 from indexer.kernels.postings import SegmentView
 from indexer.kernels.program import NOWHERE
 from indexer.segment import Segment
+from indexer.segment.chunks import LOWER, ROLES
 from indexer.storage.arrays import Array, frozen
 
 
 class Leaf:
-    __slots__ = ("base", "has_dead", "no_derived", "segment", "terms", "variant", "view")
+    __slots__ = (
+        "base",
+        "chunking",
+        "has_dead",
+        "no_derived",
+        "segment",
+        "terms",
+        "variant",
+        "view",
+    )
 
     def __init__(self, segment: Segment, live: Array, base: int, fields: Sequence[str]) -> None:
         """`fields` are those with lists of their own, in the order of the snapshot's numbers."""
@@ -37,4 +47,5 @@ class Leaf:
         for field in fields:
             extents += segment.field_extents.get(field, [0, 0])
         self.terms = segment.terms.dictionary(segment.arrays["field_terms"], extents)
+        self.chunking = LOWER, ROLES, segment.arrays["odd_widths"]
         self.no_derived = np.zeros(0, segment.postings.dtype), np.zeros(0)

@@ -12,10 +12,13 @@ class Words:
     def count(self, word: str) -> int:
         return sum([segment.lexicon.count(word) for segment in self._segments])
 
-    def starting_with(self, prefix: str, most: int) -> list[str]:
-        """The commonest such words of each segment."""
+    def starting_with(self, prefix: str, most: int) -> dict[str, int]:
+        """The commonest such words, in that order, with their counts."""
         each = [segment.lexicon.starting_with(prefix, most) for segment in self._segments]
-        return list(dict.fromkeys(chain.from_iterable(each)))
+        if len(each) == 1:
+            return each[0]
+        counts = {word: self.count(word) for word in dict.fromkeys(chain.from_iterable(each))}
+        return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:most])
 
     def stemmed_past(self, prefix: str) -> set[str]:
         return {word for segment in self._segments for word in segment.lexicon.stemmed_past(prefix)}

@@ -22,9 +22,8 @@ from indexer.kernels.program import (
     length_of,
 )
 from indexer.kernels.runtime import Buffer, helper, kernel
-from indexer.kernels.sorting import compare, key_of, string_at
+from indexer.kernels.sorting import NEWLINE, compare, key_of, string_at
 
-NEWLINE = 10
 KEY_EVERY = 16
 
 # Checking one word of a phrase in one document takes about as long as reading this many postings.

@@ -1,4 +1,4 @@
-"""Find where a query's words occur in some documents, and in their stored text.
+"""Find where a query's words occur in some documents.
 
 An occurrence is one integer, so that they sort by document and position:
 
@@ -7,23 +7,28 @@ An occurrence is one integer, so that they sort by document and position:
 `term` counts among those looked for. A word of an exact phrase is `joined` to the one before.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from indexer.kernels import phrases
 from indexer.kernels.postings import SegmentView, bisect, find_doc, gallop, positions_of
 from indexer.kernels.program import END_LIST, FIRST_LIST, LIST, LOW, NODE, OP, PHRASE, after
 from indexer.kernels.proximity import REACH
 from indexer.kernels.runtime import Buffer, helper, kernel
-from indexer.kernels.scan import PLAIN, WIDTH_BITS, chunk_start, read_chunk
 
 CODE_BITS = 12
 DOC_SHIFT = CODE_BITS + 32
 MOST_TERMS = 1 << (CODE_BITS - 1)
+END = 1 << 32  # past any position
 
-# A span is the chunk of an occurrence, in characters. OFFSET is the occurrence's position within
-# it, or -1 if the chunk is one plain word.
-SPAN_START, SPAN_END, OFFSET, JOINED = range(4)
-SPAN = 4
+
+class Sought(NamedTuple):
+    """A query's words and phrases in one field of one segment."""
+
+    nodes: Buffer
+    table: Buffer  # of lists, with one column
+    terms: Buffer  # the node of each
+    weights: Buffer  # of each, as whole numbers
+    in_text: bool
 
 
 @helper
@@ -38,8 +43,8 @@ def term_of(occurrence: Any) -> Any:
 
 
 @helper
-def _note(out: Buffer, count: int, code: int, position: int, limit: int) -> int:
-    if position >= limit:
+def _note(out: Buffer, count: int, code: int, position: int, start: int, end: int) -> int:
+    if not start <= position < end:
         return count
     if count < len(out):
         out[count] = code | (position + 0) << CODE_BITS
@@ -57,47 +62,50 @@ def _seek(segment: SegmentView, cursors: Buffer, doc_num: int) -> bool:
     return True
 
 
-@kernel(steps=lambda segment, nodes, table, sought, doc_nums, *_: 20 * len(nodes) * len(doc_nums))
-def gather(
+@helper
+def gather_in(
     segment: SegmentView,
-    nodes: Buffer,
-    table: Buffer,
-    sought: Buffer,
-    doc_nums: Buffer,
-    in_text: bool,
-    cursors: Buffer,
+    sought: Sought,
+    doc_num: int,
+    place: int,
+    start: int,
+    end: int,
     out: Buffer,
+    count: int,
 ) -> int:
-    """Write the occurrences of the `sought` nodes, as far as there is room; return how many.
+    """Append a document's occurrences at positions in [start, end) to out[:count], as far as there
+    is room, and return the new count. `out` ends with room for the longest phrase's cursors."""
+    nodes, table = sought.nodes, sought.table
+    cursors, out = out[len(out) - len(nodes) :], out[: len(out) - len(nodes)]
+    end = min(end, segment.text_widths[doc_num] + 0) if sought.in_text else end
+    for term in range(len(sought.terms)):
+        node, code = sought.terms[term], place << DOC_SHIFT | term << 1
+        if nodes[node * NODE + OP] == PHRASE:
+            own = cursors[: (after(nodes, node) - node - 1) * phrases.CURSOR]
+            phrases.open_cursors(segment, table, node + 1, 1, own)
+            slop, first, going = nodes[node * NODE + LOW], True, _seek(segment, own, doc_num)
+            while going and phrases.next_phrase(segment, own, slop, first):
+                first = False
+                for cursor in range(0, len(own), phrases.CURSOR):
+                    position = segment.positions[own[cursor + phrases.POSITION]]
+                    count = _note(out, count, code + (cursor > 0 == slop), position, start, end)
+            continue
+        for row in range(node * LIST, after(nodes, node) * LIST, LIST):
+            for number in range(table[row + FIRST_LIST], table[row + END_LIST]):
+                low, high = segment.list_starts[number] + 0, segment.list_starts[number + 1] + 0
+                at = find_doc(segment.postings, low, high, segment.shift, doc_num)
+                if at >= 0:
+                    for position in positions_of(segment, at):
+                        count = _note(out, count, code, position, start, end)
+    return count
 
-    `table` has one column. `cursors` has room for the longest phrase's.
-    """
+
+@kernel(steps=lambda segment, sought, doc_nums, *_: 20 * len(sought.nodes) * len(doc_nums))
+def gather(segment: SegmentView, sought: Sought, doc_nums: Buffer, out: Buffer) -> int:
+    """As `gather_in`, for the whole of each document."""
     count = 0
     for place in range(len(doc_nums)):
-        doc_num = doc_nums[place]
-        limit = segment.text_widths[doc_num] + 0 if in_text else 1 << 32
-        for term in range(len(sought)):
-            node, code = sought[term], place << DOC_SHIFT | term << 1
-            if nodes[node * NODE + OP] == PHRASE:
-                own = cursors[: (after(nodes, node) - node - 1) * phrases.CURSOR]
-                phrases.open_cursors(segment, table, node + 1, 1, own)
-                slop, first, going = nodes[node * NODE + LOW], True, _seek(segment, own, doc_num)
-                while going and phrases.next_phrase(segment, own, slop, first):
-                    first = False
-                    for cursor in range(0, len(own), phrases.CURSOR):
-                        position = segment.positions[own[cursor + phrases.POSITION]]
-                        count = _note(out, count, code + (cursor > 0 == slop), position, limit)
-                continue
-            for row in range(node * LIST, after(nodes, node) * LIST, LIST):
-                for number in range(table[row + FIRST_LIST], table[row + END_LIST]):
-                    start, end = (
-                        segment.list_starts[number] + 0,
-                        segment.list_starts[number + 1] + 0,
-                    )
-                    at = find_doc(segment.postings, start, end, segment.shift, doc_num)
-                    if at >= 0:
-                        for position in positions_of(segment, at):
-                            count = _note(out, count, code, position, limit)
+        count = gather_in(segment, sought, doc_nums[place], place, 0, END, out, count)
     return count
 
 
@@ -133,7 +141,7 @@ def count_in_sections(
         previous = occurrence
 
 
-@kernel(steps=lambda occurrences, *_: 10 * len(occurrences))
+@helper
 def densest(
     occurrences: Buffer, weights: Buffer, start: int, end: int, reach: int, counts: Buffer
 ) -> int:
@@ -169,57 +177,8 @@ def _side_by_side(occurrence: int, following: int, reach: int) -> bool:
     return near and term_of(occurrence) != term_of(following)
 
 
-@helper
-def _width(odd_widths: Buffer, digest: int) -> int:
-    at = bisect(odd_widths, 0, len(odd_widths), digest << WIDTH_BITS)
-    if at < len(odd_widths) and odd_widths[at] >> WIDTH_BITS == digest:
-        return int(odd_widths[at] & ((1 << WIDTH_BITS) - 1))
-    return 1
-
-
-@helper
-def _count_characters(text: Buffer) -> int:
-    count = 0
-    for byte in text:
-        count += byte & 0xC0 != 0x80
-    return count
-
-
-@kernel(steps=lambda text, *_: 3 * len(text))
-def locate(
-    text: Buffer,
-    position: int,
-    lower: Buffer,
-    roles: Buffer,
-    odd_widths: Buffer,
-    occurrences: Buffer,
-    spans: Buffer,
+@kernel(steps=lambda occurrences, *_: 10 * len(occurrences))
+def find_densest(
+    occurrences: Buffer, weights: Buffer, start: int, end: int, reach: int, counts: Buffer
 ) -> int:
-    """Write a span for each of the sorted occurrences, none of which lies before the text's first
-    `position`, until the text ends. Returns how many that is.
-
-    Their positions are changed to about where they lie in characters.
-    """
-    count = at = counted = characters = 0
-    while count < len(occurrences):
-        start = chunk_start(text, at, 0, len(text), lower, roles)
-        if start == len(text):
-            break
-        at, _, digest = read_chunk(text, start, len(text), lower, roles)
-        plain = PLAIN
-        for byte in text[start:at]:
-            plain &= roles[byte] + 0
-        width = 1 if plain else _width(odd_widths, digest)
-        if position_of(occurrences[count]) < position + width:
-            first = characters + _count_characters(text[counted:start])
-            characters, counted = first + _count_characters(text[start:at]), at
-            while count < len(occurrences) and position_of(occurrences[count]) < position + width:
-                offset, span = position_of(occurrences[count]) - position, count * SPAN
-                code = occurrences[count] & ((1 << CODE_BITS) - 1)
-                spans[span + SPAN_START], spans[span + SPAN_END] = first, characters
-                spans[span + OFFSET], spans[span + JOINED] = -1 if plain else offset, code & 1
-                occurrences[count] = (first + (characters - first) * offset // width) << CODE_BITS
-                occurrences[count] |= code
-                count += 1
-        position += width
-    return count
+    return densest(occurrences, weights, start, end, reach, counts)

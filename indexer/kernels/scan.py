@@ -1,8 +1,8 @@
 """Cut UTF-8 text into chunks and number the distinct ones, making no object per word."""
 
 from indexer.kernels.runtime import Buffer, helper, kernel
+from indexer.kernels.sorting import NEWLINE
 
-NEWLINE = 10
 TAIL_BYTES = 7
 TAIL_MASK = (1 << 8 * TAIL_BYTES) - 1
 DIGEST_BITS = 40

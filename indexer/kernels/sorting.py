@@ -3,6 +3,7 @@
 from indexer.kernels.runtime import Buffer, helper, kernel, slicer
 
 KEY_BYTES = 7
+NEWLINE = 10
 
 
 @helper
@@ -100,3 +101,17 @@ def shared_starts(
         while size < min(len(string), len(other), 255) and string[size] == other[size]:
             size += 1
         out[number] = size
+
+
+@kernel(steps=lambda text, starts, numbers, *_: 10 * len(numbers))
+def as_lines(text: Buffer, starts: Buffer, numbers: Buffer, out: Buffer) -> int:
+    """Write these strings, a line each, as far as there is room. Returns the room needed."""
+    size = 0
+    for number in numbers:
+        string = string_at(text, starts, number)
+        if size + len(string) < len(out):
+            for at in range(len(string)):
+                out[size + at] = string[at]
+            out[size + len(string)] = NEWLINE
+        size += len(string) + 1
+    return size

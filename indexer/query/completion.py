@@ -18,6 +18,7 @@ FADING = 8.0  # A completion this far behind the likeliest counts 1/e as much.
 # A word that the index has is taken as finished, unless it seldom follows the one before it; or,
 # on its own, is no word of the language and far rarer than what it starts.
 FAR_MORE = 20  # times
+FAR_LESS = 2  # A word is not the start of one that is more than so many times rarer.
 
 
 class Completion(NamedTuple):
@@ -35,28 +36,25 @@ def completions(sentence: Sentence) -> list[Completion]:
     if not typed.is_content or form.isdigit() or len(form) < (1 if in_context else 3):
         return []
     count = lexicon.count(form) if typed.doc_freq else 0
-    starting = lexicon.starting_with(
-        form, TRIED_AS_NAMES if len(sentence.words) > 1 else CONSIDERED
-    )
+    counts = lexicon.starting_with(form, TRIED_AS_NAMES if len(sentence.words) > 1 else CONSIDERED)
     # A word of letters is finished by letters: "os" is not the start of "os.path".
-    starting = [word for word in starting if word != form and word.isalpha() >= form.isalpha()]
+    starting = [word for word in counts if word != form and word.isalpha() >= form.isalpha()]
     if not starting:
         return []
     names = sentence.making_names(at, [form, *starting])
     if form in names:
         return []
     least = 0.0  # evidence
-    words = [word for word in dict.fromkeys(names + starting[:CONSIDERED]) if word != form]
-    if in_context and (count or dictionary.is_word(collection.analyzer.name, form)):
+    words = [word for word in starting[:CONSIDERED] if FAR_LESS * counts[word] >= count]
+    words = list(dict.fromkeys(names + [w for w in words if not count or term_of(w) != typed.term]))
+    if words and in_context and (count or dictionary.is_word(collection.analyzer.name, form)):
         [own] = sentence.phrase_counts(at, [form]) if count else [0]
         least = PHRASE_EVIDENCE + math.log(1 + 2 * own)
         words = names if own > SELDOM else words
     elif count and len(sentence.words) > 1:
         words = names
     elif count:
-        words = [
-            w for w in words if lexicon.count(w) > FAR_MORE * count and term_of(w) != typed.term
-        ]
+        words = [word for word in words if counts[word] > FAR_MORE * count]
         if words and dictionary.is_word(collection.analyzer.name, form):
             return []
     if not (words := [word for word in words if not is_stop(term_of(word))]):
@@ -66,13 +64,10 @@ def completions(sentence: Sentence) -> list[Completion]:
     ranked = sorted(
         (
             (
-                math.log(lexicon.count(word))
-                - COST
-                - COST_PER_LETTER * (len(word) - len(form))
-                + fit,
+                math.log(counts[word]) - COST - COST_PER_LETTER * (len(word) - len(form)) + fit,
                 word,
             )
-            for word, fit in zip(words, sentence.evidence(at, words), strict=True)
+            for word, fit in zip(words, sentence.evidence(at, words, least), strict=True)
             if fit >= least
         ),
         reverse=True,

@@ -8,8 +8,8 @@ from indexer.query import slips
 from indexer.query.sentence import LONGEST, NAME_EVIDENCE, PHRASE_EVIDENCE, SELDOM, Sentence
 
 CONSIDERED = 30  # of a word's look-alikes, the commonest
-# A word is doubted if at most so many documents have it, or so small a share of them.
-RARE, RARE_SHARE = 5, 1 / 2000
+# A word is doubted if at most so small a share of the documents have it, within these bounds.
+RARE_SHARE, FEWEST, MOST = 1 / 2000, 5, 20
 SHORTEST_NAME, NAME_EDITS = 8, 2  # characters
 
 
@@ -20,7 +20,7 @@ def lookalikes(sentence: Sentence, settled: set[int]) -> dict[int, str]:
         return {}
     if found := _like_a_label(sentence):
         return found
-    rare = max(RARE, RARE_SHARE * sentence.collection.num_docs)
+    rare = min(max(FEWEST, RARE_SHARE * sentence.collection.num_docs), MOST)
     count = sentence.collection.lexicon.count
     doubted = (
         at for at, t in enumerate(words) if t.is_content and min(t.doc_freq, count(t.form)) <= rare
@@ -60,7 +60,7 @@ def _fitting(sentence: Sentence, at: int) -> str | None:
         if lexicon.count(form[:cut]) and lexicon.count(form[cut:])
     ]
     # One document with the two side by side may be chance, unless they make up a name.
-    fits = zip(sentence.evidence(at, near), near, strict=True) if near else ()
+    fits = zip(sentence.evidence(at, near, PHRASE_EVIDENCE), near, strict=True) if near else ()
     fit, word = max(fits, default=(0.0, ""))
     return word if fit >= NAME_EVIDENCE or (fit > PHRASE_EVIDENCE + 1 and not own) else None
 

@@ -21,7 +21,7 @@ def literal_operators(text: str, collection: Collection) -> set[int]:
             # Some text has a dash before almost any word, so it must go with the command's name.
             option = Term(doubtful[0].lower())
             before = [Word(word) for word in text[: doubtful.start()].split() if word[0].isalpha()]
-            is_known = collection.doc_freqs([option.text])[0] > 0
+            is_known = collection.lexicon.count(option.text) > 0
             literal = is_known and collection.count(And((option, *before[-1:]))) > 0
         if literal:
             found.add(doubtful.start())

@@ -92,8 +92,9 @@ class Sentence:
         named = self.collection.are_names([before + candidate + after for candidate in candidates])
         return list(compress(candidates, named))
 
-    def evidence(self, at: int, candidates: Sequence[str]) -> list[float]:
-        """How well each candidate fits in this place. At least PHRASE_EVIDENCE is a good fit."""
+    def evidence(self, at: int, candidates: Sequence[str], least: float = 0.0) -> list[float]:
+        """How well each candidate fits in this place. At least PHRASE_EVIDENCE is a good fit, and
+        one under `least` may be given as 0."""
         if len(self.words) > LONGEST:
             return [0.0] * len(candidates)
         names = self.making_names(at, candidates) if len(self.words) > 1 else []
@@ -103,7 +104,7 @@ class Sentence:
             for candidate, count in zip(candidates, self.phrase_counts(at, candidates), strict=True)
         ]
         others = [t for n, t in enumerate(self.words) if n != at and t.is_content and t.doc_freq]
-        if any(found) or not others or len(candidates) < 2:
+        if any(found) or not others or len(candidates) < 2 or least >= SHARED_EVIDENCE:
             return found
         rarest = Term(min(others, key=lambda typed: typed.doc_freq).term)
         shared = (self.collection.count(And((rarest, Word(each)))) for each in candidates)

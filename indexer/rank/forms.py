@@ -1,12 +1,14 @@
 """Favour a word as it was typed over another with its stem, or with other accents."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from indexer.analysis import fold, is_stop
 from indexer.analysis.folding import as_typed
+from indexer.memo import Memo
 from indexer.rank.stage import Candidates, Context, Stage
 
 DEPTH = 10  # The index does not tell forms apart, so these many documents are read.
@@ -28,30 +30,28 @@ class TypedForms(Stage):
             return candidates
         _, best = context.engine.select(candidates.scores, candidates.doc_nums, DEPTH)
         shares = dict.fromkeys(candidates.doc_nums.tolist(), 0.0)
+        likenesses = Memo(partial(_likenesses, typed, term_of))
         for doc_num in best.tolist():
             text, marks, _ = reader.snippet(doc_num)
-            places = (
-                " ".join([text[a:b] for a, b in marks]),
-                reader.head(doc_num).get("title") or "",
-            )
-            found = [each for place in places for each in _likenesses(place, typed, term_of)]
+            found = likenesses[" ".join({text[a:b] for a, b in marks})]
+            found = found + likenesses[reader.head(doc_num).get("title") or ""]
             shares[doc_num] = sum(found) / len(found) if found else INFLECTED
         share = np.array(list(shares.values()))
         gains = self.weight / len(typed) * share * candidates.scores
         return candidates.plus("words as typed", gains, share=share)
 
 
-def _likenesses(text: str, typed: dict[str, str], term_of: Callable[[str], str]) -> Iterator[float]:
+def _likenesses(typed: dict[str, str], term_of: Callable[[str], str], text: str) -> list[float]:
     """For each typed word, given with its term, that the text has in some form."""
-    words = set(_WORD.findall(as_typed(text)))
-    others = [word for word in words if word not in typed]
+    words, found = _WORD.findall(as_typed(text)), []
     for word, term in typed.items():
         if word in words:
-            yield 1.0
-        elif forms := [
-            each for each in others if fold(each[:1]) == term[0] and term_of(fold(each)) == term
-        ]:
-            yield INFLECTED * any(_differ_by_an_ending(word, form) for form in forms)
+            found.append(1.0)
+        elif term[:2] in fold(text) and (
+            forms := [w for w in words if w not in typed and term_of(fold(w)) == term]
+        ):
+            found.append(INFLECTED * any(_differ_by_an_ending(word, form) for form in forms))
+    return found
 
 
 def _differ_by_an_ending(word: str, other: str) -> bool:

@@ -132,8 +132,9 @@ def refine(stages: Sequence[Stage], context: Context, scores: Array, doc_nums: A
     if len(doc_nums) == WINDOW:  # Otherwise every match is a candidate already.
         nominees = {n for stage in stages for n in stage.nominate(context)}
         if nominees := nominees.difference(doc_nums.tolist()):
-            others = context.engine.matching(context.program, np.array(sorted(nominees)))
-            scores = np.concatenate([scores, context.program.scores(others)])
+            among = np.array(sorted(nominees))
+            their_scores, others, _ = context.engine.top(context.program, len(among), among=among)
+            scores = np.concatenate([scores, their_scores])
             doc_nums = np.concatenate([doc_nums, others])
     candidates = Candidates(doc_nums, scores, float(scores[0]))
     for stage in stages:

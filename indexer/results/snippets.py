@@ -42,19 +42,20 @@ def window(text: str, begin: int, focus: int) -> tuple[int, int]:
 
 def excerpt(
     text: str, start: int, end: int, marks: list[tuple[int, int]], before: bool, after: bool
-) -> tuple[str, list[tuple[int, int]]]:
+) -> Snippet:
     """text[start:end] on one line, with its marks, and with dots where there is more."""
     shown = text[start:end]
-    shift = (2 if before else 0) - start
-    marks = [
-        (max(a, start) + shift, min(b, end) + shift) for a, b in marks if a < end and b > start
-    ]
+    if marks and (before or start or marks[-1][1] > end):
+        shift = (2 if before else 0) - start
+        marks = [
+            (max(a, start) + shift, min(b, end) + shift) for a, b in marks if a < end and b > start
+        ]
     if before:
         shown = f"… {shown}"
     if not shown.isprintable() or "  " in shown or shown != shown.strip():
         marks = [(_on_one_line(shown, a + 1) - 1, _on_one_line(shown, b)) for a, b in marks]
         shown = " ".join(shown.split())
-    return f"{shown} …" if after else shown, marks
+    return Snippet(f"{shown} …" if after else shown, marks)
 
 
 def _on_one_line(text: str, end: int) -> int:

@@ -139,9 +139,8 @@ def _completions(engine: Engine, typing: _Typing, k: int) -> list[str]:
     if not typing.last:
         return []
     lexicon, before = engine.lexicon, typing.text[: typing.last.start]
-    words = lexicon.starting_with(typing.last.folded, LOOKED_AT * k)
-    words.sort(key=lambda word: (-lexicon.count(word), word))
-    words = [w for w in words[: LOOKED_AT * k] if w[1:] and not is_stop(engine.analyzer.term_of(w))]
+    starting = lexicon.starting_with(typing.last.folded, LOOKED_AT * k)
+    words = [w for w in starting if w[1:] and not is_stop(engine.analyzer.term_of(w))]
     if not typing.terms:
         live = engine.doc_freqs(list(map(engine.analyzer.term_of, words)))
         return [before + word for word, doc_freq in zip(words, live, strict=True) if doc_freq][:k]

@@ -17,7 +17,7 @@ def warm_up(searcher: Searcher) -> None:
     dictionary.is_word(snapshot.analyzer.name, "")
     engine.lexicon.neighbours("warm", 1)
     # Between them, these run every kernel that searches commonly need.
-    words = " ".join(engine.lexicon.starting_with("", 40)[-2:])
+    words = " ".join(list(engine.lexicon.starting_with("", 40))[-2:])
     facets = [field for field, kind in engine.fields().items() if kind == "number"][:1]
     for query in words, f'"{words}" OR {words}':
         searcher.search(Request(query, facets=facets), None).to_dict()

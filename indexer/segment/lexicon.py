@@ -1,13 +1,13 @@
 """A segment's unstemmed words, arranged for completing and for correcting."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 import zstandard
 
 from indexer.kernels.dictionary import find_terms
-from indexer.kernels.sorting import shared_starts
+from indexer.kernels.sorting import as_lines, shared_starts
 from indexer.segment.terms import SortedStrings
 from indexer.storage.arrays import Array, ArrayFile, starts_of
 
@@ -54,21 +54,25 @@ class Lexicon:
         found = self._find(word, False)
         return self._counts[found.start] if found else 0
 
-    def starting_with(self, prefix: str, most: int) -> list[str]:
-        """The commonest such words that may be offered."""
+    def _words(self, numbers: Array) -> list[str]:
+        room, size = 0, 16 * len(numbers)
+        while size > room:
+            lines = bytearray(room := size)
+            size = as_lines.run_as[""](self._sorted.text, self._sorted.starts, numbers, lines)
+        return lines[:size].decode().split("\n")[:-1] if size else []
+
+    def starting_with(self, prefix: str, most: int) -> dict[str, int]:
+        """The commonest such words that may be offered, in that order, with their counts."""
         found = self._find(prefix, True)
-        numbers: Iterable[int] = found
-        if len(found) > most:
-            counts = self.counts[found.start : found.stop].astype(np.int64)
-            numbers = [found.start + at for at in lowest(-counts, most)]
-        numbers = sorted(numbers, key=self._counts.__getitem__, reverse=True)
-        return [self.words[number] for number in numbers if self._counts[number]]
+        counts = self.counts[found.start : found.stop].astype(np.int64)
+        places = lowest(-counts, min(most, int(np.count_nonzero(counts))))
+        return dict(zip(self._words(found.start + places), counts[places].tolist(), strict=True))
 
     def stemmed_past(self, prefix: str) -> list[str]:
         """The words that start with the prefix though their terms may not: "running" for "runn"."""
         found, size = self._find(prefix, True), len(prefix.encode(errors="replace"))
         places = np.flatnonzero(self._kept[found.start : found.stop] < min(size, 255))
-        return [self.words[found.start + at] for at in places.tolist()]
+        return self._words(found.start + places)
 
     @cached_property
     def _by_length(self) -> tuple[Array, Array, Array]:
@@ -87,14 +91,14 @@ class Lexicon:
 
         numbers, letters, sizes = self._by_length
         start, end = sizes.searchsorted([len(word) - edits, len(word) + edits + 1])
-        [own], theirs = _letter_sets(word, np.array([len(word)])), letters[start:end]
+        own, theirs = np.uint32(sum({1 << (ord(c) & 31) for c in word})), letters[start:end]
         # An edit takes at most one letter out of a word's set of letters, and puts one in.
         close = np.flatnonzero(np.bitwise_count(theirs ^ own) <= 2 * edits)
         theirs, growth = theirs[close], sizes[start + close] - len(word)
         lost = np.bitwise_count(own & ~theirs) + np.maximum(growth, 0)
         gained = np.bitwise_count(theirs & ~own) + np.maximum(-growth, 0)
-        kept = numbers[start + close[np.maximum(lost, gained) <= edits]].tolist()
-        candidates = list(map(self.words.__getitem__, kept))
+        kept = numbers[start + close[np.maximum(lost, gained) <= edits]]
+        candidates = self._words(kept)
         found = extract(word, candidates, scorer=OSA.distance, score_cutoff=edits, limit=None)
         return ((candidate, int(distance)) for candidate, distance, _ in found if distance)
 
@@ -105,10 +109,12 @@ def _letter_sets(text: str, sizes: Array) -> Array:
     return np.bitwise_or.reduceat(bits, starts_of(sizes)[:-1])
 
 
-def lowest(values: Array, k: int) -> list[int]:
+def lowest(values: Array, k: int) -> Array:
     """The places of the k lowest whole numbers, in order; equal ones keep theirs."""
     keys = values.astype(np.int64) << 32 | np.arange(len(values))
     if len(keys) > k:
-        keys = np.partition(keys, k)[:k]
-    places: list[int] = (np.sort(keys) & 0xFFFFFFFF).tolist()
+        keys.partition(k)
+        keys = keys[:k]
+    keys.sort()
+    places: Array = keys & 0xFFFFFFFF
     return places
