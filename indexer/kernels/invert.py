@@ -7,29 +7,33 @@ the tokens token_starts[c] up to token_starts[c + 1], each a term and a position
 from indexer.kernels.postings import MARK_EVERY
 from indexer.kernels.runtime import Buffer, kernel
 
+Bounds = tuple[Buffer, Buffer]  # the spans' starts and ends
 
-def _chunks_in_spans(stream: Buffer, starts: Buffer, ends: Buffer, *_: Buffer) -> float:
-    return 2.0 * (ends - starts).sum()  # type: ignore[no-any-return]
+
+def _chunks_in_spans(stream: Buffer, bounds: Bounds, chosen: Buffer, *_: Buffer) -> float:
+    return 2.0 * int((bounds[1] - bounds[0])[chosen].sum()) + len(chosen)
 
 
 @kernel(steps=_chunks_in_spans)
 def tally(
-    stream: Buffer, starts: Buffer, ends: Buffer, sizes: Buffer, counts: Buffer, totals: Buffer
+    stream: Buffer, bounds: Bounds, chosen: Buffer, sizes: Buffer, counts: Buffer, totals: Buffer
 ) -> None:
-    """Count each chunk into `counts`, and sum the `sizes` of each span's chunks into `totals`."""
+    """Count each chunk of the chosen spans into `counts`, and sum their `sizes` into `totals`."""
+    starts, ends = bounds
     for span in range(len(starts)):
-        total = 0
-        for chunk in stream[starts[span] : ends[span]]:
-            counts[chunk] += 1
-            total += sizes[chunk]
-        totals[span] = total
+        if chosen[span]:
+            total = 0
+            for chunk in stream[starts[span] : ends[span]]:
+                counts[chunk] += 1
+                total += sizes[chunk]
+            totals[span] = total
 
 
 @kernel(steps=_chunks_in_spans)
 def scatter(
     stream: Buffer,
-    starts: Buffer,
-    ends: Buffer,
+    bounds: Bounds,
+    chosen: Buffer,
     span_doc_nums: Buffer,
     span_positions: Buffer,
     tokens: tuple[Buffer, Buffer, Buffer, Buffer],
@@ -37,14 +41,16 @@ def scatter(
     doc_nums: Buffer,
     positions: Buffer,
 ) -> None:
-    """Write each token's document and position at cursors[term]++. Spans come in document order.
+    """Write the document and position of each token of the chosen spans at cursors[term]++.
+    Spans come in document order.
 
     tokens: each chunk's width, `token_starts`, and each token's term and offset.
     """
     widths, token_starts, token_terms, token_offsets = tokens
+    starts, ends = bounds
     for span in range(len(starts)):
-        doc_num, here = span_doc_nums[span], span_positions[span]
-        for chunk in stream[starts[span] : ends[span]]:
+        doc_num, here = span_doc_nums[span], span_positions[span] + 0
+        for chunk in stream[starts[span] : ends[span] if chosen[span] else 0]:
             for token in range(token_starts[chunk], token_starts[chunk + 1]):
                 at = cursors[token_terms[token]]
                 doc_nums[at], positions[at] = doc_num, here + token_offsets[token]

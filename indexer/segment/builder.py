@@ -21,7 +21,7 @@ from indexer.storage.strings import encode_all
 # its turn for the interpreter, so it is of many batches.
 BATCH_BYTES = 100_000
 JOB_BYTES = 3_000_000
-JOBS_AHEAD = 16
+JOBS_AHEAD = 8
 
 # A segment is closed at the first of these, which keeps a build under 1 GB of memory.
 MAX_BYTES = 200_000_000
@@ -126,9 +126,13 @@ class SegmentBuilder:
     def _invert(self, num_rows: int) -> Inverted:
         chunks, stream, bounds = self._chunks.finish()
         del self._chunks
-        analysis = analyze_chunks(chunks, self._analyzer)
         doc_nums, fields, flags = np.concatenate(self._spans, axis=1)
         order = np.argsort(doc_nums, kind="stable")
-        spans = Spans(*(each[order] for each in (doc_nums, fields, flags, bounds, bounds[1:])))
+        bounds = bounds.astype(np.uint32)
+        spans = Spans(
+            doc_nums[order], fields[order], flags[order], (bounds[order], bounds[order + 1])
+        )
         del doc_nums, fields, flags, bounds, order, self._spans
+        analysis = analyze_chunks(chunks, self._analyzer)
+        del chunks
         return invert(stream, spans, list(self._fields), analysis, num_rows)

@@ -36,8 +36,7 @@ class Spans(NamedTuple):
     doc_nums: Array
     fields: Array  # by number
     flags: Array
-    starts: Array
-    ends: Array
+    bounds: tuple[Array, Array]  # where each starts and ends
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,17 +63,82 @@ def invert(
     stream: Array, spans: Spans, fields: list[str], analysis: ChunkAnalysis, num_docs: int
 ) -> Inverted:
     """`spans` are in document order."""
+    sizes = _measure(stream, spans, fields, analysis)
+    widths, lengths, num_terms = sizes.widths, sizes.lengths, analysis.terms.size
+    steps = widths + (spans.flags & GOES_ON == 0) * np.uint32(VALUE_GAP)
+    widest = _sum_by(spans.doc_nums, steps, num_docs).max(initial=0)
+    list_sizes = np.concatenate([sizes.in_bag, *(counts for _, counts in sizes.in_fields.values())])
+    list_starts, size = starts_of(list_sizes).astype(np.uint32), int(list_sizes.sum())
+
+    def per_document(values: Array, chosen: Array) -> Array:
+        return narrow(_sum_by(spans.doc_nums[chosen], values[chosen], num_docs))
+
+    in_bag = spans.flags & COPY == 0
+    in_text = spans.fields == (fields.index(MAIN_FIELD) if MAIN_FIELD in fields else -1)
+    field_lengths = {f: per_document(lengths, spans.fields == n) for n, f in enumerate(fields)}
+    # In the bag, what is left out still takes its positions, and the gap after it.
+    origins = _origins(spans.doc_nums, steps)
+    measures = {
+        "bag_lengths": per_document(lengths, in_bag),
+        "text_widths": per_document(widths, in_text),
+        "odd_widths": analysis.odd_widths,
+        # Where each piece of a text begins, but the first.
+        "cuts": narrow(origins[in_text][1:][np.diff(spans.doc_nums[in_text]) == 0]),
+    }
+
+    doc_nums, positions = np.empty(size, np.uint32), np.empty(size, position_type(widest))
+    tokens = (analysis.widths, analysis.token_starts, analysis.token_terms, analysis.token_offsets)
+    cursors, first = list_starts[:num_terms].copy(), num_terms
+    scatter.run(
+        stream, spans.bounds, in_bag, spans.doc_nums, origins, tokens, cursors, doc_nums, positions
+    )
+    for number, (term_nums, _) in sizes.in_fields.items():
+        cursors[term_nums], first = list_starts[first:][: len(term_nums)], first + len(term_nums)
+        chosen = spans.fields == number
+        origins[chosen] = _origins(spans.doc_nums[chosen], steps[chosen])
+        scatter.run(
+            stream,
+            spans.bounds,
+            chosen,
+            spans.doc_nums,
+            origins,
+            tokens,
+            cursors,
+            doc_nums,
+            positions,
+        )
+    return Inverted(
+        analysis.terms,
+        {fields[number]: term_nums for number, (term_nums, _) in sizes.in_fields.items()},
+        list_sizes,
+        doc_nums,
+        positions,
+        field_lengths,
+        analysis.forms,
+        sizes.word_counts,
+        analysis.form_terms,
+        measures,
+    )
+
+
+class _Sizes(NamedTuple):
+    widths: Array  # of each span, in positions
+    lengths: Array  # of each span, in words that are not stop words
+    in_bag: Array  # each term's occurrences
+    in_fields: dict[int, tuple[Array, Array]]  # the terms that a field has, and their occurrences
+    word_counts: Array
+
+
+def _measure(stream: Array, spans: Spans, fields: list[str], analysis: ChunkAnalysis) -> _Sizes:
     # One pass sums both measures of a chunk, packed in one integer.
     sizes = analysis.widths.astype(np.int64) << 32 | analysis.lengths
-    totals = np.empty(len(spans.starts), np.int64)
-    in_bag, offered = np.zeros((2, len(sizes)), np.int64)
+    totals = np.empty(len(spans.flags), np.int64)
+    in_bag, offered = np.zeros((2, len(sizes)), np.uint32)
     in_field: dict[int, Array] = {}
-    groups = spans.fields.astype(np.int64) << 3 | spans.flags & (HIDDEN | COPY)
-    for group in np.flatnonzero(np.bincount(groups)).tolist():
-        chosen = np.flatnonzero(groups == group)
-        counts, sums = np.zeros(len(sizes), np.int64), np.empty(len(chosen), np.int64)
-        tally.run(stream, spans.starts[chosen], spans.ends[chosen], sizes, counts, sums)
-        totals[chosen] = sums
+    groups = spans.fields << 3 | spans.flags & (HIDDEN | COPY)
+    for group in np.unique(groups).tolist():
+        counts = np.zeros(len(sizes), np.uint32)
+        tally.run(stream, spans.bounds, groups == group, sizes, counts, totals)
         in_bag += 0 if group & COPY else counts
         offered += 0 if group & (HIDDEN | COPY) else counts
         if fields[group >> 3] != MAIN_FIELD:
@@ -85,68 +149,32 @@ def invert(
     def per_term(chunk_counts: Array) -> Array:
         return _sum_by(analysis.token_terms, analysis.per_token(chunk_counts), analysis.terms.size)
 
-    # A view is the spans that go into one run of lists: the bag's, or a field's.
-    views = [(np.flatnonzero(spans.flags & COPY == 0), np.arange(analysis.terms.size))]
-    list_sizes = [per_term(in_bag)]
-    for number, (used, counts) in in_field.items():
-        counts = per_term(_sum_by(used, counts, len(sizes)))
-        views.append((np.flatnonzero(spans.fields == number), np.flatnonzero(counts)))
-        list_sizes.append(counts[counts > 0])
-
-    widths, lengths = totals >> 32, totals & 0xFFFFFFFF
-    steps = widths + VALUE_GAP * (spans.flags & GOES_ON == 0)
-    widest = _sum_by(spans.doc_nums, steps, num_docs).max(initial=0)
-    size = sum(int(each.sum()) for each in list_sizes)
-    doc_nums, positions = np.empty(size, np.uint32), np.empty(size, position_type(widest))
-    tokens = (analysis.widths, analysis.token_starts, analysis.token_terms, analysis.token_offsets)
-    cursors, filled = np.zeros(analysis.terms.size, np.uint32), 0
-    for (chosen, term_nums), counts in zip(views, list_sizes, strict=True):
-        cursors[term_nums] = filled + starts_of(counts)[:-1]
-        owners = spans.doc_nums[chosen]
-        # In the bag, what is left out still takes its positions, and the gap after it.
-        is_bag = chosen is views[0][0]
-        origins = (
-            _origins(spans.doc_nums, steps)[chosen] if is_bag else _origins(owners, steps[chosen])
-        )
-        where = spans.starts[chosen], spans.ends[chosen], owners, origins
-        scatter.run(stream, *where, tokens, cursors, doc_nums, positions)
-        filled += int(counts.sum())
-
-    def per_document(values: Array, chosen: Array) -> Array:
-        return narrow(_sum_by(spans.doc_nums[chosen], values[chosen], num_docs))
-
-    in_text = spans.fields == (fields.index(MAIN_FIELD) if MAIN_FIELD in fields else -1)
+    in_fields = {}
+    for number, (chunks, counts) in in_field.items():
+        counts = per_term(_sum_by(chunks, counts, len(sizes)))
+        in_fields[number] = np.flatnonzero(counts).astype(np.uint32), counts[counts > 0]
     word_counts = analysis.per_token(offered) * analysis.token_is_word
-    text_spans = per_document(np.ones(len(widths)), in_text)
-    origins = _origins(spans.doc_nums[in_text], steps[in_text])
-    return Inverted(
-        analysis.terms,
-        {fields[number]: terms for number, (_, terms) in zip(in_field, views[1:], strict=True)},
-        np.concatenate(list_sizes),
-        doc_nums,
-        positions,
-        {field: per_document(lengths, spans.fields == n) for n, field in enumerate(fields)},
-        analysis.forms,
+    return _Sizes(
+        (totals >> 32).astype(np.uint32),
+        totals.astype(np.uint32),
+        per_term(in_bag),
+        in_fields,
         _sum_by(analysis.token_forms, word_counts, analysis.forms.size),
-        analysis.form_terms,
-        {
-            "bag_lengths": per_document(lengths, views[0][0]),
-            "text_widths": per_document(widths, in_text),
-            "odd_widths": analysis.odd_widths,
-            # Where each piece of a text begins, but the first.
-            "cuts": narrow(np.delete(origins, starts_of(text_spans)[:-1][text_spans > 0])),
-        },
     )
 
 
 def _origins(doc_nums: Array, steps: Array) -> Array:
     """The first position of each span, if each document's start from 0."""
-    passed = starts_of(steps)[:-1]
-    return passed - np.maximum.accumulate(passed * (np.diff(doc_nums, prepend=-1) > 0))
+    passed: Array = steps.cumsum(dtype=np.uint32) - steps  # It may wrap round; differences hold.
+    firsts = np.flatnonzero(np.diff(doc_nums, prepend=np.int32(-1)))
+    passed -= np.repeat(passed[firsts], np.diff(firsts, append=len(steps)))
+    return passed
 
 
 def _sum_by(keys: Array, values: Array, size: int) -> Array:
-    return np.bincount(keys, values, size).astype(np.int64)
+    sums = np.zeros(size, np.uint32)
+    np.add.at(sums, keys, values.astype(np.uint32, copy=False))
+    return sums
 
 
 def pack(inverted: Inverted, num_docs: int) -> tuple[dict[str, Array], dict[str, Any]]:

@@ -1,6 +1,7 @@
 """Everything a segment keeps of its documents, apart from postings and stored text."""
 
 import re
+from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import repeat
@@ -38,8 +39,8 @@ class Texts(NamedTuple):
 class DocumentTable:
     def __init__(self, kinds: Mapping[str, Kind]) -> None:
         self._kinds = kinds
-        self._ids: list[str] = []
-        self._origins: list[int] = []
+        self._ids, self._id_sizes, self._id_hashes = bytearray(), array("I"), array("I")
+        self._origins = array("q")
         self._title_keys: list[Array] = [np.zeros((2, 0), np.uint32)]
         self._tombstones: list[int] = []
         self._unarchived: list[int] = []
@@ -50,13 +51,15 @@ class DocumentTable:
         self._outlines: list[bytes] = []
 
     def __len__(self) -> int:
-        return len(self._ids)
+        return len(self._origins)
 
     def add(self, documents: list[Document], origins: list[int]) -> list[Texts]:
         """Take documents in, and return what is to be searched in them, the main field first."""
-        first = len(self._ids)
-        self._ids += map(itemgetter("doc_id"), documents)
-        self._origins += origins
+        first, ids = len(self), list(map(str.encode, map(itemgetter("doc_id"), documents)))
+        self._ids += b"".join(ids)
+        self._id_sizes.extend(map(len, ids))
+        self._id_hashes.frombytes(hashes(ids).tobytes())
+        self._origins.extend(origins)
         names: set[str] = set().union(*documents)
         if "deleted" in names:
             deleted = [document.get("deleted") is True for document in documents]
@@ -147,8 +150,8 @@ class DocumentTable:
             "title_keys": titles,
             "lead_doc_nums": np.flatnonzero(leads != titles).astype(np.uint32),
             "lead_keys": leads[leads != titles],
-            **pack_strings("ids", self._ids),
-            "id_hashes": hashes(list(map(str.encode, self._ids))),
+            **pack_strings("ids", self._ids, np.array(self._id_sizes)),
+            "id_hashes": np.array(self._id_hashes, np.uint32),
             "origins": narrow(np.array(self._origins, np.int64)),
             "tombstones": np.array(self._tombstones, np.uint32),
             "unarchived": np.array(self._unarchived, np.uint32),

@@ -23,8 +23,8 @@ def hashes(encoded: Sequence[bytes]) -> Array:
     return np.fromiter(map(zlib.crc32, encoded), np.uint32, len(encoded))
 
 
-def pack_strings(key: str, strings: list[str]) -> dict[str, Array]:
-    data, sizes = encode_all(strings)
+def pack_strings(key: str, data: bytes | bytearray, sizes: Array) -> dict[str, Array]:
+    """Of strings that lie end to end."""
     text = np.frombuffer(data, np.uint8)
     if len(sizes) and sizes.min() == sizes.max():  # as SHA-1 ids are
         return {key: text.reshape(len(sizes), -1)}
