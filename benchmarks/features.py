@@ -2,8 +2,8 @@
 
     python benchmarks/features.py [--documents N] [--seed N] [--only PART]
 
-Queries are timed twice: on first sight of their words, and at best of five more rounds. Where
-tantivy does the same job, its best of five is beside ours.
+Each query is asked once, after others of the same form. Where tantivy does the same job, it is
+timed in the same way.
 """
 
 import argparse
@@ -14,7 +14,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -37,6 +39,12 @@ def seconds(job, rounds=1):
         job()
         best = min(best, time.perf_counter() - start)
     return best
+
+
+def first_sight(job, before, queries):
+    """Microseconds a query. Those `before` load the tables that all queries share."""
+    list(map(job, before))
+    return seconds(lambda: deque(map(job, queries), 0)) / len(queries) * 1e6
 
 
 def row(name, *figures):
@@ -153,19 +161,16 @@ def query_jobs(collection):
 
 
 def time_queries(collection, only=None):
-    row("Python, µs a query", "first sight", "best", "tantivy")
+    row("Python, µs a query", "", "ours", "tantivy")
     for name, size, ours, theirs in query_jobs(collection):
         if only and name not in only:
             continue
         index, runs = indexer.open(collection.path), collection.runs_of_words(size)
-        for words in collection.runs_of_words(size)[:10]:  # loads the tables that all queries share
-            ours(index, words)
         index.warm_up()
-        ours_all = lambda: [ours(index, words) for words in runs]  # noqa: B023, E731
-        figures = [seconds(ours_all), seconds(ours_all, 5)]
+        before, jobs = collection.runs_of_words(size)[:20], [partial(ours, index)]
         if theirs and not (only and " " not in collection.documents[0]["text"]):
-            figures.append(seconds(lambda: list(map(theirs, runs)), 5))  # noqa: B023
-        row(name, *(figure / QUERIES * 1e6 for figure in figures))
+            jobs.append(theirs)
+        row(name, "", *(first_sight(job, before, runs) for job in jobs))
 
 
 def time_threads(collection):
@@ -228,12 +233,12 @@ def time_commands(collection):
     serve = [*program, "serve", "--index", collection.path, "--port", str(port)]
     with subprocess.Popen(serve, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
-            time_requests(port, [quote(" ".join(words)) for words in collection.runs_of_words(2)])
+            time_requests(port, collection)
         finally:
             server.terminate()
 
 
-def time_requests(port, queries):
+def time_requests(port, collection):
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
     for _ in range(600):
         try:
@@ -242,15 +247,15 @@ def time_requests(port, queries):
         except ConnectionRefusedError:
             time.sleep(0.1)
 
-    def get_all(path):
-        for query in queries:
-            connection.request("GET", path + query)
-            reply = connection.getresponse()
-            assert reply.read() and reply.status == 200
+    def get(path, query):
+        connection.request("GET", path + query)
+        reply = connection.getresponse()
+        assert reply.read() and reply.status == 200
 
     row("HTTP, µs a request")
     for path in "/healthz?q=", "/api/search?q=", "/api/suggest?q=", "/?q=":
-        row(path, seconds(lambda path=path: get_all(path), 3) / len(queries) * 1e6)
+        before, timed = ([quote(" ".join(w)) for w in collection.runs_of_words(2)] for _ in "ab")
+        row(path, first_sight(partial(get, path), before[:20], timed))
 
 
 def time_formats(folder, seed):

@@ -19,6 +19,7 @@ import indexer
 from indexer.rank import auto
 
 ENTRY = re.compile(r"^(\S+) py:(?:module|class|function|method) \S+ ([^#\s]+)", re.MULTILINE)
+STAGES = "coverage proximity sections labels links whole_title typed_forms".split()
 
 VARIANTS = {
     "`bm25`": (indexer.BM25(), {}),
@@ -29,8 +30,7 @@ VARIANTS = {
     "without the title's weight": (indexer.Auto(weights={"title": 1}), {}),
     "without the headings' weight": (indexer.Auto(weights={"headings": 1}), {}),
     "without whole forms first": (indexer.Auto(), {"PART_WEIGHT": 1, "WHOLE_FORM_WEIGHT": 0}),
-    "without proximity": (indexer.Auto(proximity=0), {}),
-    "without whole titles": (indexer.Auto(whole_title=0), {}),
+    **{f"`{stage}=0`": (indexer.Auto(**{stage: 0}), {}) for stage in STAGES},
 }
 
 
@@ -58,8 +58,6 @@ def main():
 
     print("| Ranker | Judged sets | Names | Titles |\n|---|---|---|---|")
     for name, (ranker, constants) in VARIANTS.items():
-        for index in *judged.values(), site, books:
-            index._searcher.stages.clear()  # It remembers each word's weight.
         with patch.multiple(auto, **constants) if constants else nullcontext():
             ndcg = mean(
                 indexer.evaluate(
