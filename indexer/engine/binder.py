@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from indexer.analysis import Token, fold, is_stop
+from indexer.analysis import STOP_MARK, Token, fold, is_stop
 from indexer.analysis.tokenizer import is_plain, is_unspaced, whole_form
 from indexer.errors import QueryError
 from indexer.index.columns import Columns, label_key
@@ -52,21 +52,9 @@ class Binder:
     if it adds nothing, because its part of the query has nothing to look for.
     """
 
-    __slots__ = (
-        "_alternative",
-        "_context",
-        "_field_numbers",
-        "_keep_stop_words",
-        "_met_stop_words",
-        "_place",
-        "_scoring",
-        "_seen",
-        "_term_of",
-        "nodes",
-        "phrases",
-        "terms",
-        "texts",
-    )
+    _place = 0  # of the next word
+    _scoring = True
+    _keep_stop_words = _met_stop_words = False
 
     def __init__(self, context: Context, once: bool) -> None:
         """With `once`, a word or phrase that is typed again in the same way scores only once."""
@@ -77,21 +65,19 @@ class Binder:
         self._context, snapshot = context, context.snapshot
         self._term_of, self._field_numbers = snapshot.analyzer.term_of, snapshot.field_numbers
         self._seen: set[Query] | None = set() if once else None
-        self._place = 0
-        self._scoring = True
-        self._alternative = self._keep_stop_words = self._met_stop_words = False
 
     def bind(self, query: Query, parent: int = ALONE) -> None:
         """Stop words are ignored, unless the query has no other words."""
-        start, first_term, first_phrase = len(self.texts), len(self.terms), len(self.phrases)
-        found = self._bind(query, parent, False)
-        if self._met_stop_words and (not self.terms if self._scoring else not found):
-            del self.nodes[start * NODE :], self.texts[start:]
-            del self.terms[first_term:], self.phrases[first_phrase:]
-            self._seen = None if self._seen is None else set()
-            self._keep_stop_words, self._place = True, 0
-            found = self._bind(query, parent, False)
-        self._keep_stop_words = self._met_stop_words = False
+        start = len(self.texts)
+        found = self._bind((query,), parent, False)
+        if self._met_stop_words:
+            if not self.terms if self._scoring else not found:
+                del self.nodes[start * NODE :], self.texts[start:]
+                self.phrases = [phrase for phrase in self.phrases if phrase.node < start]
+                self._seen = None if self._seen is None else set()
+                self._keep_stop_words, self._place = True, 0
+                found = self._bind((query,), parent, False)
+            self._keep_stop_words = self._met_stop_words = False
         if not found:
             self._add(ANY)
 
@@ -123,22 +109,35 @@ class Binder:
             del self.nodes[-NODE:], self.texts[-1]
         return size > 1
 
-    def _bind(self, query: Query, parent: int, loose: bool) -> bool:
+    def _bind(self, parts: Sequence[Query], parent: int, loose: bool) -> bool:
         """`loose` is for bare words, where any part of a compound will do."""
-        if isinstance(query, _TEXT):
-            if self._seen is not None and self._scoring:
-                if query in self._seen:
-                    return self._unscored(query, parent, loose)
-                self._seen.add(query)
-            if isinstance(query, tree.Word):
-                return self._word(query, parent, loose)
-            if isinstance(query, tree.Phrase):
-                return self._phrase(query, parent)
-            return self._prefix(query, parent)
+        found, seen = False, self._seen if self._scoring else None
+        for part in parts:
+            if seen is not None and type(part) in _TEXT:
+                if part in seen:
+                    found |= self._unscored(part, parent, loose)
+                    continue
+                seen.add(part)
+            if type(part) is not tree.Word:
+                found |= self._node(part, parent, loose)
+                continue
+            text, field, boost = part
+            if field and (label := self._labelled(field, text)):
+                found = self._values(field, label)
+            elif is_plain(text):
+                form = text.lower()
+                found |= self._single(self._term_of(form), form, field, boost)
+            else:
+                found |= self._word(part, parent, loose)
+        return found
+
+    def _node(self, query: Query, parent: int, loose: bool) -> bool:
         if isinstance(query, tree.Or):
             return self._any(query, parent, loose)
         if isinstance(query, tree.And):
             return self._all(query.parts, parent)
+        if isinstance(query, tree.Phrase):
+            return self._phrase(query, parent)
         if isinstance(query, tree.Not):
             start = self._open(NOT)
             self._unscored(query.part, ALONE, False)
@@ -153,10 +152,12 @@ class Binder:
             case tree.Term(text, field, boost):
                 self._term(text.replace("\n", " "), text, field, boost, self._place)
                 self._place += 1
+            case tree.Prefix():
+                return self._prefix(query, parent)
             case tree.Label(field, text):
                 self._values(field, self._labelled(field, text))
             case tree.Optional(part):
-                return self._bind(part, parent, False)
+                return self._bind((part,), parent, False)
             case tree.Filtered(part, condition):
                 start, scoring = self._open(ALL, parent), self._scoring
                 self.bind(part, ALL)
@@ -178,16 +179,16 @@ class Binder:
     def _unscored(self, query: Query, parent: int, loose: bool) -> bool:
         before = self._scoring, self._place
         self._scoring = False
-        found = self._bind(query, parent, loose)
+        found = self._bind((query,), parent, loose)
         self._scoring, self._place = before
         return found
 
     def _any(self, query: tree.Or, parent: int, loose: bool) -> bool:
         start = self._open(ANY, parent)
         if isinstance(query, tree.Either):
-            first, alternative, first_term = self._place, self._alternative, len(self.terms)
-            self._bind(query.parts[0], ANY, loose)
-            end, self._alternative = self._place, True
+            first, first_term = self._place, len(self.terms)
+            self._bind((query.parts[0],), ANY, loose)
+            end = self._place
             met = {term.text for term in self.terms[first_term:]}
             for part in query.parts[1:]:
                 if isinstance(part, tree.Word) and is_plain(part.text):
@@ -195,30 +196,35 @@ class Binder:
                         continue  # Another form of the same word does not score again.
                     met.add(term)
                 self._place, first_term = first, len(self.terms)
-                self._bind(part, ANY, False)
+                self._bind((part,), ANY, False)
                 if self._place - first != end - first:  # Then it stands for them all together.
                     for each in self.terms[first_term:]:
                         each.place, each.width = first, end - first
-            self._place, self._alternative = end, alternative
+            self._place = end
         else:
-            loose = isinstance(query, tree.Bare)
-            for part in query.parts:
-                self._bind(part, ANY, loose)
+            self._bind(query.parts, ANY, type(query) is tree.Bare)
         return self._close(ANY, start, parent)
 
     def _all(self, parts: Sequence[Query], parent: int) -> bool:
-        start, optional, required = self._open(ALL, parent), [], False
+        start = self._open(ALL, parent)
+        if tree.Optional in map(type, parts):
+            self._with_optional(parts)
+        else:
+            self._bind(parts, ALL, False)
+        return self._close(ALL, start, parent)
+
+    def _with_optional(self, parts: Sequence[Query]) -> None:
+        optional, required = [], False
         for part in parts:
             if isinstance(part, tree.Optional):
                 group = self._open(MAYBE)
-                self._bind(part.part, ALONE, False)
+                self._bind((part.part,), ALONE, False)
                 optional += [group] if self._close(MAYBE, group) else []
-            elif self._bind(part, ALL, False) and not isinstance(part, tree.Not):
+            elif self._bind((part,), ALL, False) and not isinstance(part, tree.Not):
                 required = True
         # If every required word was a stop word, as in `+the cat`, match on the optional ones.
         for group in () if required else optional:
             self.nodes[group * NODE + OP] = ALL
-        return self._close(ALL, start, parent)
 
     def _values(self, field: str, numbers: range) -> bool:
         if numbers:
@@ -235,7 +241,7 @@ class Binder:
         return self._context.columns.values(field).between(key, key)
 
     def _term(self, text: str, form: str, field: str | None, boost: float, place: int) -> QueryTerm:
-        term = QueryTerm(text, field, len(self.texts), boost, form, place, self._alternative)
+        term = QueryTerm(text, field, len(self.texts), boost, form, place)
         self.nodes += (TERM, 1, self._field_numbers.get(field, NOWHERE), 0, 0)
         self.texts.append(text)
         if self._scoring:
@@ -243,15 +249,10 @@ class Binder:
         return term
 
     def _word(self, word: tree.Word, parent: int, loose: bool) -> bool:
-        text, field, boost = word
-        if field and (label := self._labelled(field, text)):
-            return self._values(field, label)
-        if is_plain(text):
-            form = text.lower()
-            return self._single(self._term_of(form), form, field, boost)
+        _, field, boost = word
         op, first = ANY if loose else ALL, self._place
         start = self._open(op, parent)
-        for parts, wholes in self._context.snapshot.analyzer.words(text):
+        for parts, wholes in self._context.snapshot.analyzer.words(word.text):
             if not wholes:
                 self._single(parts[0].term, parts[0].folded, field, boost)
                 continue
@@ -263,11 +264,11 @@ class Binder:
         return self._close(op, start, parent)
 
     def _single(self, term: str, form: str, field: str | None, boost: float) -> bool:
-        self._place += 1
-        if is_stop(term) and not self._keep_stop_words:
+        self._place = (place := self._place) + 1
+        if term[0] == STOP_MARK and not self._keep_stop_words:
             self._met_stop_words = True
             return False
-        self._term(term, form, field, boost, self._place - 1)
+        self._term(term, form, field, boost, place)
         return True
 
     def _tokens(self, tokens: list[Token], leaf: tree.Text, first: int) -> list[QueryTerm]:
@@ -354,11 +355,11 @@ class Binder:
                 self._met_stop_words = True
             else:
                 word = QueryTerm(term, field, node + 1 + at, boost, forms[at], first + at)
-                word.quoted, word.is_alternative = True, self._alternative
+                word.quoted = True
                 scored.append(word)
         if self._scoring:
-            whole = QueryTerm(text, field, node, boost, text, first, self._alternative, len(terms))
-            whole.words = scored
+            whole = QueryTerm(text, field, node, boost, text, first)
+            whole.words, whole.width = scored, len(terms)
             self.phrases.append(whole)
             self.terms += scored
         if others:
@@ -387,14 +388,14 @@ class Binder:
             self._add(TERM, stem, number)
         self._close(UNION, node)
         if self._scoring:
-            term = QueryTerm(f"{start}*", field, node, boost, start, self._place, self._alternative)
+            term = QueryTerm(f"{start}*", field, node, boost, start, self._place)
             term.is_prefix = True
             self.terms.append(term)
         self._place += 1
         return group is None or self._close(ALL, group, parent)
 
 
-_TEXT = (tree.Word, tree.Phrase, tree.Prefix)
+_TEXT = {tree.Word, tree.Phrase, tree.Prefix}
 
 
 def _most_exact(parts: list[Token], wholes: list[Token]) -> list[Token]:

@@ -115,9 +115,8 @@ class Occurrences:
     def marks(self, text: str, spans: list[int], low: int, high: int) -> Marks:
         """Of the spans that reach into text[low:high]."""
         marks: Marks = []
-        chunk_start = -1
-        for at in range(0, len(spans), SPAN):
-            start, end, offset, joined = spans[at : at + SPAN]
+        numbers, chunk_start, reached = iter(spans), -1, -1
+        for start, end, offset, joined in zip(numbers, numbers, numbers, numbers):  # noqa: B905
             if end <= low or start >= high:
                 continue
             if offset >= 0:
@@ -125,10 +124,11 @@ class Occurrences:
                     chunk_start, forms = start, self._forms(text[start:end])
                 *_, first, last = forms.get(offset) or (0, end - start)
                 start, end = start + first, start + last
-            if marks and (joined or start <= marks[-1][1]):
+            if start <= reached or (joined and marks):
                 earlier = marks.pop()
                 start, end = min(start, earlier[0]), max(end, earlier[1])
             marks.append((start, end))
+            reached = end
         return marks
 
     def _forms(self, chunk: str) -> dict[int, Form]:

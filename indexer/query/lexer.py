@@ -1,8 +1,7 @@
 """Cut a query into lexemes. Whatever is not well-formed syntax comes out as a word."""
 
 import re
-from collections.abc import Callable, Container, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Container, Mapping
 
 from indexer.errors import QueryError
 from indexer.query.ranges import read_range
@@ -14,9 +13,12 @@ MAX_SLOP = 100  # under the gap between two values, so that no phrase spans them
 
 QUOTES = '"“”„‟«»＂'
 OPERATORS = frozenset(("AND", "OR", "NOT"))
+_PREFIXED, _INFIXED = OPERATORS | {"+", "-"}, ("AND", "OR")  # need an operand after, and before
 
-_START = re.compile(r"\S")
-_SIGN = re.compile(r"[+-](?=[^\s+\-)])(?![!#%&*/:<=>?@^|~]+(?!\S))")  # not in ->> or +=
+_SIGN = r"[+-](?=[^\s+\-)])(?![!#%&*/:<=>?@^|~]+(?!\S))"  # not in ->> or +=
+_START = re.compile(
+    rf"(?P<mark>[()]|(?<![){QUOTES}]){_SIGN}|(?:AND|OR|NOT)(?![^\s()]))|(?P<word>\w+(?![^\s()]))|\S"
+)
 _LITERAL = re.compile(r"NOT\s+\w+|[^\s()]+")
 _FIELD = re.compile(r"([^\W\d][\w.-]{0,99}):(?!//)(?:\s+(?=[<>≤≥\[0-9]))?(?=[^\s)])")
 _PHRASE = re.compile(rf"[{QUOTES}]([^{QUOTES}]*)[{QUOTES}](?:~([0-9]{{1,9}}))?")
@@ -27,16 +29,14 @@ _END_OF_WORD = re.compile(r"[\s()]")
 Fields = Callable[[], Mapping[str, Kind]]  # called only if the query seems to name one
 
 
-@dataclass(slots=True)
 class Lexeme:
     """`kind` is "leaf", "(", ")", "+", "-" or an operator."""
 
-    kind: str
-    start: int
-    end: int
-    node: Query | None = None  # of a leaf
     field: str | None = None  # of the "(" in field:(a OR b)
-    boost: float = 1.0  # of the ")" in (a OR b)^2
+    boost = 1.0  # of the ")" in (a OR b)^2
+
+    def __init__(self, kind: str, start: int, end: int, leaf: Query | None = None) -> None:
+        self.kind, self.start, self.end, self.node = kind, start, end, leaf
 
 
 def check_length(query: str) -> None:
@@ -66,57 +66,62 @@ class Lexer:
 
     def lexemes(self) -> list[Lexeme]:
         """With balanced parentheses, and an operand on each side of an operator that needs one."""
-        lexemes = self._balance(list(self._scan()))
-        for at in reversed(range(len(lexemes))):
-            lexeme = lexemes[at]
-            before = lexemes[at - 1].kind if at else "("
-            after = lexemes[at + 1].kind if at + 1 < len(lexemes) else ")"
-            lacks_left = lexeme.kind in ("AND", "OR") and before not in ("leaf", ")")
-            lacks_right = lexeme.kind in (*OPERATORS, "+", "-") and after in (")", "AND", "OR")
-            if lacks_left or lacks_right:
-                self.complain(lexeme.start, f"{lexeme.kind} lacks an operand")
-                lexemes[at] = replace(lexeme, kind="leaf", node=Word(lexeme.kind.lower()))
+        lexemes, after = self._scan(), ")"
+        for at in range(len(lexemes) - 1, -1, -1):
+            if (kind := lexemes[at].kind) in _PREFIXED:
+                before = lexemes[at - 1].kind if at else "("
+                if after in (")", "AND", "OR") or (
+                    kind in _INFIXED and before not in ("leaf", ")")
+                ):
+                    self.complain(lexemes[at].start, f"{kind} lacks an operand")
+                    lexemes[at].node = Word(kind.lower())
+                    lexemes[at].kind = kind = "leaf"
+            after = kind
         return lexemes
 
-    def _balance(self, lexemes: list[Lexeme]) -> list[Lexeme]:
-        opened, strays = [], set()
-        for lexeme in lexemes:
+    def _scan(self) -> list[Lexeme]:
+        """Without the parentheses that have no partner."""
+        query, at, field = self._query, 0, None
+        lexemes: list[Lexeme] = []
+        strays: list[Lexeme] = []
+        opened: list[tuple[Lexeme, str | None]] = []  # each with the field that held before it
+        while found := _START.search(query, at):
+            at, end = found.span()
+            if field and (condition := self._range(at, at, field)):
+                lexeme = condition
+            elif at in self._literal:
+                lexeme = self._as_written(at)
+            elif found.lastgroup == "word":
+                lexeme = Lexeme("leaf", at, end, Word(found[0]))
+            elif found.lastgroup == "mark":
+                lexeme = Lexeme(found[0], at, end)
+            else:
+                lexeme = self._fielded(at) or self._text(at, None)
             if lexeme.kind == "(":
-                opened.append(lexeme.start)
-            elif lexeme.kind == ")" and opened:
-                opened.pop()
+                opened.append((lexeme, field))
+                field = lexeme.field or field
             elif lexeme.kind == ")":
-                strays.add(lexeme.start)
-        if strays := strays.union(opened):
-            self.complain(min(strays), "This parenthesis has no partner")
-        return [lexeme for lexeme in lexemes if lexeme.start not in strays]
-
-    def _scan(self) -> Iterator[Lexeme]:
-        at = 0
-        within: list[str | None] = [None]  # the field of each open parenthesis
-        while start := _START.search(self._query, at):
-            at, field = start.start(), within[-1]
-            lexeme = (field and self._range(at, at, field)) or self._next(at)
-            if lexeme.kind == "(":
-                within.append(lexeme.field or field)
-            elif lexeme.kind == ")" and len(within) > 1:
-                within.pop()
-            yield lexeme
+                if boost := _BOOST.match(query, end):
+                    lexeme.end, lexeme.boost = boost.end(), float(boost[1])
+                if opened:
+                    _, field = opened.pop()
+                else:
+                    strays.append(lexeme)
+            lexemes.append(lexeme)
             at = lexeme.end
+        if not (opened or strays):
+            return lexemes
+        starts = {lexeme.start for lexeme in strays} | {lexeme.start for lexeme, _ in opened}
+        self.complain(min(starts), "This parenthesis has no partner")
+        return [lexeme for lexeme in lexemes if lexeme.start not in starts]
 
-    def _next(self, at: int) -> Lexeme:
-        query = self._query
-        if at in self._literal and (words := _LITERAL.match(query, at)):
-            # As "not" is a stop word, it takes a phrase to tell NOT NULL from NULL.
-            word = Word(words[0])
-            node = Either((word, Phrase(words[0]))) if words[0].startswith("NOT") else word
-            return Lexeme("leaf", at, words.end(), node)
-        signed = _SIGN.match(query, at) and (at == 0 or query[at - 1] not in ")" + QUOTES)
-        if query[at] == ")" and (boost := _BOOST.match(query, at + 1)):
-            return Lexeme(")", at, boost.end(), boost=float(boost[1]))
-        if signed or query[at] in "()":
-            return Lexeme(query[at], at, at + 1)
-        return self._fielded(at) or self._text(at, None)
+    def _as_written(self, at: int) -> Lexeme:
+        words = _LITERAL.match(self._query, at)
+        assert words
+        # As "not" is a stop word, it takes a phrase to tell NOT NULL from NULL.
+        word = Word(words[0])
+        node = Either((word, Phrase(words[0]))) if words[0].startswith("NOT") else word
+        return Lexeme("leaf", at, words.end(), node)
 
     def _fielded(self, at: int) -> Lexeme | None:
         if not (named := _FIELD.match(self._query, at)):
@@ -126,7 +131,9 @@ class Lexer:
             self.complain(at, f"There is no field {named[1]!r} (there are: {', '.join(fields)})")
             return None
         if self._query[value_at] == "(":
-            return Lexeme("(", at, value_at + 1, field=field)
+            opening = Lexeme("(", at, value_at + 1)
+            opening.field = field
+            return opening
         if fields[field] not in ORDERED_KINDS:
             return self._text(value_at, field)
         if not (lexeme := self._range(at, value_at, field)):
@@ -149,8 +156,6 @@ class Lexer:
             self.complain(at, "This quotation mark has no partner")
         end = _END_OF_WORD.search(self._query, at)
         text = self._query[at : end.start() if end else None]
-        if text in OPERATORS and field is None:
-            return Lexeme(text, at, at + len(text))
         base, caret, number = text.rpartition("^")
         # A letter or two before the caret, or a number, is the base of a power: x^2, 10^6.
         is_power = len(base) < 3 or not any(map(str.isalpha, base))

@@ -20,9 +20,10 @@ def literal_operators(text: str, collection: Collection) -> set[int]:
         else:
             # Some text has a dash before almost any word, so it must go with the command's name.
             option = Term(doubtful[0].lower())
+            if not collection.lexicon.count(option.text):
+                continue
             before = [Word(word) for word in text[: doubtful.start()].split() if word[0].isalpha()]
-            is_known = collection.lexicon.count(option.text) > 0
-            literal = is_known and collection.count(And((option, *before[-1:]))) > 0
+            literal = collection.count(And((option, *before[-1:]))) > 0
         if literal:
             found.add(doubtful.start())
     return found

@@ -71,52 +71,50 @@ class _Parser:
         self._ahead = [Lexeme(")", 0, 0), *reversed(lexemes)]
         self._fields = fields
 
-    def _take(self, kind: str) -> bool:
-        found = self._ahead[-1].kind == kind
-        if found:
-            self._ahead.pop()
-        return found
-
     def group(self, depth: int) -> Query:
+        ahead = self._ahead
         sequences: list[list[Query]] = [[]]
         required: list[Query] = []
         excluded: list[Query] = []
-        while self._ahead[-1].kind != ")":
-            if self._take("OR"):
+        while (sign := ahead[-1].kind) != ")":
+            if sign == "OR":
+                ahead.pop()
                 sequences.append([])
                 continue
-            sign = self._ahead[-1].kind
-            chain = self._chain(depth)
+            chain = self._unary(depth)
+            if ahead[-1].kind == "AND":
+                chain = self._chain(chain, depth)
             if sign == "-" and isinstance(chain, Not):
                 excluded.append(chain)
             else:
                 (required if sign == "+" else sequences[-1]).append(chain)
 
-        sequences = [sequence for sequence in sequences if sequence]
+        sequences = list(filter(None, sequences))
         if len(sequences) > 1:
             either = Or(tuple(_all(_side_by_side(sequence, [])) for sequence in sequences))
             parts = [*required, Optional(either) if required else either]
         else:
-            parts = _side_by_side(sequences[0] if sequences else [], required)
-        group, boost = _all(parts + excluded), self._ahead.pop().boost
+            parts = _side_by_side(sequences[0], required) if sequences else required
+        group, boost = _all(parts + excluded), ahead.pop().boost
         return group if boost == 1 else boosted(group, boost)
 
-    def _chain(self, depth: int) -> Query:
-        parts = [self._unary(depth)]
-        while self._take("AND"):
+    def _chain(self, first: Query, depth: int) -> Query:
+        parts = [first]
+        while self._ahead[-1].kind == "AND":
+            self._ahead.pop()
             parts.append(self._unary(depth))
-        return _all(parts)
+        return And(tuple(parts))
 
     def _unary(self, depth: int) -> Query:
         if depth > MAX_DEPTH:
             raise QueryError(f"The query is nested more than {MAX_DEPTH} deep. Simplify it.")
         lexeme = self._ahead.pop()
+        if lexeme.node is not None:
+            return lexeme.node
         if lexeme.kind in ("NOT", "-"):
             return Not(self._unary(depth + 1))
         if lexeme.kind == "+":
             return self._unary(depth + 1)
-        if lexeme.node is not None:
-            return lexeme.node
         group = self.group(depth + 1)
         return self._within(lexeme.field, group) if lexeme.field else group
 
@@ -150,11 +148,11 @@ def _side_by_side(parts: list[Query], required: list[Query]) -> list[Query]:
 
 def _narrows(node: Query) -> bool:
     """Exclusions and field conditions narrow the words beside them instead of adding to them."""
+    if isinstance(node, Text):
+        return node.field is not None
     if isinstance(node, (And, Or)):
         return bool(node.parts) and all(map(_narrows, node.parts))
-    if isinstance(node, Optional):
-        return _narrows(node.part)
-    return not isinstance(node, Text) or node.field is not None
+    return not isinstance(node, Optional) or _narrows(node.part)
 
 
 def _has_phrase(node: Query) -> bool:

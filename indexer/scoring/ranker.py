@@ -10,23 +10,25 @@ from indexer.errors import OptionError
 from indexer.schema import check_number
 
 
-@dataclass(slots=True, eq=False)
 class QueryTerm:
     """A term of a query that is to score. A prefix counts as one, and so does a whole phrase."""
 
-    text: str
-    field: str | None
-    node: int  # in the program
-    boost: float
-    form: str  # as typed, folded but not stemmed
-    place: int  # among the query's words, stop words included
-    is_alternative: bool = False  # not typed, but perhaps meant: a synonym, a completion
-    width: int = 1  # in places: more for a whole form or a phrase
-    quoted: bool = False  # a word of a phrase
-    is_prefix: bool = False
-    is_name: bool = False  # a whole form that is also found by its parts: c++, 3.11
+    width = 1  # in places: more for a whole form or a phrase
+    quoted = False  # a word of a phrase
+    is_prefix = False
+    is_name = False  # a whole form that is also found by its parts: c++, 3.11
     whole: "QueryTerm | None" = None  # the compound word that this is a part of
     words: Sequence["QueryTerm"] = ()  # of a phrase, those that score
+
+    def __init__(
+        self, text: str, field: str | None, node: int, boost: float, form: str, place: int
+    ) -> None:
+        self.text = text
+        self.field = field
+        self.node = node  # in the program
+        self.boost = boost
+        self.form = form  # as typed, folded but not stemmed
+        self.place = place  # among the query's words, stop words included
 
 
 class Collection(Protocol):

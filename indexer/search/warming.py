@@ -20,4 +20,7 @@ def warm_up(searcher: Searcher) -> None:
     words = " ".join(list(engine.lexicon.starting_with("", 40))[-2:])
     facets = [field for field, kind in engine.fields().items() if kind == "number"][:1]
     for query in words, f'"{words}" OR {words}':
-        searcher.search(Request(query, facets=facets), None).to_dict()
+        results = searcher.search(Request(query, facets=facets), None)
+        results.to_dict()
+        for hit in results[:1]:
+            _ = hit.passages
