@@ -57,7 +57,7 @@ def build(
 ) -> Index:
     """Make the index at `path`, or one in memory, hold the documents of `source`.
 
-    `source` is a path or paths, a DataFrame, or dicts; None stands for the index's own files,
+    `source` is paths, texts, a table or dicts; None stands for the index's own files,
     read with the same options. Of files, only what has changed since the last build is read,
     unless `rebuild`. What `add` and `delete` did is kept either way, and so are `analyzer`,
     `stop_words`, `fields`, `semantic`, `synonyms` and `popularity` where they are None. A build
@@ -97,7 +97,7 @@ def build(
             mirror_files(change, options, report, rebuild=rebuild, confirm=confirm, read=read)
         else:
             change.configure(reading={"date_order": options.date_order})
-            mirror_records(change, read_records(records, options, report), confirm)
+            mirror_records(change, read_records(records, options, report, whole=True), confirm)
         if analyzer is None and not change.base.generation:
             _follow_the_language(change, stop_words, report)
         commit = replace(change.commit(), changes=change.changes)

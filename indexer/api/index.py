@@ -1,13 +1,15 @@
 """An open index: search it, and change it."""
 
+import os
 import pickle
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from indexer.api.inspection import Inspection
+from indexer.api.runs import run_table, topics_of
 from indexer.api.sources import Source, log_skipped, paths_or_records
 from indexer.errors import OptionError
 from indexer.index import commit as commits
@@ -15,6 +17,7 @@ from indexer.index.changes import Changes
 from indexer.index.commit import Commit
 from indexer.index.edits import Edit
 from indexer.index.moves import present_place
+from indexer.index.saving import save_copy
 from indexer.index.snapshot import Snapshot
 from indexer.index.transaction import Transaction, edits_of, open_commit, transaction
 from indexer.index.updating import editing
@@ -22,6 +25,7 @@ from indexer.index.updating.mirroring import mirror_files
 from indexer.ingest import PassedOver, ReadOptions, Report, find_files, read_records
 from indexer.query import synonyms as thesaurus
 from indexer.query.filters import Filter
+from indexer.query.tree import Query
 from indexer.rank import Ranker, saved_settings
 from indexer.results.explanation import Explanation
 from indexer.results.hit import Hit
@@ -34,8 +38,12 @@ from indexer.search.suggest import suggest
 from indexer.search.warming import warm_up
 from indexer.storage.folder import Folder
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 DocIds = str | Hit | Edit | Iterable[str | Hit | Edit]
 T = TypeVar("T")
+RUN_BATCH = 500  # queries whose results are held at once
 
 
 class Index(Inspection):
@@ -50,7 +58,7 @@ class Index(Inspection):
 
     def search(
         self,
-        query: str,
+        query: str | Query,
         k: int = 10,
         *,
         ranker: str | Ranker | None = None,
@@ -66,6 +74,7 @@ class Index(Inspection):
     ) -> Results:
         """The `k` best hits after the first `offset`.
 
+        query: text, or a tree from `indexer.query`, which is not corrected or rewritten.
         ranker: a name or a `Ranker`; by default the index's own, which is at first "auto".
         correct: put misspelt words right. syntax: False reads the query as plain words.
         strict: raise on broken syntax instead of reading it as words.
@@ -82,7 +91,7 @@ class Index(Inspection):
 
     def search_many(
         self,
-        queries: Iterable[str],
+        queries: Iterable[str | Query],
         k: int = 10,
         *,
         threads: int = 1,
@@ -113,6 +122,24 @@ class Index(Inspection):
             done = pool.map(lambda share: self.search_many(share, k, **options), shares)
             return [results for share in done for results in share]
 
+    def run(
+        self, queries: Any, k: int = 1000, *, ranker: str | Ranker | None = None, **options: Any
+    ) -> "DataFrame":
+        """The hits of many queries as one table of qid, docno, rank (from 0) and score.
+
+        `queries` maps ids to queries, or is a DataFrame of qid and query. `options` are those of
+        `search_many`, but `syntax` and `correct` are False unless given.
+        """
+        topics, options = topics_of(queries), {"syntax": False, "correct": False} | options
+        fixed = object.__new__(Index)
+        vars(fixed).update(vars(self))  # Another thread may switch this index to a later commit.
+        texts = list(topics.values())
+        batches = (texts[at : at + RUN_BATCH] for at in range(0, len(texts), RUN_BATCH))
+        answers = (
+            r for batch in batches for r in fixed.search_many(batch, k, ranker=ranker, **options)
+        )
+        return run_table(fixed._snapshot, list(topics), answers)
+
     def similar(
         self, doc_id: str, k: int = 10, *, ranker: str | Ranker | None = "bm25", **options: Any
     ) -> Results:
@@ -121,7 +148,7 @@ class Index(Inspection):
         query = similar_query(searcher.engine, searcher.snapshot.doc_num(doc_id))
         return searcher.search(Request(f"like:{doc_id}", k, **options), ranker, query)
 
-    def explain(self, query: str, doc_id: str, **options: Any) -> Explanation:
+    def explain(self, query: str | Query, doc_id: str, **options: Any) -> Explanation:
         """Why the document scores as it does in `search(query, **options)`."""
         searcher, ranker = self._searcher, options.pop("ranker", None)
         return searcher.explain(
@@ -156,10 +183,27 @@ class Index(Inspection):
         batches = read_records(records, options, report)
         return self._change(lambda change: editing.add_records(change, batches))
 
-    def delete(self, doc_ids: DocIds) -> int:
-        """Delete documents, and return how many there were. No later build brings them back."""
-        given = _listed(doc_ids)
-        return self._change(lambda change: change.delete(given))
+    def delete(self, doc_ids: DocIds | None = None, *, filter: Filter | None = None) -> int:
+        """Delete these documents, or those that a filter matches, and return how many there were.
+
+        No later build brings them back.
+        """
+        if (doc_ids is None) == (filter is None):
+            raise OptionError("delete takes either doc_ids or filter=.")
+        if isinstance(doc_ids, Mapping):
+            raise OptionError("To delete by a filter, write delete(filter=…).")
+        if doc_ids is not None:
+            given = _listed(doc_ids)
+            return self._change(lambda change: change.delete(given))
+        if not (filter.strip() if isinstance(filter, str) else filter):
+            raise OptionError("An empty filter would delete every document. Give a condition.")
+
+        def delete_matches(change: Transaction) -> int:
+            latest = Index(change.base, None)
+            hits = latest.search("", len(latest), ranker="boolean", filter=filter)
+            return change.delete(hit.doc_id for hit in hits)
+
+        return self._change(delete_matches)
 
     def edits(self) -> list[Edit]:
         """What `add` and `delete` have done that still stands, the oldest first."""
@@ -224,6 +268,11 @@ class Index(Inspection):
     def copy(self) -> "Index":
         """The same commit in memory, at no cost. A change to either leaves the other as it is."""
         return Index(self._snapshot.commit, None)
+
+    def save(self, path: str | os.PathLike[str]) -> "Index":
+        """Write this commit as a new index at `path`, and return that. This one stays as it is."""
+        folder = Folder(path)
+        return Index(save_copy(self._snapshot.commit, self._folder, folder), folder)
 
     def refresh(self) -> bool:
         """Switch to the latest commit, if there is a newer one. Otherwise costs one `stat`."""

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Mapping
 from itertools import chain
 from pathlib import Path
@@ -9,11 +10,19 @@ from typing import Any
 
 from indexer.display import printable
 from indexer.errors import SourceError
+from indexer.ingest.reading import Texts
 
-# A path or paths, a DataFrame, a dict, or any iterable of dicts.
+# A path or paths, texts, a DataFrame, an Arrow table, a dict, or any iterable of records.
 Source = Any
 
 _EMPTY = object()
+_TABLE_MARKS = ("columns", "to_batches", "read_next_batch")
+_LIKE_A_PATH = re.compile(
+    r"[\w-]*"  # a bare name
+    r"|(?:~|\.{0,2}|[A-Z]:|\w+:/|[\w-]+(?: [\w-]+)?)[/\\].*[^.?!\s]"  # in a folder
+    r"|.{1,100}\.\w{2,7}",  # with a suffix
+    re.ASCII,
+)
 
 
 def log_skipped(message: str) -> None:
@@ -22,9 +31,11 @@ def log_skipped(message: str) -> None:
 
 def paths_or_records(source: Source) -> tuple[list[str], Any]:
     """Absolute paths, or else records. An iterator is not used up."""
-    if isinstance(source, str | os.PathLike):
+    if one_path := isinstance(source, str | os.PathLike):
         source = [source]
-    if isinstance(source, Mapping) or hasattr(source, "columns"):
+    if hasattr(source, "docs_iter"):  # a dataset of ir_datasets
+        source = source.docs_iter()
+    if isinstance(source, Mapping) or any(hasattr(source, name) for name in _TABLE_MARKS):
         return [], source
     try:
         items = iter(source)
@@ -36,10 +47,20 @@ def paths_or_records(source: Source) -> tuple[list[str], Any]:
     items = chain([first], items)
     if not isinstance(first, str | os.PathLike):
         return [], items
-    try:
-        return list(map(_absolute, items)), None
-    except TypeError:
-        raise SourceError("A source is either all paths or all records.") from None
+    given = list(items)
+    if not all(isinstance(each, str | os.PathLike) for each in given):
+        raise SourceError("A source is either all paths, all texts or all records.")
+    if not one_path and _are_texts(given):
+        return [], Texts(source.items() if hasattr(source, "iloc") else enumerate(given))
+    return list(map(_absolute, given)), None
+
+
+def _are_texts(strings: list[Any]) -> bool:
+    """Rather than paths. Paths that are all misspelt must not become documents."""
+    if not all(isinstance(each, str) for each in strings):
+        return False
+    texts = sum(not _LIKE_A_PATH.fullmatch(each) and not os.path.lexists(each) for each in strings)
+    return 2 * texts >= len(strings) and any(" " in each or not each.isascii() for each in strings)
 
 
 def _absolute(path: str | os.PathLike[str]) -> str:

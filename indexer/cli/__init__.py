@@ -17,7 +17,7 @@ COMMANDS = {
     "suggest": "complete the start of a query",
     "analyze": "show each step from text to terms",
     "add": "add or replace documents",
-    "delete": "delete documents by doc_id",
+    "delete": "delete documents by doc_id or by a filter",
     "edits": "list what add and delete have done",
     "undo": "take back an add or a delete",
     "merge": "rewrite the index with nothing deleted left in it",

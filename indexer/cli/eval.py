@@ -44,11 +44,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("instead of comparing rankers")
     add = group.add_mutually_exclusive_group().add_argument
     add("--pool", metavar="FILE", help="write the rankers' best hits to a CSV file, to be judged")
-    add("--sweep", action="store_true", help="score a grid of k1 and b")
+    add("--sweep", action="store_true", help="score a grid of parameters; by default k1 and b")
     add("--fit", action="store_true", help="fit k1, b and field weights, with cross-validation")
     add = group.add_argument
     add("--k1", type=float, nargs="+", help="the values to sweep")
     add("--b", type=float, nargs="+", help="the values to sweep")
+    add("--grid", type=common.pair, action="append", metavar="NAME=V,V", help="any other to sweep")
     add("--folds", type=int, default=5, metavar="N", help="of the fit (default: 5)")
     add("--save", action="store_true", help="make the fitted settings the index's default")
 
@@ -92,8 +93,10 @@ def _check(args: argparse.Namespace) -> None:
             "Give --queries FILE --qrels FILE to evaluate the index, "
             "or --run FILE --qrels FILE to score a run."
         )
-    if (args.k1 or args.b) and not args.sweep:
-        raise OptionError("--k1 and --b go with --sweep. For one setting: --ranker bm25:k1=2,b=0.5")
+    if (args.k1 or args.b or args.grid) and not args.sweep:
+        raise OptionError(
+            "--k1, --b and --grid go with --sweep. For one setting: --ranker bm25:k1=2"
+        )
     if args.save and not args.fit:
         raise OptionError("--save goes with --fit.")
     if args.pool and Path(args.pool).exists():
@@ -112,18 +115,25 @@ def _ranker(text: str, index: indexer.Index) -> indexer.Ranker:
     known = ranker.settings()
     parameters: dict[str, Any] = {}
     for key, _, value in (each.strip().partition("=") for each in listed.split(",") if each):
-        number = number_of(value)
         if key in index.searched_fields and key not in known:
-            parameters.setdefault("weights", dict(known.get("weights") or {}))[key] = number
+            parameters.setdefault("weights", dict(known.get("weights") or {}))[key] = number_of(
+                value
+            )
         else:
-            parameters[key] = value if number is None else number
+            parameters[key] = _value(value)
     return indexer.make_ranker(ranker, **parameters)
+
+
+def _value(text: str) -> str | float:
+    number = number_of(text)
+    return text if number is None else int(number) if number.is_integer() else number
 
 
 def _tune(index: indexer.Index, options: dict[str, Any], args: argparse.Namespace) -> None:
     outcome: evaluation.Sweep | evaluation.Fit
     if args.sweep:
         grid = {name: values for name in ("k1", "b") if (values := getattr(args, name))}
+        grid |= {name: list(map(_value, text.split(","))) for name, text in args.grid or ()}
         outcome = evaluation.sweep(index, **grid, **options)
     else:
         outcome = evaluation.fit(index, folds=args.folds, **options)

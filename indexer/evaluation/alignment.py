@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 from indexer.api.index import Index
 from indexer.errors import OptionError
@@ -10,6 +11,7 @@ from indexer.evaluation.measures import Grades
 from indexer.evaluation.proxy import overlap_qrels
 from indexer.evaluation.qrels import Qrels, read_qrels
 from indexer.evaluation.report import listed
+from indexer.evaluation.runs import Run
 from indexer.evaluation.table import Source
 from indexer.evaluation.topics import Topics, read_topics
 
@@ -21,6 +23,7 @@ class Judged:
     queries: dict[str, str]
     grades: Grades
     notes: list[str]
+    beir: bool
 
 
 def align(index: Index, queries: Source, qrels: Source | None) -> Judged:
@@ -54,7 +57,21 @@ def align(index: Index, queries: Source, qrels: Source | None) -> Judged:
     notes += listed("Queries with no judgments, left out", [q for q in topics if q not in ids])
     notes += listed("Judged queries with no text, left out", [q for q in qrels if q not in used])
     notes += listed("Judged documents that are not in the index, and so never found", strays)
-    return Judged({ids[own]: topics[own] for own in ids}, grades, notes)
+    return Judged({ids[own]: topics[own] for own in ids}, grades, notes, qrels.beir)
+
+
+def without_own_ids(run: Run, grades: Grades, depth: int | None, notes: list[str]) -> Run:
+    """BEIR's rule, for sets whose queries are documents too. Adds to `notes`.
+
+    A document that is judged relevant to the query of the same id shares that id by chance.
+    """
+    own = [q for q, hits in run.rankings.items() if q in hits and grades.get(q, {}).get(q, 0) <= 0]
+    notes += listed(f"Queries whose own id was taken out of {run.name}'s hits, as in BEIR", own)
+    rankings = dict(run.rankings)
+    for query_id in own:
+        rankings[query_id] = {d: s for d, s in rankings[query_id].items() if d != query_id}
+    cut = {query_id: dict(islice(hits.items(), depth)) for query_id, hits in rankings.items()}
+    return Run(run.name, cut, run.seconds)
 
 
 def judged_ids(

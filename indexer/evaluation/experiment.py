@@ -8,7 +8,7 @@ from typing import Any
 from indexer.api.index import Index
 from indexer.errors import OptionError
 from indexer.evaluation import retrieval
-from indexer.evaluation.alignment import align, judged_ids
+from indexer.evaluation.alignment import align, judged_ids, without_own_ids
 from indexer.evaluation.measures import Grades, parse_measures
 from indexer.evaluation.outcome import Evaluation
 from indexer.evaluation.qrels import read_qrels
@@ -16,6 +16,7 @@ from indexer.evaluation.report import listed
 from indexer.evaluation.retrieval import DEPTH, Systems
 from indexer.evaluation.runs import Run, read_run
 from indexer.evaluation.table import Source
+from indexer.evaluation.topics import read_topics
 
 
 def evaluate(
@@ -42,18 +43,25 @@ def evaluate(
     chosen, systems = parse_measures(measures), retrieval.named(index, rankers)
     retrieval.check_depth(depth)
     deepest = depth or max(DEPTH, *(measure.cutoff or 0 for measure in chosen))
-    judged = align(index, queries, qrels)
-    runs, notes, texts = [], judged.notes, judged.queries
+    topics = read_topics(queries)
+    judged = align(index, topics, qrels)
+    # With no judgments, the runs are what is wanted, and so they have every query.
+    runs, notes, texts = [], judged.notes, topics if qrels is None else judged.queries
+    wanted = deepest + judged.beir
     if cluster is None:
         retrieval.warm_up(index, texts, **options)
     for name, system in systems.items():
         if isinstance(system, Run):
-            run = _adopt(read_run(system, name), judged.grades, depth, notes)
+            run = _adopt(read_run(system, name), judged.grades, depth and wanted, notes)
         elif cluster is None:
-            run = retrieval.timed_run(index, texts, name, system, deepest, **options)
+            run = retrieval.timed_run(index, texts, name, system, wanted, **options)
         else:
-            hits = retrieval.retrieve(index, texts, system, deepest, cluster=cluster, **options)
+            hits = retrieval.retrieve(index, texts, system, wanted, cluster=cluster, **options)
             run = Run(name, hits)
+        if judged.beir:
+            run = without_own_ids(
+                run, judged.grades, depth if isinstance(system, Run) else deepest, notes
+            )
         runs.append(run)
     notes += _zeros(runs, judged.grades, level)
     return Evaluation(runs, judged.grades, chosen, level=level, queries=texts, notes=notes)
@@ -84,7 +92,8 @@ def evaluate_runs(
         if names.count(run.name) > 1:
             is_path = isinstance(source, str | os.PathLike)
             run = read_run(run, str(source) if is_path else f"{run.name} {number}")
-        adopted.append(_adopt(run, qrels, depth, notes))
+        run = _adopt(run, qrels, depth and depth + qrels.beir, notes)
+        adopted.append(without_own_ids(run, qrels, depth, notes) if qrels.beir else run)
     if not adopted:
         raise OptionError("There is no run to evaluate. Name a file.")
     notes += _zeros(adopted, qrels, level)

@@ -19,6 +19,8 @@ from indexer.ingest.source import suffix_of
 
 _COMMENT = re.compile(r"#(\s|$)")
 _TREC_LINE = re.compile(r"[^\s,;]+\s+Q?0\s")
+# What only a writer of CSV does: quote a first cell, double a quote, quote a tab or a line's end.
+_QUOTING = re.compile(r'^"|""|\t"[^"\t\n]*[\t\n]', re.MULTILINE)
 _TOP_ROWS = 20  # where a header is looked for
 _GAP = re.compile(r"\s*")
 
@@ -28,7 +30,11 @@ def path_of(source: Source, *usual_names: str) -> Path | None:
     if not isinstance(source, str | os.PathLike):
         return None
     path = Path(source).expanduser()
-    if suffix_of(path.name) in CONVERT_TO or format_by_name(path.name) in ("office", "workbook"):
+    if suffix_of(path.name) in CONVERT_TO or format_by_name(path.name) in (
+        "office",
+        "workbook",
+        "parquet",
+    ):
         raise SourceError(f"{path}: this kind of file cannot be read. Save it as CSV.")
     return next((path / name for name in usual_names if (path / name).is_file()), path)
 
@@ -42,8 +48,12 @@ def read_table(path: Path, text: str | None = None, *, prose: bool = False) -> T
     top = [line for _, line in islice(_lines(text), _TOP_ROWS)]
     first = next((line for line in top if not _COMMENT.match(line)), "")
     rows: Iterable[Row]
-    if _is_delimited(first, kind, prose):
-        rows = ((line, list(map(unguarded, cells))) for line, cells in read_rows(path))
+    if _splits_at_tabs(text, top, prose):
+        numbered = enumerate(io.StringIO(text), 1)
+        cells = ((n, [unguarded(c.strip()) for c in line.split("\t")]) for n, line in numbered)
+        rows = (row for row in cells if any(row[1]))
+    elif _is_delimited(first, kind, prose):
+        rows = ((line, list(map(unguarded, row))) for line, row in read_rows(path))
     else:
         rows = ((number, [line] if prose else line.split()) for number, line in _lines(text))
     rows = (row for row in rows if not _COMMENT.match(row[1][0]))
@@ -55,6 +65,22 @@ def read_table(path: Path, text: str | None = None, *, prose: bool = False) -> T
 def _lines(text: str) -> Iterator[tuple[int, str]]:
     lines = enumerate(map(str.strip, io.StringIO(text)), 1)
     return ((number, line) for number, line in lines if line)
+
+
+def _splits_at_tabs(text: str, top: list[str], prose: bool) -> bool:
+    """Whether tabs alone part the cells, so that spaces and quotes belong to them."""
+    lines = [line for line in top if not _COMMENT.match(line)]
+    widths = {line.count("\t") + 1 for line in lines}
+    if len(widths) != 1 or widths == {1} or _QUOTING.search(text):
+        return False
+    if prose:
+        return True
+    if '"' in text or not any(" " in line for line in lines) or re.search(r"\t\s*(\t|$)", text):
+        return False
+    # Tabs and spaces may also be mixed as separators.
+    if _TREC_LINE.match(lines[0]):
+        return widths <= {4, 6}
+    return widths != {2} or not all(re.search(r" -?[\d.]+$", line) for line in lines)
 
 
 def _is_delimited(first: str, kind: str | None, prose: bool) -> bool:

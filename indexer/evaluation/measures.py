@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -35,6 +36,7 @@ class Measure:
     kind: str
     cutoff: int | None = None
     recall: float | None = None  # of IPrec
+    theirs: Any = None  # any other measure of ir_measures, which is then named by `kind`
 
     def __str__(self) -> str:
         at = f"@{self.cutoff}" if self.cutoff else "" if self.recall is None else f"@{self.recall}"
@@ -42,7 +44,41 @@ class Measure:
 
 
 def parse_measure(name: object) -> Measure:
-    """From a name such as "P@5" or "nDCG-exp@10", in any case, or from a measure's label."""
+    """From a name such as "P@5" or "nDCG-exp@10", in any case; from a measure's label; or from
+    what ir_measures or trec_eval calls one."""
+    [measure, *others] = _parse(name)
+    if others:
+        raise OptionError(f"{name!r} stands for several measures. Use P@k or the like: {measure}.")
+    return measure
+
+
+def _parse(name: object) -> list[Measure]:
+    if own := _own(name):
+        return [own]
+    for parse in _parse_theirs, ir_measures.parse_trec_measure:
+        # Its parsers and checks raise errors of many kinds.
+        with suppress(ValueError, NameError, LookupError, AssertionError, TypeError, SyntaxError):
+            found = parse(str(name).strip())
+            if found and all(map(_is_sound, found)):
+                return [_own(each) or Measure(str(each), theirs=each) for each in found]
+    raise OptionError(
+        f"There is no measure {name!r}. Use P@k, R@k, F1@k, Success@k, Rprec, Bpref, IPrec@recall, "
+        "or, with or without @k, MRR, MAP, nDCG (linear gain) or nDCG-exp (gain 2^r-1); or a name "
+        "from ir_measures or trec_eval, such as Judged@10 or ndcg_cut.10."
+    )
+
+
+def _parse_theirs(name: str) -> list[Any]:
+    return [ir_measures.parse_measure(name)]
+
+
+def _is_sound(theirs: Any) -> bool:
+    theirs.validate_params()
+    params = theirs.params
+    return bool(0 < params.get("cutoff", 1) < MAX_CUTOFF and 0 <= params.get("recall", 0) <= 1)
+
+
+def _own(name: object) -> Measure | None:
     if match := _NAME.fullmatch("".join(str(name).lower().split())):
         kind, at = _KINDS.get(match[1]), match[2]
         if kind == "nDCG" and match[3] == "2^r-1":
@@ -55,15 +91,15 @@ def parse_measure(name: object) -> Measure:
                 return Measure(kind)
         elif kind and kind not in ("Rprec", "Bpref") and at.isdigit() and 0 < int(at) < MAX_CUTOFF:
             return Measure(kind, int(at))
-    raise OptionError(
-        f"There is no measure {name!r}. Use P@k, R@k, F1@k, Success@k, Rprec, Bpref, IPrec@recall, "
-        "or, with or without @k, MRR, MAP, nDCG (linear gain) or nDCG-exp (gain 2^r-1)."
-    )
+    return None
 
 
 def parse_measures(names: str | Iterable[object] | None) -> list[Measure]:
-    names = names.split(",") if isinstance(names, str) else names
-    return list(dict.fromkeys(map(parse_measure, names or DEFAULT_MEASURES)))
+    if isinstance(names, str):  # but not within P(rel=2,judged_only=True)@5 or P.5,10
+        names = re.split(r",(?![^()]*\)|\d)", names)
+    elif isinstance(names, ir_measures.Measure):
+        names = [names]
+    return list(dict.fromkeys(each for name in names or DEFAULT_MEASURES for each in _parse(name)))
 
 
 class Judge:
@@ -78,7 +114,7 @@ class Judge:
         # One evaluator for each kind of gain: given both, ir_measures 0.4 mixes them up.
         gains: dict[str, Callable[[int], int]] = {"nDCG": int, "nDCG-exp": _exponential}
         groups: dict[str, dict[Any, Measure]] = {}
-        for part in (part for measure in measures for part in _parts(measure)):
+        for part in (part for measure in measures for part in _parts(measure) if not part.theirs):
             theirs = getattr(ir_measures, _THEIRS[part.kind])
             group = groups.setdefault(part.kind if part.kind in gains else "binary", {})
             group[theirs @ part.cutoff if part.cutoff else theirs] = part
@@ -87,6 +123,7 @@ class Judge:
             for name, group in groups.items()
             if (qrels := _gains(grades, gains.get(name, lambda grade: int(grade >= level))))
         ]
+        self._evaluators += [_evaluator(each, grades, level) for each in measures if each.theirs]
 
     def score(self, rankings: Rankings) -> pd.DataFrame:
         """A row per query and a column per measure. A query with no hits scores 0."""
@@ -127,6 +164,18 @@ class Judge:
         ranks = (rank for rank, doc_id in enumerate(ranking, 1) if doc_id in relevant)
         needed = int(recall * len(relevant) + 0.5)
         return max((n / rank for n, rank in enumerate(ranks, 1) if n >= needed), default=0.0)
+
+
+def _evaluator(measure: Measure, grades: Grades, level: int) -> tuple[Any, dict[Any, Measure]]:
+    theirs = measure.theirs
+    if level != 1 and "rel" in theirs.SUPPORTED_PARAMS and "rel" not in theirs.params:
+        theirs = theirs(rel=level)
+    try:
+        return ir_measures.evaluator([theirs], {q: dict(g) for q, g in grades.items()}), {
+            theirs: measure
+        }
+    except ValueError as error:  # It names the package that would compute it.
+        raise OptionError(f"ir_measures cannot compute {measure} here. {error}") from None
 
 
 def _parts(measure: Measure) -> list[Measure]:

@@ -1,6 +1,7 @@
 """Read and write qrels: how relevant each judged document is to each query."""
 
 import csv
+import gzip
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -26,6 +27,7 @@ MAX_GRADE = 1000
 _KEY = re.compile(r"doc\.(?!id$)(.+)", re.IGNORECASE)
 # A bare "id" may number the rows or name the document, so the query's text goes before it.
 _QUERY = (*QUERY_ID, "query", "querytext", "question", "topic", *ANY_ID)
+_BEIR_COLUMNS = ["query-id", "corpus-id"]
 _WORDS = {
     **dict.fromkeys(("yes", "y", "true", "relevant"), 1.0),
     **dict.fromkeys(("no", "n", "false", "not relevant", "irrelevant"), 0.0),
@@ -37,21 +39,28 @@ class Qrels(dict[str, dict[str, int]]):
     """{query_id: {document: grade}}, where a higher grade is better and 0 is not relevant.
 
     `key` is the stored field that names the documents. `notes` go into every report.
+    `beir` says that a query is not to retrieve the document that has its own id.
     """
 
     def __init__(
-        self, grades: Mapping[str, dict[str, int]], key: str = "doc_id", notes: Iterable[str] = ()
+        self,
+        grades: Mapping[str, dict[str, int]],
+        key: str = "doc_id",
+        notes: Iterable[str] = (),
+        beir: bool = False,
     ) -> None:
         super().__init__(grades)
-        self.key = key
+        self.key, self.beir = key, beir
         self.notes = list(notes)
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """As TSV, with the key and the notes. The file must be new: judgments are costly."""
-        with Path(path).open("x", encoding="utf-8", newline="") as file:
+        opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
+        with opener(Path(path).expanduser(), "xt", encoding="utf-8", newline="") as file:
             file.writelines(f"# note: {note}\n" for note in self.notes)
             writer = csv.writer(file, delimiter="\t", lineterminator="\n")
-            writer.writerow(["query_id", document_column(self.key), "relevance"])
+            names = _BEIR_COLUMNS if self.beir else ["query_id", document_column(self.key)]
+            writer.writerow([*names, "relevance"])
             writer.writerows((q, *pair) for q, grades in self.items() for pair in grades.items())
 
 
@@ -66,13 +75,13 @@ def read_qrels(source: Source, key: str | None = None, *, cranfield: bool | None
     `cranfield` says whether grades run from 1, the best, to 4; by default that is worked out.
     """
     if isinstance(source, Qrels):
-        return Qrels(source, key or source.key, source.notes)
+        return Qrels(source, key or source.key, source.notes, source.beir)
     path = path_of(source, "qrels/test.tsv", "qrels/dev.tsv")
     table = read_table(path) if path else table_of(source, "qrels")
     table.rows = list(table.rows)
     key, rows = _named(table, key) if table.header else (key or "doc_id", _unnamed(table))
     notes = [line[5:].strip() for line in table.comments if line.lower().startswith("note:")]
-    qrels, blanks = Qrels({}, key, notes), 0
+    qrels, blanks = Qrels({}, key, notes, list(table.header[:2]) == _BEIR_COLUMNS), 0
     for place, (query_id, document, cell) in rows:
         if not query_id or not document:
             raise table.error(place, f"this row names no {'document' if query_id else 'query'}")

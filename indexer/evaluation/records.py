@@ -1,13 +1,16 @@
 """Make a table of Python values or parsed JSON, in whichever shape they come."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import ItemsView, Iterable, Iterator, Mapping
 from itertools import product
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from indexer.errors import SourceError
 from indexer.evaluation.table import Table, is_column_name
+from indexer.results.hit import Hit
+from indexer.results.results import Results
 
 _WRAPPERS = ("queries", "topics", "qrels", "judgments", "run", "data")
 _SEVERAL = (list, tuple, set, frozenset)
@@ -64,13 +67,26 @@ def _is_record(value: Any) -> bool:
 
 
 def _of_query(query_id: Any, value: Any) -> Iterator[Any]:
-    """From a text, a record, {doc_id: number}, or a list of doc_ids or of records."""
+    """From a text, a record, {doc_id: number}, or a list of doc_ids, pairs, hits or records."""
+    if isinstance(value, pd.DataFrame):
+        value = value.to_dict("records")
+    elif isinstance(value, pd.Series):
+        value = value.to_dict()
+    elif isinstance(value, Iterator | ItemsView | np.ndarray):
+        value = list(value)
     if isinstance(value, Mapping) and not _is_record(value):
         for doc_id, number in value.items():
             yield {"query_id": query_id, "doc_id": doc_id, "score": number}
         return
-    for each in value if isinstance(value, _SEVERAL) else [value]:
-        yield {"query_id": query_id, **each} if isinstance(each, Mapping) else (query_id, each)
+    for each in value if isinstance(value, (*_SEVERAL, Results)) else [value]:
+        if isinstance(each, Hit):  # Its place in the list says more than a score that ties.
+            yield query_id, each.doc_id
+        elif isinstance(each, list | tuple) and len(each) == 2 and not hasattr(each, "_asdict"):
+            yield {"query_id": query_id, "doc_id": each[0], "score": each[1]}
+        elif isinstance(each, Mapping) or hasattr(each, "_asdict"):
+            yield {"query_id": query_id, **(each if isinstance(each, Mapping) else each._asdict())}
+        else:
+            yield query_id, each
 
 
 def _cells(value: Any) -> list[str]:

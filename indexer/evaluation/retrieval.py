@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Iterable, Mapping
+from dataclasses import fields
 from typing import Any
 
 from indexer.api.index import Index
 from indexer.errors import OptionError
 from indexer.evaluation.runs import Ranking, Run
-from indexer.rank import Ranker, make_ranker
+from indexer.rank import Ranker, Stage, make_ranker
+from indexer.rank.pipeline import Pipeline
 from indexer.results.results import Results
 
 System = str | Ranker | Run
@@ -23,13 +25,19 @@ WORTH_COMPILING = 1000
 
 def label(ranker: Ranker) -> str:
     """Its name, and the parameters in which it departs from the defaults."""
-    usual = type(ranker)().settings()
+    usual = _defaults(ranker)
     changed: dict[str, Any] = {}
     for name, value in ranker.settings().items():
-        if value != usual[name]:
+        if name != "name" and value != usual.get(name) and not callable(value):
             changed |= value if isinstance(value, Mapping) else {name: value}
     shown = (f"{k}={v:g}" if isinstance(v, float) else f"{k}={v}" for k, v in changed.items())
     return f"{ranker.name}:{','.join(shown)}" if changed else ranker.name
+
+
+def _defaults(part: Ranker | Stage) -> dict[str, Any]:
+    if isinstance(part, Pipeline):
+        return _defaults(part.ranker) | _defaults(part.stage)
+    return {each.name: each.default for each in fields(part)}
 
 
 def named(index: Index, rankers: Systems) -> dict[str, Ranker | Run]:

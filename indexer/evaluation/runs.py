@@ -1,5 +1,6 @@
 """Read and write runs: one system's ranked documents for each query."""
 
+import gzip
 import math
 import os
 import re
@@ -28,12 +29,13 @@ class Run:
     seconds: dict[str, float] = field(default_factory=dict, repr=False)  # per query, if timed
 
     def write(self, path: str | os.PathLike[str]) -> None:
-        """In TREC's format: query Q0 document rank score name."""
+        """In TREC's format: query Q0 document rank score name. A name in .gz is compressed."""
         for name in chain(self.rankings, *self.rankings.values()):
             if len(name.split()) != 1:
                 raise OptionError(f"A TREC run cannot hold the id {name!r}. Remove its spaces.")
         tag = "".join(self.name.split())
-        with Path(path).open("w", encoding="utf-8") as file:
+        opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
+        with opener(Path(path).expanduser(), "wt", encoding="utf-8") as file:
             for query_id, ranking in self.rankings.items():
                 file.writelines(
                     f"{query_id} Q0 {doc_id} {rank} {score:.9g} {tag}\n"
@@ -50,7 +52,8 @@ def _untied(ranking: Ranking) -> Iterator[tuple[str, float]]:
 
 
 def read_run(source: Source, name: str | None = None) -> Run:
-    """From a TREC, CSV or JSON file, a DataFrame, or {query_id: {doc_id: score} or [doc_id]}.
+    """From a TREC, CSV or JSON file, a DataFrame, or a mapping from query ids to
+    {doc_id: score}, [doc_id], [(doc_id, score)] or `Results`.
 
     As in trec_eval, documents go by falling score, and those that tie by falling doc_id.
     """

@@ -1,7 +1,8 @@
 """Find a ranker's best settings: sweep a grid, or fit them under cross-validation."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from inspect import signature
 from itertools import product
 from typing import Any
 
@@ -10,10 +11,11 @@ import pandas as pd
 
 from indexer.api.index import Index
 from indexer.errors import OptionError
-from indexer.evaluation.alignment import align
+from indexer.evaluation.alignment import align, without_own_ids
 from indexer.evaluation.measures import Judge, parse_measure
 from indexer.evaluation.report import Report, Section, records
 from indexer.evaluation.retrieval import DEPTH, label, retrieve
+from indexer.evaluation.runs import Run
 from indexer.evaluation.significance import Scores, interval, p_value
 from indexer.evaluation.table import Source
 from indexer.progress import progress
@@ -23,6 +25,7 @@ K1S = (0.3, 0.6, 0.9, 1.2, 1.6, 2.0, 3.0)
 BS = (0.0, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9, 1.0)
 WEIGHTS = (0.25, 0.5, 1.0, 1.5, 2.0, 4.0, 8.0)  # No 0: a field that is searched is to count.
 MAX_ROUNDS = 3
+_OPTIONS = {"level", "depth", *signature(Index.search).parameters, "threads", "cluster"}
 
 
 class Trials:
@@ -40,7 +43,12 @@ class Trials:
 
     def scores(self, ranker: Ranker) -> Scores:
         if ranker not in self._scores:
-            hits = retrieve(self._index, self.judged.queries, ranker, self._depth, **self._options)
+            judged, depth = self.judged, self._depth
+            hits = retrieve(
+                self._index, judged.queries, ranker, depth + judged.beir, **self._options
+            )
+            if judged.beir:
+                hits = without_own_ids(Run("", hits), judged.grades, depth, []).rankings
             self._scores[ranker] = self._judge.score(hits).to_numpy()[:, 0]
         return self._scores[ranker]
 
@@ -48,18 +56,27 @@ class Trials:
 @dataclass(frozen=True, repr=False)
 class Sweep(Report):
     measure: str
-    table: pd.DataFrame  # the mean score, with a row per b and a column per k1
+    # The mean score. Of several parameters, the first has the columns and the others the rows.
+    table: pd.DataFrame
     best: Ranker
     notes: Sequence[str]
 
     def sections(self) -> Iterator[Section]:
-        grid = self.table.rename(index="{:g}".format, columns="k1={:g}".format)
+        name = self.table.columns.name
+        grid = self.table.rename(
+            index=_shown, columns=lambda v: f"{name}={_shown(v)}" if name else v
+        )
         yield f"{self.measure} is highest with {label(self.best)}", grid.rename_axis(columns=None)
 
     def to_dict(self) -> dict[str, Any]:
         cells = self.table.melt(value_name="score", ignore_index=False)
+        cells = cells if self.table.columns.name else cells[["score"]]
         best, notes = self.best.settings(), list(self.notes)
         return {"measure": self.measure, "scores": records(cells), "best": best, "notes": notes}
+
+
+def _shown(value: Any) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def sweep(
@@ -68,26 +85,52 @@ def sweep(
     qrels: Source | None = None,
     ranker: str | Ranker = "bm25",
     *,
-    k1: float | Iterable[float] = K1S,
-    b: float | Iterable[float] = BS,
     measure: str = "nDCG@10",
     **options: Any,
 ) -> Sweep:
-    """The mean score at each pair of k1 and b. `options` are those of `evaluate`."""
-    k1s, bs = (list(dict.fromkeys(v)) if isinstance(v, Iterable) else [v] for v in (k1, b))
-    if not (grid := [make_ranker(ranker, b=b, k1=k1) for b, k1 in product(bs, k1s)]):
-        raise OptionError("A sweep needs at least one value of k1 and one of b.")
+    """The mean score at each combination of some parameters' values, as in `mu=[500, 1000]`.
+
+    If none is named but k1 or b, both are swept. Other options are those of `evaluate`.
+    """
+    start = make_ranker(ranker)
+    axes = _axes(start, options)
+    cells = list(product(*axes.values()))
+    if not cells:
+        raise OptionError(f"A sweep needs at least one value of {' and one of '.join(axes)}.")
+    grid = [make_ranker(start, **dict(zip(axes, cell, strict=True))) for cell in cells]
     trials, means = Trials(index, queries, qrels, measure, options), []
     with progress("Sweeping", len(grid), " settings") as advance:
         for each in grid:
             means.append(trials.scores(each).mean())
             advance(1)
-    table = pd.DataFrame(
-        np.reshape(means, (len(bs), len(k1s))), pd.Index(bs, name="b"), pd.Index(k1s, name="k1")
+    first, *others = (
+        pd.Index([str(v) if isinstance(v, Mapping) else v for v in values], name=name)
+        for name, values in axes.items()
     )
+    if others:
+        rows = pd.MultiIndex.from_product(others) if others[1:] else others[0]
+        table = pd.DataFrame(np.reshape(means, (len(first), -1)).T, rows, first)
+    else:
+        table = pd.DataFrame({str(trials.measure): means}, first)
     caution = "The best of a sweep is scored on the queries that chose it; a fit holds some out."
     notes = [*trials.judged.notes, caution]
     return Sweep(str(trials.measure), table, grid[int(np.argmax(means))], notes)
+
+
+def _axes(ranker: Ranker, options: dict[str, Any]) -> dict[str, list[Any]]:
+    """Takes the ranker's parameters out of `options`. One that it lacks is refused later."""
+    given = {name: options.pop(name) for name in list(options) if name not in _OPTIONS}
+    if given.keys() <= {"k1", "b"} and ranker.settings().keys() >= {"k1", "b"}:
+        given = {"k1": K1S, "b": BS} | given
+    if not given:
+        known = ", ".join(name for name in ranker.settings() if name != "name") or "none"
+        raise OptionError(f"Give the values to sweep. The parameters of {ranker.name}: {known}.")
+    axes: dict[str, list[Any]] = {name: [] for name in given}
+    for name, values in given.items():
+        several = isinstance(values, Iterable) and not isinstance(values, str | Mapping)
+        for value in values if several else [values]:
+            axes[name] += [] if value in axes[name] else [value]
+    return axes
 
 
 @dataclass(frozen=True, repr=False)

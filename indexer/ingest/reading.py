@@ -12,7 +12,7 @@ from indexer.ingest import pages
 from indexer.ingest.files import decoding, sniffing
 from indexer.ingest.pages import MAX_PAGE_BYTES
 from indexer.ingest.records.batching import batched
-from indexer.ingest.records.columns import IdKind, require_chosen
+from indexer.ingest.records.columns import IdKind, renames, require_chosen
 from indexer.ingest.records.distinct import Distinct
 from indexer.ingest.records.documents import Normaliser, content_id
 from indexer.ingest.records.keyed import records_in
@@ -77,12 +77,29 @@ def read_file(
         report(f"{file.path}: and {more:,} more. To list them all, pass --skip-invalid.")
 
 
-def read_records(records: Any, options: ReadOptions, report: Report) -> Iterator[Batch]:
-    """The documents of a DataFrame, an iterable of mappings, one mapping, or those by id."""
+class Texts(list[tuple[Any, str]]):
+    """Bare texts, each with its place in the list or its label in a Series."""
+
+
+def read_records(
+    records: Any, options: ReadOptions, report: Report, whole: bool = False
+) -> Iterator[Batch]:
+    """The documents of a table, an iterable of mappings, one mapping, or those by id.
+
+    If they are the `whole` of an index, a row with no id or URL has its label or place as its id.
+    Rows that are added cannot: they would replace others that were numbered alike.
+    """
     if hasattr(records, "itertuples"):
         reading, distinct = Reading("DataFrame", options, report), Distinct(table=True)
-        return batched(_documents(_rows(records), reading, distinct), 0, distinct)
-    if isinstance(records, Mapping):
+        rows = _rows(records, options, whole)
+        return batched(_documents(rows, reading, distinct), 0, distinct)
+    if hasattr(records, "schema") and type(records).__module__.startswith("pyarrow"):
+        reading, distinct = Reading("The table", options, report), Distinct(table=True)
+        return batched(_documents(_reader("parquet").rows(records), reading, distinct), 0, distinct)
+    if isinstance(records, Texts):
+        labelled = whole and len(dict(records)) == len(records)
+        records = [{"doc_id": str(n), "text": t} if labelled else {"text": t} for n, t in records]
+    elif isinstance(records, Mapping):
         records = records_in(records, options.columns.values())
     elif hasattr(records, "iter_rows"):  # polars
         records = records.iter_rows(named=True)
@@ -135,6 +152,10 @@ def _batches(
             yield from _reader(kind).read(file, reading, start)
         case "json" | "table" | "workbook":
             yield from _reader(kind).read(file, reading)
+        case "parquet":
+            distinct = Distinct(file.id_prefix, table=True)
+            rows = _reader(kind).read(file)
+            yield from batched(_documents(rows, reading, distinct), file.size, distinct)
         case "trec" | "smart":
             distinct = Distinct(file.id_prefix, table=True)
             yield from batched(_collection(kind, file, reading, distinct), file.size, distinct)
@@ -166,14 +187,26 @@ def _collection(
                 reading.reject(line, error)
 
 
-def _rows(frame: Any) -> Iterator[dict[str, Any]]:
-    """A DataFrame's rows; a named index is a column like any other."""
+def _rows(frame: Any, options: ReadOptions, whole: bool) -> Iterator[dict[str, Any]]:
+    """A DataFrame's rows. A named index is a column like any other, and an unnamed one the ids."""
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     if levels:
         frame = frame.reset_index(levels)
     names = [str(name) for name in frame.columns]
     if repeated := sorted({name for name in names if names.count(name) > 1}):
         raise SourceError(f"The DataFrame has two columns named {repeated[0]!r}. Rename one.")
+    ours = {*names, *renames(names, options.columns).values()}
+    labels = frame.index
+    if (
+        ours.isdisjoint(("doc_id", "url", "deleted"))
+        and not levels
+        and labels.nlevels == 1
+        and labels.is_unique
+        and (whole or labels.dtype.kind not in "iu")
+    ):
+        for label, *cells in frame.itertuples(name=None):
+            yield dict(zip(names, cells, strict=True), doc_id=str(label))
+        return
     for row in frame.itertuples(index=False, name=None):
         yield dict(zip(names, row, strict=True))
 

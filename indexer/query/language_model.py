@@ -28,9 +28,17 @@ INSTRUCTION = (
 )
 _WORD = regex.compile(r"\w[\w+#.'-]{0,50}")
 
+# A chat template may have opened the tag itself, and a reply that was cut short never closes it.
+_TAG = "(?:think(?:ing)?|thought|reasoning)"
+_REASONING = regex.compile(rf"(?is)\A.*(?:</{_TAG}>|\[/THINK\])|(?:<{_TAG}>|\[THINK\]).*")
+
 
 class RewriteError(IndexerError):
     """Its message is ours alone: an endpoint's reply might quote the key."""
+
+
+class _RefusedError(RewriteError):
+    """The endpoint does not accept the request as it is."""
 
 
 def is_configured() -> bool:
@@ -59,12 +67,16 @@ class Rewriter:
     def __call__(self, query: str) -> str:
         if urlsplit(self.url).scheme not in ("http", "https"):
             raise RewriteError(f"{URL} must start with https:// or http://")
+        try:
+            return self._ask(query, "max_completion_tokens")
+        except _RefusedError:  # OpenAI's newer models take only that name, and Mistral only this.
+            return self._ask(query, "max_tokens")
+
+    def _ask(self, query: str, limit: str) -> str:
         messages = [{"role": "system", "content": INSTRUCTION}, {"role": "user", "content": query}]
         request = urllib.request.Request(
             self.url.rstrip("/").removesuffix("/chat/completions") + "/chat/completions",
-            orjson.dumps(
-                {"model": self.model, "messages": messages, "max_completion_tokens": MAX_TOKENS}
-            ),
+            orjson.dumps({"model": self.model, "messages": messages, limit: MAX_TOKENS}),
             {"Content-Type": "application/json", "User-Agent": "bookcrawler"}
             | ({"Authorization": f"Bearer {self.key}"} if self.key else {}),
         )
@@ -73,7 +85,8 @@ class Rewriter:
                 body = reply.read(MAX_REPLY_BYTES + 1)
         except urllib.error.HTTPError as error:
             error.close()
-            raise RewriteError(f"the endpoint answered with status {error.code}") from None
+            kind = _RefusedError if error.code in (400, 422) else RewriteError
+            raise kind(f"the endpoint answered with status {error.code}") from None
         except TimeoutError:
             raise  # The caller's clock runs out at the same moment, and says the same.
         except OSError:
@@ -82,6 +95,8 @@ class Rewriter:
             raise RewriteError("the reply was too long")
         try:
             text = orjson.loads(body)["choices"][0]["message"]["content"]
+            if isinstance(text, list):  # of parts, among which may be the model's reasoning
+                text = " ".join(part["text"] for part in text if part["type"] == "text")
         except (ValueError, LookupError, TypeError):
             text = None
         if not isinstance(text, str):
@@ -101,7 +116,7 @@ def try_rewriting(
         return None, "A query with operators, phrases or fields is searched as typed."
     try:
         rewriter = rewrite if callable(rewrite) else Rewriter.from_environment()
-        reply = _within_time(rewriter, text)
+        reply = _REASONING.sub(" ", _within_time(rewriter, text))
         # The reply is no more than words: it cannot bring operators or fields into the query.
         words = _WORD.findall(reply.lower())[:MAX_WORDS]
         if not (rewritten := " ".join(words)):

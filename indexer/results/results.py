@@ -42,6 +42,11 @@ class Results(Sequence[Hit]):
         return self._hits
 
     @property
+    def arrays(self) -> tuple[Array, Array]:
+        """The hits' scores and doc_nums."""
+        return self._scores, self._doc_nums
+
+    @property
     def total(self) -> int:
         """The exact number of matches."""
         return self._source.total()

@@ -64,7 +64,8 @@ class Interpreter:
     def filtered(self, query: Query, request: Request) -> Query:
         if request.filter is None:
             return query
-        return Filtered(query, read_filter(request.filter, self._engine.fields()))
+        engine = self._engine
+        return Filtered(query, read_filter(request.filter, engine.fields(), engine.snapshot.find))
 
     def _parse(self, request: Request, ranker: Ranker, text: str) -> Query:
         if not request.syntax:

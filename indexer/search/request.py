@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from indexer.errors import OptionError
 from indexer.index.columns import Columns
@@ -14,7 +15,7 @@ Rewrite = bool | Callable[[str], str]
 
 @dataclass(slots=True)
 class Request:
-    query: str
+    query: Any  # text; a tree is replaced by its description
     k: int = 10
     correct: bool = True
     syntax: bool = True

@@ -86,7 +86,8 @@ class Searcher:
             k = request.k = check_count("k", k)
             offset = request.offset = check_count("offset", offset)
         if query is None and isinstance(request.query, tuple):  # a tree
-            query, request.query = request.query, describe(checked(request.query))
+            query = checked(request.query)
+            request.query = describe(query)
         if query is None:
             meant = self.interpreter.interpret(request, ranker.ranker)
         else:

@@ -101,6 +101,9 @@ class ArrayFile:
         except FileNotFoundError:
             raise damaged(entry.name, "is missing") from None
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
     def __contains__(self, key: str) -> bool:
         return key in self._places
 

@@ -108,3 +108,25 @@ def test_on_any_failure_the_original_is_searched(endpoint, index, monkeypatch, c
 def test_unconfigured_it_says_what_to_set(index, monkeypatch):
     monkeypatch.delenv("REWRITE_URL", raising=False)
     assert "REWRITE_URL" in index.search("car", rewrite=True).notice
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "<think>The user wants a car.</think>\n\nautomobile",
+        "A car, then.</think> automobile",
+        [{"type": "thinking", "thinking": "a car"}, {"type": "text", "text": "automobile"}],
+    ],
+)
+def test_a_models_reasoning_is_no_part_of_the_query(endpoint, index, content):
+    endpoint.reply = completion(content)
+    assert index.search("car", rewrite=True).rewritten == "automobile"
+    endpoint.reply = completion("<think>It was cut short")
+    assert index.search("car", rewrite=True).rewritten is None
+
+
+def test_a_refused_limit_is_sent_again_under_its_older_name(endpoint, index):
+    endpoint.status = 422
+    assert "status 422" in index.search("car", rewrite=True).notice
+    first, second = map(str, endpoint.requests)
+    assert "max_completion_tokens" in first and "max_tokens" in second

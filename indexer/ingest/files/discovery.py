@@ -128,7 +128,7 @@ def _with_strays_marked(files: list[SourceFile]) -> list[SourceFile]:
     """Tables turn up anywhere, and JSON among pages. JSON Lines are always meant as records."""
     kinds = [sniffing.format_by_name(file.path.name) for file in files]
     mixed = not sniffing.PAGES.isdisjoint(kinds)
-    strays = ("table", "workbook", "json") if mixed else ("table", "workbook")
+    strays = ("table", "workbook", "parquet", *(["json"] if mixed else []))
     pairs = zip(files, kinds, strict=True)
     return [replace(file, stray=True) if kind in strays else file for file, kind in pairs]
 

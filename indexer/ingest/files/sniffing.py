@@ -17,6 +17,7 @@ _SUFFIXES = {
     **dict.fromkeys((".txt", ".text", ".rst"), "text"),
     **FORMATS,
     ".json": "json",
+    ".parquet": "parquet",
     ".pdf": "pdf",
 }
 _TEXT_NAMES = re.compile(
@@ -24,7 +25,7 @@ _TEXT_NAMES = re.compile(
     re.IGNORECASE,
 )
 # What to save a file as, if it was named but its format is not read.
-CONVERT_TO = {".parquet": "CSV", ".numbers": "XLSX", ".pages": "DOCX", ".mobi": "EPUB"}
+CONVERT_TO = {".numbers": "XLSX", ".pages": "DOCX", ".mobi": "EPUB"}
 _COLLECTIONS = {"trec": r"(?is)<doc[\s>].*<docno>", "smart": r"\.I\s+\S+\s+\.[A-Z]\s"}
 _SIGNATURES = {
     "pdf": r"%PDF-",

@@ -43,6 +43,8 @@ def _simpler(value: Any) -> Any:
         return None if str(value) == "NaT" else str(value).replace(".000000000", "")
     if type(value).__name__ in ("float16", "float32", "longdouble"):
         return float(str(value))  # 0.1, where widening gives 0.10000000149
+    if hasattr(value, "_asdict"):  # a named tuple, as ir_datasets' documents are
+        return value._asdict()
     if hasattr(value, "tolist"):
         return value.tolist()
     match value:
