@@ -144,7 +144,8 @@ def choose_files(page, **files):
 def test_upload_read_and_delete(page):
     page.goto("/documents")
     notes = make_pdf("Field notes\nA quokka was seen.")
-    choose_files(page, notes=notes, again=notes, scan=make_pdf(""))
+    choose_files(page, notes=notes, again=notes)
+    choose_files(page, scan=make_pdf(""))
     expect(page.locator("#messages li")).to_contain_text(["Added", "Skipped", "scanned"])
     expect(page.locator(".documents h3").first).to_have_text("Field notes")
     page.get_by_role("button", name="Delete Ledger").click()
@@ -160,10 +161,10 @@ def test_upload_read_and_delete(page):
 def test_the_page_sends_the_token(page, serve):
     page.goto(serve(token="sesame") + "/stats")
     page.get_by_role("button", name="Rebuild").click()
-    expect(page.locator("#messages")).to_contain_text("Enter the server's token")
+    expect(page.locator("#messages")).to_contain_text("Not rebuilt: Enter the server's")
     page.get_by_label("Token").fill("sesame")
     page.get_by_role("button", name="Rebuild").click()
-    expect(page.locator("#messages")).to_have_text("Rebuilt.")
+    expect(page.locator("#messages li").last).to_have_text("Rebuilt.")
 
 
 def test_a_hostile_document_stays_text(browser, serve):

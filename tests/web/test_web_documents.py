@@ -1,7 +1,9 @@
 """Uploads, deletes and rebuilds, on a shared index and in the playground."""
 
 import asyncio
+import shutil
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from fastapi.testclient import TestClient
@@ -44,7 +46,6 @@ def test_content_that_is_there_is_skipped(client):
     copies = {
         b"Field notes\nA quokka was seen.": doc_id,
         b"\xef\xbb\xbfField notes\r\nA quokka was seen.\r\n": doc_id,
-        b"A captain hunts a whale across the ocean.": "moby",
     }
     for data, original in copies.items():
         answer = upload(client, "copy.txt", data)
@@ -156,3 +157,53 @@ def test_the_playground_is_bounded(visitors, monkeypatch):
     assert (len(found(ann, "quokka")), len(found(bob, "quokka"))) == (0, 1)
     monkeypatch.setattr(playground, "IDLE_SECONDS", 0)
     assert found(bob, "quokka") == []
+
+
+def html(title, body):
+    return f"<title>{title}</title><p>{body}</p>".encode()
+
+
+def test_a_copy_has_the_same_title_too(client):
+    text = "A captain hunts a whale across the ocean."
+    assert upload(client, "a.html", html("The White Whale", text)).json()["doc_id"] == "moby"
+    assert upload(client, "b.html", html("Another Whale", text)).status_code == 201
+
+
+def test_long_text_without_spaces_is_added_once(client):
+    text = "".join(map(chr, range(0x4E00, 0x4E00 + 700)))
+    assert upload(client, "a.txt", text.encode()).status_code == 201
+    assert upload(client, "a.txt", text.encode("utf-16")).json()["status"] == "skipped"
+
+
+@pytest.mark.parametrize("private", [False, True])
+def test_a_revised_file_replaces_its_old_self_but_not_a_namesake(connect, folder, private):
+    client = connect(folder, playground=private)
+    upload(client, "README.md", b"# Quokka\n\nSeen on Monday.")
+    other = upload(client, "README.md", b"# Wombat\n\nDigs a burrow.").json()
+    revised = upload(client, "README.md", b"# Quokka\n\nGone by Friday.").json()
+    assert (other["status"], revised["status"]) == ("added", "replaced")
+    assert set(found(client, "quokka wombat")) == {other["doc_id"], revised["doc_id"]}
+
+
+def test_an_upload_does_not_replace_an_index_whose_folder_was_removed(client, folder):
+    client.delete("/api/documents/paper")
+    shutil.rmtree(folder)
+    assert upload(client).status_code == 409
+    assert client.get("/healthz").json()["documents"] == 30
+
+
+def test_a_new_visitors_uploads_may_arrive_together(visitors):
+    ann, _ = visitors
+    cookie = {"cookie": ann.get("/documents").headers["set-cookie"].partition(";")[0]}
+    with ThreadPoolExecutor(4) as pool:
+        pool.map(lambda n: upload(ann, f"{n}.txt", b"quokka %d" % n, headers=cookie), range(4))
+    assert len(found(ann, "quokka")) == 4
+
+
+def test_the_list_is_filtered_and_finds_uploads_after_a_rebuild(client):
+    upload(client, "trip-2031.txt")
+    client.post("/api/index/rebuild")
+    for query in ("uploads=1", "q=quokka", "q=trip-2031.txt", "q=field&uploads=1"):
+        listed = client.get(f"/documents?{query}").text
+        assert ">1 document<" in listed, query
+        assert "Field notes" in listed

@@ -12,7 +12,7 @@ from indexer.web.api import bodies, parameters, schemas
 from indexer.web.api.parameters import MAX_K
 from indexer.web.common import uploads
 from indexer.web.common.rendering import json_response
-from indexer.web.common.site import COOKIE, Site, site_of
+from indexer.web.common.site import Site, site_of
 
 NO_INDEX = "There is no index yet. Build one with `make index`, or upload a document."
 
@@ -121,22 +121,16 @@ def list_documents(
 
 @router.post("/api/documents", status_code=201, openapi_extra=schemas.UPLOAD)
 async def upload_document(request: Request, response: Response) -> schemas.Change:
-    """Add a file, searchable at once. If its content is already there: 200, and "skipped"."""
+    """Add a file, or replace its earlier upload. If it is already there: 200, and "skipped"."""
     site = site_of(request)
     site.check_write(request)
     notes: list[str] = []
     name, data = await bodies.read_file(request)
     document = await run_in_threadpool(uploads.to_document, name, data, notes.append)
-    copy, visitor = await run_in_threadpool(site.add, request, document)
-    if copy:
-        response.status_code = 200
-        return schemas.Change(doc_id=copy, title=document["title"], status="skipped")
-    if visitor:
-        secure = request.url.scheme == "https"
-        response.set_cookie(COOKIE, visitor.key, secure=secure, httponly=True, samesite="lax")
-    return schemas.Change(
-        doc_id=document["doc_id"], title=document["title"], status="added", notes=notes
-    )
+    status, doc_id = await run_in_threadpool(site.add, request, response, document)
+    if status == "skipped":
+        response.status_code, notes = 200, []
+    return schemas.Change(doc_id=doc_id, title=document["title"], status=status, notes=notes)
 
 
 @router.get("/api/documents/{doc_id:path}", response_model=dict[str, Any])

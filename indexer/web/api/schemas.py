@@ -60,7 +60,7 @@ class Documents(BaseModel):
 class Change(BaseModel):
     doc_id: str
     title: str
-    status: Literal["added", "skipped", "deleted"]
+    status: Literal["added", "replaced", "skipped", "deleted"]
     notes: list[str] = Field(
         default=[], exclude_if=operator.not_
     )  # such as a code page that was assumed

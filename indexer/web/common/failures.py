@@ -31,7 +31,10 @@ def describe(error: Exception) -> tuple[int, str]:
         case indexer.OptionError() | indexer.QueryError():
             return 422, str(error)
         case indexer.NoIndexError():
-            return 409, "There is no index on disk. Build one with `make index`."
+            return (
+                409,
+                "The index is missing from the disk. Build it again with `make index`.",
+            )
         case ClientDisconnect():
             return 400, "The request was cut short."
     # The other messages name files on the server, so they go to its log.

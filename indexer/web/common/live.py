@@ -50,7 +50,8 @@ class LiveIndex:
             try:
                 draft = self._latest()
             except indexer.NoIndexError:
-                if not create:
+                # An index that has gone from the disk is never replaced by an empty one.
+                if self.exists or not create:
                     raise
                 draft = indexer.build([], self.path)
             outcome = work(draft)

@@ -1,5 +1,6 @@
 """Keep each visitor's uploads private, bounded and in memory."""
 
+import re
 import secrets
 import threading
 import time
@@ -10,7 +11,7 @@ from fastapi import HTTPException
 
 import indexer
 from indexer.ingest import Document
-from indexer.web.common.uploads import find_copy
+from indexer.web.common.uploads import Outcome, earlier_versions, find_copy
 
 MAX_DOCUMENTS = 20  # of one visitor
 MAX_BYTES = 2 * 2**20  # of text, in all of them
@@ -19,9 +20,14 @@ MAX_OVERLAYS = 8  # Each has word tables as large as the shared index's.
 IDLE_SECONDS = 3600
 
 
+def key_from(cookie: str) -> str:
+    """The key that a visitor was given, or else a new one."""
+    return cookie if re.fullmatch(r"[\w-]{32}", cookie, re.ASCII) else secrets.token_urlsafe(24)
+
+
 @dataclass(eq=False)
 class Visitor:
-    key: str = field(default_factory=lambda: secrets.token_urlsafe(24))
+    key: str
     documents: dict[str, Document] = field(default_factory=dict)
     last_seen: float = field(default_factory=time.monotonic)
     # The shared commit's identity, and that commit with the documents added in memory.
@@ -41,12 +47,13 @@ class Visitor:
                 self.overlay = overlay
             return overlay[1]
 
-    def add(self, document: Document, shared: indexer.Index) -> str | None:
-        """Returns the doc_id of a copy that is already there, or else adds the document."""
+    def add(self, document: Document, shared: indexer.Index) -> Outcome:
         with self.lock:
             if copy := find_copy(self.index(shared), document):
-                return copy
-            documents = self.documents | {document["doc_id"]: document}
+                return Outcome("skipped", copy)
+            earlier = earlier_versions(self.documents.values(), document)
+            documents = {key: each for key, each in self.documents.items() if key not in earlier}
+            documents[document["doc_id"]] = document
             if len(documents) > MAX_DOCUMENTS or len(orjson.dumps(documents)) > MAX_BYTES:
                 raise HTTPException(
                     413,
@@ -54,7 +61,7 @@ class Visitor:
                     "text for each visitor. Delete one, or upload a shorter file.",
                 )
             self.documents, self.overlay = documents, None
-            return None
+            return Outcome("replaced" if earlier else "added", document["doc_id"])
 
     def delete(self, doc_id: str) -> None:
         with self.lock:
@@ -65,22 +72,21 @@ class Visitor:
 class Playground:
     def __init__(self) -> None:
         self._visitors: dict[str, Visitor] = {}  # the least recently seen first
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
 
     def find(self, key: str) -> Visitor | None:
         with self._lock:
             self._forget()
-            visitor = self._visitors.get(key)
-        if visitor:
-            self.keep(visitor)
-        return visitor
+            return self.admit(key) if key in self._visitors else None
 
-    def keep(self, visitor: Visitor) -> None:
+    def admit(self, key: str) -> Visitor:
+        """Uploads that arrive together under one key get one visitor."""
         with self._lock:
+            visitor = self._visitors.pop(key, Visitor(key))
+            self._visitors[key] = visitor
             visitor.last_seen = time.monotonic()
-            self._visitors.pop(visitor.key, None)
-            self._visitors[visitor.key] = visitor
             self._forget()
+            return visitor
 
     def _forget(self) -> None:
         oldest = time.monotonic() - IDLE_SECONDS

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass, field
 
-from fastapi import HTTPException, Request
+from fastapi import HTTPException, Request, Response
 
 import indexer
 from indexer.ingest import Document
+from indexer.web.common import uploads
 from indexer.web.common.access import Access, is_foreign
 from indexer.web.common.latency import Latencies
 from indexer.web.common.live import LiveIndex
 from indexer.web.common.paths import public_url
-from indexer.web.common.playground import Playground, Visitor
-from indexer.web.common.uploads import find_copy
+from indexer.web.common.playground import Playground, Visitor, key_from
 
 COOKIE = "bookcrawler_visitor"
 
@@ -44,21 +44,18 @@ class Site:
         elif is_foreign(request.headers):
             raise HTTPException(403, "Another site cannot change a visitor's uploads.")
 
-    def add(self, request: Request, document: Document) -> tuple[str | None, Visitor | None]:
-        """The doc_id of a copy that made it needless, and the visitor who now holds it."""
+    def recognise(self, request: Request, response: Response) -> str:
+        """A playground visitor's key, which `response` hands to them."""
+        key = key_from(request.cookies.get(COOKIE, ""))
+        secure = request.url.scheme == "https"
+        response.set_cookie(COOKIE, key, secure=secure, httponly=True, samesite="lax")
+        return key
+
+    def add(self, request: Request, response: Response, document: Document) -> uploads.Outcome:
         if self.playground:
-            visitor = self.visitor(request) or Visitor()
-            if copy := visitor.add(document, self.live.index):
-                return copy, None
-            self.playground.keep(visitor)
-            return None, visitor
-
-        def add_unless_there(index: indexer.Index) -> str | None:
-            if not (copy := find_copy(index, document)):
-                index.add(document)
-            return copy
-
-        return self.live.change(add_unless_there, create=True), None
+            visitor = self.playground.admit(self.recognise(request, response))
+            return visitor.add(document, self.live.index)
+        return self.live.change(lambda index: uploads.add(index, document), create=True)
 
     def delete(self, request: Request, doc_id: str) -> None:
         if (visitor := self.visitor(request)) and doc_id in visitor.documents:

@@ -1,7 +1,9 @@
-"""Make a document of an uploaded file, and tell whether the index has it already."""
+"""Make a document of an uploaded file, and tell what the index already has of it."""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime
+from typing import Literal, NamedTuple
 
 from fastapi import HTTPException
 
@@ -11,6 +13,12 @@ from indexer.ingest import Document, Report, read_upload
 from indexer.ingest.source import name_fields
 
 MAX_NAME = 200
+OPENING = 300  # characters of a document, by which its copies are looked for
+
+
+class Outcome(NamedTuple):
+    status: Literal["added", "replaced", "skipped"]
+    doc_id: str  # of the upload, or of the copy that made it needless
 
 
 def to_document(name: str, data: bytes, report: Report) -> Document:
@@ -25,14 +33,45 @@ def to_document(name: str, data: bytes, report: Report) -> Document:
 
 
 def find_copy(index: indexer.Index, document: Document) -> str | None:
-    """The doc_id of the same file or, however it was saved or indexed, of the same words."""
+    """The doc_id of the same file or, however it was saved, of the same title and words."""
     doc_id: str = document["doc_id"]
     if doc_id in index:
         return doc_id
     if not (words := document["text"].split()):
         return None
-    opening = " ".join(words[:40]).replace('"', " ")[:1000].rpartition(" ")[0] or words[0][:1000]
-    for hit in index.search(f'"{opening}"', 100, ranker="bm25", correct=False):
-        if hit.fields.get("text", "").split() == words:
+    opening = f"{document['title'][:OPENING]} {document['text'][:OPENING]}"
+    for hit in index.search(opening, 100, ranker="bm25", correct=False, syntax=False):
+        if hit.title == document["title"] and hit.fields.get("text", "").split() == words:
             return hit.doc_id
     return None
+
+
+def uploaded(index: indexer.Index) -> list[Document]:
+    """The latest first. Asking a copy leaves `index` at its commit."""
+    given = (edit.document for edit in index.copy().edits() if not edit.deleted)
+    files = [each for each in given if "filename" in each and not each.get("url")]
+    return sorted(files, key=lambda each: str(each.get("fetched_at")))[::-1]
+
+
+def earlier_versions(uploads: Iterable[Document], document: Document) -> list[str]:
+    """Unrelated files share names such as README.md, so the title or most words must agree too."""
+    words = set(document["text"].split())
+
+    def is_alike(other: Document) -> bool:
+        others = set(other.get("text", "").split())
+        return other.get("title") == document["title"] or 2 * len(words & others) > len(
+            words | others
+        )
+
+    namesakes = (each for each in uploads if each["filename"] == document["filename"])
+    return [each["doc_id"] for each in namesakes if is_alike(each)]
+
+
+def add(index: indexer.Index, document: Document) -> Outcome:
+    if copy := find_copy(index, document):
+        return Outcome("skipped", copy)
+    earlier = earlier_versions(uploaded(index), document)
+    index.add(document)
+    if earlier:  # Only now, so that a failure in between loses neither version.
+        index.delete(earlier)
+    return Outcome("replaced" if earlier else "added", document["doc_id"])

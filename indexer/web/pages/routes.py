@@ -16,11 +16,10 @@ from indexer.web.common import playground
 from indexer.web.common.failures import describe
 from indexer.web.common.rendering import page
 from indexer.web.common.site import site_of
-from indexer.web.pages import reader, refining, searching
+from indexer.web.pages import listing, reader, refining, searching
 from indexer.web.pages.cards import document_card
 from indexer.web.pages.state import State, tunable
 
-LISTED = 25  # documents on a page
 SIMILAR = 5
 CHARTED = 10  # values of a field
 
@@ -58,22 +57,24 @@ def search(request: Request) -> Response:
 
 
 @_route("/documents")
-def documents(request: Request, number: Number = 1) -> Response:
-    """The latest first, so that an upload shows at the top."""
-    index = site_of(request).index(request)
-    end = max(0, len(index) - (number - 1) * LISTED)
-    listed = list(index.documents(max(0, end - LISTED), min(end, LISTED)))
-    return page(
+def documents(request: Request, number: Number = 1, q: str = "", uploads: bool = False) -> Response:
+    site = site_of(request)
+    listed, total = listing.documents(site.index(request), q.strip(), uploads, number)
+    response = page(
         "documents",
-        cards=[document_card(document) for document in reversed(listed)],
-        total=len(index),
+        cards=[document_card(document) for document in listed],
+        total=total,
+        asked={"q": q.strip(), "uploads": int(uploads)},
         number=number,
-        pages=math.ceil(len(index) / LISTED),
+        pages=math.ceil(total / listing.PAGE_SIZE),
         max_bytes=bodies.MAX_FILE_BYTES,
         too_large=bodies.FILE_TOO_LARGE,
         limits=playground,
         **_rights(request),
     )
+    if site.playground:  # before the first upload, which a second may overtake
+        site.recognise(request, response)
+    return response
 
 
 @_route("/document")

@@ -14,20 +14,18 @@ function fail(message, text) {
   Object.assign(message, { className: "failed", textContent: text }).scrollIntoView({ block: "nearest" });
 }
 
-/** Make a change, and put its outcome in place of `message`. Resolves to whether it was made. */
-async function change(message, method, url, body, describe) {
+/** Make a change to `subject`, and put its outcome in place of `message`. Resolves to whether it was made. */
+async function change(message, subject, method, url, body, describe) {
   const headers = token?.value.trim() ? { Authorization: `Bearer ${token.value.trim()}` } : {};
-  try {
-    const response = await fetch(url, { method, headers, body });
-    const answer = await response.json();
-    if (response.ok) message.textContent = describe(answer);
-    else if (response.status === 401) fail(message, "Enter the server's token, and try again.");
-    else fail(message, answer.detail);
-    return response.ok;
-  } catch {
-    fail(message, UNREACHABLE);
-    return false;
+  const response = await fetch(url, { method, headers, body }).catch(() => null);
+  // A proxy's refusal is not JSON.
+  const answer = await response?.json().catch(() => ({ detail: `The server answered ${response.status} ${response.statusText}.` }));
+  if (response?.ok) message.textContent = describe(answer);
+  else {
+    const cause = response?.status === 401 ? "Enter the server's token, and try again." : (answer?.detail ?? UNREACHABLE);
+    fail(message, cause.startsWith(subject) ? cause : `${subject}: ${cause}`);
   }
+  return response?.ok;
 }
 
 async function refresh(url = location.href) {
@@ -36,42 +34,50 @@ async function refresh(url = location.href) {
   else location.replace("/documents");
 }
 
-async function uploadAll(files) {
-  messages.replaceChildren();
-  // One at a time: in the playground the first answer brings the visitor's cookie.
-  for (const file of files) {
-    const message = say(`Uploading ${file.name}…`);
-    if (file.size > Number(upload.dataset.maxBytes)) {
-      fail(message, `${file.name}: ${upload.dataset.tooLarge}`);
-      continue;
-    }
-    const body = new FormData();
-    body.set("file", file);
-    await change(message, "POST", "/api/documents", body, ({ status, notes = [] }) =>
-      status === "added"
-        ? [`Added ${file.name}.`, ...notes].join(" ")
-        : `Skipped ${file.name}: its content is already here.`,
-    );
+const OUTCOMES = {
+  added: (name) => `Added ${name}.`,
+  replaced: (name) => `Replaced the earlier ${name}.`,
+  skipped: (name) => `Skipped ${name}: its content is already here.`,
+};
+
+async function uploadOne(file, message) {
+  if (file.size > Number(upload.dataset.maxBytes)) return fail(message, `${file.name}: ${upload.dataset.tooLarge}`);
+  const body = new FormData();
+  try {
+    body.set("file", new Blob([await file.arrayBuffer()]), file.name);
+  } catch {
+    return fail(message, `${file.name} is a folder, or cannot be read. Choose the files themselves.`);
   }
+  await change(message, file.name, "POST", "/api/documents", body, ({ status, notes = [] }) =>
+    [OUTCOMES[status](file.name), ...notes].join(" "),
+  );
+}
+
+let queue = Promise.resolve(); // One at a time, so that the later of two versions is the one kept.
+
+function uploadAll(files) {
+  const batch = files.map((file) => [file, say(`Uploading ${file.name}…`)]);
   upload.value = "";
-  history.replaceState(null, "", "/documents");
-  await refresh();
+  queue = queue.then(async () => {
+    for (const [file, message] of batch) await uploadOne(file, message);
+    history.replaceState(null, "", "/documents");
+    document.querySelector(".narrow").reset();
+    await refresh().catch(() => fail(say(""), UNREACHABLE));
+  });
 }
 
 async function remove({ dataset }) {
   if (!confirm(`Delete “${dataset.title}”? Building the index again does not bring it back.`)) return;
-  messages.replaceChildren();
   const url = `/api/documents/${encodeURIComponent(dataset.delete)}`;
-  if (await change(say("Deleting…"), "DELETE", url, null, () => `Deleted “${dataset.title}”.`)) {
+  if (await change(say("Deleting…"), dataset.title, "DELETE", url, null, () => `Deleted “${dataset.title}”.`)) {
     await refresh();
     document.getElementById("main").focus({ preventScroll: true });
   }
 }
 
 async function rebuild(button) {
-  messages.replaceChildren();
   button.disabled = true;
-  const done = await change(say("Rebuilding…"), "POST", "/api/index/rebuild", null, () => "Rebuilt.");
+  const done = await change(say("Rebuilding…"), "Not rebuilt", "POST", "/api/index/rebuild", null, () => "Rebuilt.");
   button.disabled = false;
   if (done) await refresh();
 }
