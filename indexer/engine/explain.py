@@ -19,9 +19,11 @@ def explain_clauses(program: Program, doc_num: int) -> list[Explanation]:
     for clause, details in _inputs(program, clauses, doc_num):
         saturation = clause.formula.saturation
         value = float(term_score(clause.weight, details["tf"], saturation, details["norm"]))
+        formula = "weight * tf / (tf + norm)" if saturation else "weight * tf / norm"
         if clause.freq_row is not None:
             term_freq = int(program.freqs([clause.freq_row], np.array([doc_num])).item())
             details |= {"tf": term_freq, "idf": None, "norm": None}
+            formula = "weight * similarity(tf, length, df)"
         # Of a clause that blends fields, each has its share of the blended tf.
         shares = [
             Explanation(
@@ -29,11 +31,16 @@ def explain_clauses(program: Program, doc_num: int) -> list[Explanation]:
                 value * field.weight * own["tf"] / own["norm"] / details["tf"],
                 details
                 | {name: own[name] for name in ("field", "tf", "length", "norm")}
-                | {"field_weight": field.weight, "blended_tf": details["tf"]},
+                | {
+                    "field_weight": field.weight,
+                    "blended_tf": details["tf"],
+                    "k1": details["norm"],
+                },
+                formula="weight * (field_weight * tf / norm) / (blended_tf + k1)",
             )
             for field, own in _inputs(program, list(clause.blend), doc_num)
         ]
-        leaves = shares or [Explanation(details["field"], value, details)]
+        leaves = shares or [Explanation(details["field"], value, details, formula=formula)]
         by_term.setdefault(details["term"], []).extend(leaves)
     return [Explanation.total(term, leaves) for term, leaves in by_term.items()]
 

@@ -13,12 +13,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Explanation:
-    """If there are `parts`, `value` is their sum. A leaf's `details` are its formula's inputs."""
+    """`value` is the sum of any `parts`. A leaf's `details` are the inputs of its `formula`."""
 
     name: str
     value: float
     details: Mapping[str, Any] = field(default_factory=dict)
     parts: tuple["Explanation", ...] = ()
+    formula: str = ""
 
     @classmethod
     def total(cls, name: str, parts: Sequence["Explanation"], **details: Any) -> "Explanation":
@@ -45,6 +46,8 @@ class Explanation:
             if value is not None and key not in ("term", "field")
         )
         yield printable(f"{indent}{self.value:.4f}  {self.name}  {' '.join(shown)}").rstrip()
+        if self.formula:
+            yield f"{indent}        = {self.formula}"
         for part in self.parts:
             yield from part._lines(indent + "  ")
 

@@ -1,9 +1,14 @@
 """A small shop's index, and clients of a server over it."""
 
 import json
+import shutil
+import socket
+import threading
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
+import uvicorn
 from fastapi.testclient import TestClient
 
 import indexer
@@ -78,3 +83,49 @@ def connect():
 @pytest.fixture
 def client(connect, folder):
     return connect(folder)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    playwright.expect.set_options(timeout=20_000)
+    names = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+    with playwright.sync_playwright() as driver:
+        path = next(filter(None, map(shutil.which, names)), driver.chromium.executable_path)
+        if not Path(path).exists():
+            pytest.skip("browser tests need Chromium (apt install chromium)")
+        yield driver.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def serve(folder):
+    with ExitStack() as stack:
+
+        def start(path=folder, options=None, **access):
+            listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+            app = create_app(path, Access(**{"trust_local": True} | access), **options or {})
+            server = uvicorn.Server(uvicorn.Config(app, loop="asyncio", ws="none", log_config=None))
+            thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+            address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+            thread.start()
+            stack.callback(thread.join, 10)
+            stack.callback(setattr, server, "should_exit", True)
+            return address
+
+        yield start
+
+
+@pytest.fixture
+def page(browser, serve):
+    """Fails its test on an error in a script, a breach of the policy, or a call to another host."""
+    address, faults = serve(), []
+    with browser.new_context(base_url=address) as context:
+        page = context.new_page()
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.on("pageerror", faults.append)
+        page.on(
+            "console", lambda line: "Content Security" in line.text and faults.append(line.text)
+        )
+        page.on("request", lambda sent: "//127.0.0.1:" in sent.url or faults.append(sent.url))
+        yield page
+    assert not faults

@@ -1,67 +1,21 @@
 """The pages in headless Chromium, against a real server on loopback."""
 
+import json
 import re
 import shutil
-import socket
 import threading
-from contextlib import ExitStack
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import pytest
-import uvicorn
 from pdf_maker import make_pdf
+from web_calls import eventually
 
-from indexer.web import Access, create_app
+import indexer
+from indexer.cli import main
 
 playwright = pytest.importorskip("playwright.sync_api", reason="browser tests need Playwright")
 expect = playwright.expect
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
-    with playwright.sync_playwright() as driver:
-        path = next(filter(None, map(shutil.which, names)), driver.chromium.executable_path)
-        if not Path(path).exists():
-            pytest.skip("browser tests need Chromium (apt install chromium)")
-        yield driver.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def serve(folder):
-    with ExitStack() as stack:
-
-        def start(**access):
-            listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-            app = create_app(folder, Access(trust_local=True, **access))
-            server = uvicorn.Server(uvicorn.Config(app, loop="asyncio", ws="none", log_config=None))
-            thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-            address = f"http://127.0.0.1:{listener.getsockname()[1]}"
-            thread.start()
-            stack.callback(thread.join, 10)
-            stack.callback(setattr, server, "should_exit", True)
-            return address
-
-        yield start
-
-
-@pytest.fixture
-def page(browser, serve):
-    """Fails its test on an error in a script, a breach of the policy, or a call to another host."""
-    address, faults = serve(), []
-    with browser.new_context(base_url=address) as context:
-        page = context.new_page()
-        page.on("dialog", lambda dialog: dialog.accept())
-        page.on("pageerror", faults.append)
-        page.on(
-            "console", lambda line: "Content Security" in line.text and faults.append(line.text)
-        )
-        page.on("request", lambda sent: "//127.0.0.1:" in sent.url or faults.append(sent.url))
-        yield page
-    assert not faults
 
 
 def titles(page):
@@ -182,7 +136,7 @@ def test_a_hostile_document_stays_text(browser, serve):
         page.locator("#q").fill("hostil")
         check("#suggestions")
         check(".hit h3")
-        page.locator("#q").fill("hostile ocean")
+        page.locator("#q").fill("hostile OR ocean")
         check(".refinements")
         titles(page).get_by_role("link", name="Hostile").click()
         check("article")
@@ -237,3 +191,118 @@ def test_the_search_box_on_another_site(page, serve, tmp_path, allowed):
     expect(page.get_by_role("link", name="The White Whale")).to_have_count(int(allowed))
     page.keyboard.press("Enter")
     expect(titles(page)).to_have_text(["The White Whale"])
+
+
+def test_what_shows_while_typing_is_what_its_url_shows(page):
+    page.goto("/")
+    page.locator("#q").press_sequentially("wha")
+    page.get_by_role("checkbox", name="Sea").check()
+    expect(titles(page)).to_have_count(2)
+    shown = titles(page).all_inner_texts()
+    page.reload()
+    expect(titles(page)).to_have_text(shown)
+    page.go_back()
+    expect(page).to_have_url("/?q=wha")
+
+
+@pytest.mark.parametrize(("box", "name"), [("Price to", "max.price"), ("k1", "k1")])
+def test_a_slow_click_after_typing_in_a_box_is_not_lost(page, box, name):
+    page.goto("/?q=whale&ranker=bm25")
+    page.get_by_label(box).first.click()
+    page.keyboard.type("20")
+    page.get_by_role("checkbox", name="Sea").hover()
+    with page.expect_response(re.compile(f"{name}=20")):
+        page.mouse.down()
+    page.wait_for_timeout(200)
+    page.mouse.up()
+    expect(page).to_have_url(re.compile(f"(?=.*{name}=20).*f.category=Sea"))
+    expect(page.get_by_role("link", name="Remove the filter Category")).to_be_visible()
+
+
+def test_back_skips_half_typed_values(page):
+    held = []
+    page.goto("/?q=whale")
+    page.route(re.compile("min.price=1$"), lambda route: held.append(route), times=1)
+    page.get_by_label("Price from").fill("1")
+    page.keyboard.press("Tab")
+    page.keyboard.type("2")
+    eventually(lambda: page.wait_for_timeout(10) or held)
+    held[0].continue_()
+    expect(page.locator(".chips a")).to_have_count(1)
+    page.keyboard.type("0")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url("/?q=whale&min.price=1&max.price=20")
+    page.go_back()
+    expect(page).to_have_url("/?q=whale&min.price=1")
+
+
+def test_suggestions_cover_no_hit_and_show_the_words_that_differ(page, serve, tmp_path):
+    books = [{"title": f"The Long Voyage of the Good Ship {name}"} for name in ("Ada", "Bea")]
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.goto(serve(indexer.build(books, tmp_path / "ships").path))
+    page.locator("#q").fill("the long voy")
+    expect(titles(page)).to_have_count(2)
+    option = page.get_by_role("option", name="Ship Bea")
+    expect(option).to_have_text("… Bea")
+    row = page.get_by_role("listbox").bounding_box()
+    assert row["y"] + row["height"] <= page.locator("#count").bounding_box()["y"]
+    option.click()
+    expect(page.locator("#q")).to_have_value(books[1]["title"])
+
+
+def test_the_filters_are_near_by_keyboard_and_the_reader_leads_back_to_them(page):
+    page.goto("/?q=whale")
+    page.locator("#q").focus()
+    for key in ("Tab", "Tab", "Tab", "Enter", "Tab", "Space"):
+        page.keyboard.press(key)
+    expect(titles(page)).to_have_count(2)
+    page.get_by_role("link", name="Read").first.click()
+    expect(page.locator(".prose mark")).to_have_text(["whale"])
+    page.wait_for_load_state()
+    page.get_by_role("link", name="Back to the results").click()
+    expect(page).to_have_url("/?q=whale&f.category=Sea")
+
+
+def test_the_top_hits_once_graded_score_one_under_the_command_shown(page, folder, tmp_path, capsys):
+    searches = ["whitte whaale", "whale NOT captain", "whale price:>20", "harb"]
+    searches += [
+        "wha&f.category=Poetry",
+        "songs OR whale&min.price=20&f.category=Sea&f.category=X",
+    ]
+    for search in searches:
+        page.goto(f"/?panel=1&q={search}")
+        page.locator("[data-grade='3']").first.click()
+    argv = page.locator("#grades code").inner_text().split()[1:]
+    for name, file in ("qrels", "qrels.txt"), ("topics", "topics.tsv"):
+        with page.expect_download() as download:
+            page.get_by_role("button", name=f"Export {name}").click()
+        download.value.save_as(tmp_path / file)
+        argv[argv.index(file)] = str(tmp_path / file)
+    assert main([*argv, f"--index={folder}", "--ranker=auto", "-m", "nDCG@10"]) == 0
+    assert re.search(r"auto\s+1\.0", capsys.readouterr().out)
+
+
+def test_another_collection_in_the_same_folder_has_none_of_the_grades(page, folder):
+    page.goto("/?q=captain&panel=1")
+    page.locator("[data-grade='3']").click()
+    page.goto("/?panel=1")
+    expect(page.locator("#grade-count")).to_have_text("(1)")
+    shutil.rmtree(folder)
+    indexer.build([{"doc_id": "moby", "title": "A DJ", "text": "captain"}], folder)
+    eventually(lambda: page.request.get("/healthz").json()["documents"] == 1)
+    with page.expect_response("**/marks"):
+        page.goto("/?q=captain&panel=1")
+    expect(page.locator("[data-grade='3']")).to_have_attribute("aria-pressed", "false")
+    expect(page.get_by_role("button", name="Export qrels")).to_be_disabled()
+
+
+def test_a_watching_page_fills_by_itself_and_tells_of_a_stall(page, serve, tmp_path):
+    crawl = tmp_path / "new/documents"
+    crawl.mkdir(parents=True)
+    page.goto(serve(tmp_path / "new/index", {"watch": True}) + "/?q=quokka")
+    expect(page.locator("#nothing-yet")).to_contain_text(str(crawl))
+    (crawl / "a.jsonl").write_text(json.dumps({"doc_id": "a", "title": "Quokka"}) + "\n")
+    expect(titles(page)).to_have_text(["Quokka"])
+    (crawl / "b.jsonl").write_text("{broken\n")
+    expect(page.get_by_role("alert")).to_contain_text("b.jsonl")
+    assert "b.jsonl" not in page.request.get(page.url, headers={"x-real-ip": "192.0.2.1"}).text()

@@ -2,8 +2,10 @@
 
 import random
 
+import pytest
 from selectolax.lexbor import LexborHTMLParser
 
+import indexer
 from indexer.query import language_model
 from indexer.web.pages import reader
 
@@ -28,7 +30,7 @@ def test_hits_lead_to_their_section_and_local_files_to_the_reader(client):
     local, online = sorted(links(client, "/?q=sextant", ".hit h3 a"))
     assert online == "https://docs.example/manual#calibration"
     address, _, fragment = local.partition("#")
-    assert address.startswith("/document?id=notes%2Fon+disk%3F.md")
+    assert address.startswith("document?id=notes%2Fon+disk%3F.md")
     assert texts(client, address, f"#{fragment} h2") == ["Calibration"]
 
 
@@ -56,9 +58,73 @@ def test_pages_keep_the_state(client):
 
 
 def test_a_bad_filter_keeps_the_search_box_and_names_the_cause(client):
-    path = "/?q=whale&min.price=cheap"
+    path = "/?q=whale&min.colour=red"
     assert client.get(path).status_code == 422
-    assert "price takes a number" in texts(client, path, "#search .empty p")[0]
+    assert "colour" in texts(client, path, "#search .empty p")[0]
+
+
+@pytest.mark.parametrize(
+    ("box", "hits"),
+    [
+        ("min.rating=4,5", 1),
+        ("min.rating=4%2B", 2),
+        ("min.rating=≥ 4", 2),
+        ("max.price=£12,50", 2),
+        ("max.price=1,000", 3),
+        ("max.price=1.000,5", 3),
+    ],
+)
+def test_a_range_is_read_as_people_type_it(client, box, hits):
+    assert len(texts(client, f"/?q=whale&{box}", ".hit")) == hits
+
+
+def test_a_range_that_makes_no_sense_is_left_out_with_a_message(client):
+    path = "/?q=whale&min.price=cheap&max.price=20&f.category=Sea"
+    assert texts(client, path, ".hit h3") == ["The White Whale"]
+    assert texts(client, path, ".range .warning")[0].startswith("“cheap” is not used")
+    assert texts(client, path, ".choice :checked + span") == ["Sea"]
+
+
+def test_hits_have_all_the_words_and_a_link_leads_to_the_rest(client):
+    assert texts(client, "/?q=whale+captain", ".hit h3") == ["The White Whale"]
+    assert texts(client, "/?q=whale+captain", "#partial a") == ["Show 2 more with only some"]
+    [rest] = links(client, "/?q=whale+captain", "#partial a")
+    assert len(texts(client, rest, ".hit")) == 3
+    assert texts(client, "/?q=whale+-captain", "#excluded strong") == ["captain"]
+
+
+def test_every_value_of_a_facet_can_be_reached_and_a_chosen_one_is_counted(connect, tmp_path):
+    authors = [f"A{n:02}" for n in range(60) for _ in range(2 + (n < 7))]
+    rows = [{"text": f"star {n}", "authors": [a], "pages": n} for n, a in enumerate(authors)]
+    client, path = connect(indexer.build(rows, tmp_path).path), "/?q=star&f.authors=A59"
+    assert texts(client, path, ".choice")[6:] == ["A06 3", "A59 2"]
+    while more := links(client, path, ".more"):
+        [path] = more
+    assert len(texts(client, path, ".choice")) == 60
+    assert texts(client, "/?q=star&sort=-pages", ".facts span")[:2] == ["A59", "Pages: 126"]
+
+
+def test_a_hit_lists_its_other_sections_and_the_reader_marks_words_and_sets_code(connect, tmp_path):
+    code = "import os\n\ndef whale(x):\n    return x"
+    notes = "# Notes\n\nIntro.\n\n## One\n\nWhales, whales.\n\n"
+    notes += f"## Two\n\nSo:\n\n```\n{code}\n```\n\nEnd."
+    (tmp_path / "notes.md").write_text(notes)
+    client = connect(indexer.build(tmp_path / "notes.md", tmp_path / "index").path)
+    assert texts(client, "/?q=whale", ".section, .sections a") == ["› One", "Two"]
+    [other] = links(client, "/?q=whale+-shark", ".sections a")
+    assert texts(client, other, ".prose mark") == ["Whales", "whales", "whale"]
+    assert texts(client, other, ".prose pre") == [" ".join(code.split())]
+    assert texts(client, other, ".prose p")[-2:] == ["So:", "End."]
+
+
+@pytest.mark.parametrize("ranker", ["bm25", "bm25f", "tfidf", "tfidf-fields"])
+def test_each_rows_formula_gives_its_value(client, ranker):
+    def leaves(part):
+        return [leaf for each in part["parts"] for leaf in leaves(each)] or [part]
+
+    why = client.get(f'/api/explain?q="white whale" ocean&ranker={ranker}&doc_id=moby').json()
+    for leaf in leaves(why):
+        assert eval(leaf["formula"], leaf["details"]) == pytest.approx(leaf["value"], abs=1e-4)
 
 
 def test_the_rewriting_switch_appears_only_when_configured(client, monkeypatch):
@@ -70,7 +136,6 @@ def test_the_rewriting_switch_appears_only_when_configured(client, monkeypatch):
         language_model.Rewriter, "__call__", lambda _, q: asked.append(q) or "captain"
     )
     assert texts(client, "/", ".switches label") == ["Ranking", "Rewrite the query"]
-    client.get("/?q=skipper&rewrite=1&typing=1")
     assert (
         texts(client, "/?q=skipper&rewrite=1&vs.ranker=bm25", ".hit h3") == ["The White Whale"] * 2
     )
@@ -87,7 +152,7 @@ def test_the_parts_of_a_long_document_hold_all_of_it_and_each_section_where_it_i
         sections = [{"heading": "H", "start": rng.randrange(len(text))} for _ in range(3)]
         document = {"text": text, "sections": sections}
         parts = [reader.passages(document, n + 1) for n in range(reader.count_parts(document))]
-        shown = "".join(line for part in parts for each in part for line in each.paragraphs)
+        shown = "".join(one.text for part in parts for each in part for one in each.blocks)
         assert "".join(shown.split()) == "".join(text.split())
         for section in sections:
             assert section["start"] in [each.start for each in parts[section["start"] // 40]]

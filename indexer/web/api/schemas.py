@@ -15,6 +15,7 @@ class Explanation(BaseModel):
     value: float
     details: dict[str, Any]
     parts: list["Explanation"]
+    formula: str
 
 
 class Hit(BaseModel):

@@ -60,7 +60,9 @@ def failure(request: Request, error: Exception) -> Response:
     if request.scope["path"].startswith(("/api/", "/healthz")):
         response = json_response({"detail": message}, status)
     else:
-        response = page("error", status, heading=HTTPStatus(status).phrase, message=message)
+        root = "../" * (request.scope["path"].count("/") - 1) or "./"
+        heading = HTTPStatus(status).phrase
+        response = page("error", status, heading=heading, message=message, root=root)
     response.headers.update(getattr(error, "headers", None) or {})
     return response
 

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -22,6 +23,12 @@ T = TypeVar("T")
 log = logging.getLogger("indexer")
 
 
+@dataclass(frozen=True, slots=True)
+class WatchStatus:
+    sources: list[str]  # none, for a visitor
+    trouble: str  # why it has stalled, if it has
+
+
 class LiveIndex:
     """An `index` that has been handed out never changes, so a request sees one commit throughout.
 
@@ -31,6 +38,8 @@ class LiveIndex:
 
     def __init__(self, path: Path) -> None:
         self.path = path.expanduser().absolute()
+        self._crawl = self.path.parent / "documents"
+        self._watching, self._troubles = False, dict[str, str]()  # by the chore's name
         self._lock = threading.RLock()
         self._report_once = cache(log_skipped)  # What is skipped is tried again in every round.
         try:
@@ -65,14 +74,23 @@ class LiveIndex:
 
     def catch_up(self) -> None:
         """Index what is new in the sources: the index's own, or else the crawl beside it."""
-        crawl = self.path.parent / "documents"
         self.refresh()
         if self.index.sources:
             self.change(lambda index: index.update(report=self._report_once))
         elif commits.has_records(self.index):
             raise indexer.SourceError("This index was not built from files, so none are watched.")
-        elif any(crawl.glob("*.jsonl")):
-            indexer.build(crawl, self.path, report=self._report_once)
+        elif any(self._crawl.glob("*.jsonl")):
+            indexer.build(self._crawl, self.path, report=self._report_once)
+            self.refresh()
+
+    def watch_status(self, for_owner: bool) -> WatchStatus | None:
+        """Sources and errors name files on the server, so only its owner is told them."""
+        if not self._watching:
+            return None
+        trouble = self._troubles.get("catch_up", "")
+        if for_owner:
+            return WatchStatus(self.index.sources or [str(self._crawl)], trouble)
+        return WatchStatus([], trouble and "The server's log says why.")
 
     def _latest(self) -> indexer.Index:
         if not self.exists:
@@ -90,29 +108,26 @@ class LiveIndex:
     @contextmanager
     def following(self, watch: bool) -> Iterator[None]:
         """Notice other processes' commits and, with `watch`, index new crawl output."""
-        stop = threading.Event()
+        stop, self._watching = threading.Event(), watch
         chores = [(self.refresh, REFRESH_SECONDS)] + [(self.catch_up, WATCH_SECONDS)] * watch
         for chore, seconds in chores:
-            threading.Thread(target=_repeat, args=(chore, seconds, stop), daemon=True).start()
+            threading.Thread(target=self._repeat, args=(chore, seconds, stop), daemon=True).start()
         try:
             yield
         finally:
             stop.set()
 
-
-def _repeat(chore: Callable[[], None], seconds: float, stop: threading.Event) -> None:
-    complaint, took = "", 0.0
-    # Resting for three times as long as it worked, a chore leaves most of the time to requests.
-    while not stop.wait(max(seconds, min(3 * took, 10 * seconds))):
-        start = time.monotonic()
-        try:
-            chore()
-            complaint = ""
-        except Exception as error:  # Whatever went wrong, the next commit may put it right.
-            if str(error) != complaint:
-                complaint = str(error)
-                expected = isinstance(error, indexer.IndexerError | OSError)
-                log.warning(
-                    printable(f"Still serving the last commit. {error}"), exc_info=not expected
-                )
-        took = time.monotonic() - start
+    def _repeat(self, chore: Callable[[], None], seconds: float, stop: threading.Event) -> None:
+        name, took = chore.__name__, 0.0
+        # Resting three times as long as it worked, a chore leaves most of the time to requests.
+        while not stop.wait(max(seconds, min(3 * took, 10 * seconds))):
+            start = time.monotonic()
+            try:
+                chore()
+                self._troubles.pop(name, None)
+            except Exception as error:  # Whatever went wrong, the next commit may put it right.
+                if (trouble := printable(str(error))) != self._troubles.get(name):
+                    self._troubles[name] = trouble
+                    expected = isinstance(error, indexer.IndexerError | OSError)
+                    log.warning(f"Still serving the last commit. {trouble}", exc_info=not expected)
+            took = time.monotonic() - start

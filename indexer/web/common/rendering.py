@@ -16,6 +16,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+_templates.globals["root"] = "./"  # Addresses are relative, so the pages work under any path.
 _templates.filters |= wording.FILTERS
 
 

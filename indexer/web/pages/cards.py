@@ -1,6 +1,7 @@
 """Present a document in a list: where it leads, and the facts worth a glance."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from markupsafe import Markup
@@ -8,15 +9,22 @@ from markupsafe import Markup
 import indexer
 from indexer.display import is_link, printable
 from indexer.ingest import Document
+from indexer.schema import find_field
 from indexer.web.common.paths import public_url
-from indexer.web.common.wording import plain
-from indexer.web.pages import reader
+from indexer.web.common.wording import label, plain
+from indexer.web.pages import reader, topics
 
 MAX_TITLE = 300
 MAX_FACT = 80
 MAX_AUTHORS = 4
+MAX_SECTIONS = 3  # besides the one that a hit leads to
 
 _CURRENCY_SIGNS = {"GBP": "£", "USD": "$", "EUR": "€", "JPY": "¥"}
+
+
+class Link(NamedTuple):
+    text: str
+    href: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +37,8 @@ class Card:
     facts: list[str]
     snippet: str = ""
     section: str = ""
+    other_sections: tuple[Link, ...] = ()
+    mark: str = ""
 
 
 def document_card(document: Document) -> Card:
@@ -39,21 +49,31 @@ def document_card(document: Document) -> Card:
     )
 
 
-def hit_card(hit: indexer.Hit) -> Card:
-    """Leads to the section that the snippet comes from."""
-    document = hit.fields
-    sections = reader.sections(document)
-    section = next((each for each in sections if each.anchor == hit.anchor), None)
-    own = reader.href(hit.doc_id, section)
+def hit_card(hit: indexer.Hit, query: str = "", sorted_by: str = "") -> Card:
+    """Leads to the section that the snippet comes from, where the reader marks `query`."""
+    document, online = hit.short_fields, is_link(hit.url)
+    passages = [each for each in hit.passages if each.heading and each.section_start]
+    section = next((each for each in passages if hit.anchor and each.url == hit.url), None)
+    own = reader.href(hit.doc_id, query, section.section_start if section else None)
+    others = [
+        Link(
+            _cut(each.heading, MAX_FACT),
+            each.url if online else reader.href(hit.doc_id, query, each.section_start),
+        )
+        for each in passages[: MAX_SECTIONS + 1]
+        if each is not section
+    ]
     return Card(
         hit.doc_id,
         Markup(hit.title_html) if 0 < len(hit.title) <= MAX_TITLE else _title(document),
-        hit.url if is_link(hit.url) else own,
+        hit.url if online else own,
         own,
         _address(document),
-        _facts(document),
+        _facts(document, sorted_by),
         Markup(hit.snippet_html),
         _cut(section.heading, MAX_FACT) if section else "",
+        tuple(others[:MAX_SECTIONS]),
+        topics.mark(document),
     )
 
 
@@ -71,7 +91,7 @@ def _address(document: Document) -> str:
     return _cut(shown or plain(document.get("filename")), MAX_TITLE)
 
 
-def _facts(document: Document) -> list[str]:
+def _facts(document: Document, sorted_by: str = "") -> list[str]:
     get = document.get
     rating = get("rating")
     facts = [
@@ -83,6 +103,9 @@ def _facts(document: Document) -> list[str]:
         _price(get("price"), plain(get("currency"))),
         None if rating is None else f"★ {plain(rating)}",
     ]
+    field = find_field(sorted_by, document)
+    if field and field not in ("price", "rating", "url") and get(field) not in facts:
+        facts.append(f"{label(field)}: {plain(get(field))}")
     return [_cut(text, MAX_FACT) for fact in facts if (text := plain(fact))]
 
 

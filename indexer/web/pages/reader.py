@@ -6,6 +6,7 @@ from itertools import pairwise
 from urllib.parse import urlencode
 
 from indexer.ingest import Document
+from indexer.web.pages.blocks import Block, blocks
 
 PART = 100_000  # characters on one page, or a little more to end on a whole line
 
@@ -13,38 +14,26 @@ _LINE_END = re.compile(r".{0,2000}\n|\S{0,100}")
 
 
 @dataclass(frozen=True, slots=True)
-class Section:
-    heading: str
-    anchor: str  # in the original
-    start: int
-
-
-@dataclass(frozen=True, slots=True)
 class Passage:
     start: int
     heading: str
-    paragraphs: list[str]
+    blocks: list[Block]
 
 
-def href(doc_id: str, section: Section | None = None) -> str:
+def href(doc_id: str, query: str = "", start: int | None = None) -> str:
     """Fragments are offsets, so a document cannot choose the id of an element."""
-    address = f"/document?{urlencode({'id': doc_id})}"
-    if section is None:
-        return address
-    return f"{address}&page={section.start // PART + 1}#at-{section.start}"
+    address = f"document?{urlencode({'id': doc_id} | ({'q': query} if query else {}))}"
+    return address if start is None else f"{address}&page={start // PART + 1}#at-{start}"
 
 
-def sections(document: Document) -> list[Section]:
-    """Those that are well formed, since any source may have a field of this name."""
+def _headings(document: Document) -> dict[int, str]:
+    """By start, of the sections that are well formed: any source may have a field of this name."""
     given, length = document.get("sections"), len(document.get("text", ""))
-    found = {
-        each["start"]: Section(
-            str(each.get("heading") or ""), str(each.get("anchor")), each["start"]
-        )
+    return {
+        each["start"]: str(each.get("heading") or "")
         for each in (given if isinstance(given, list) else ())
         if isinstance(each, dict) and type(each.get("start")) is int and 0 <= each["start"] < length
     }
-    return [found[start] for start in sorted(found)]
 
 
 def count_parts(document: Document) -> int:
@@ -53,7 +42,7 @@ def count_parts(document: Document) -> int:
 
 def passages(document: Document, part: int) -> list[Passage]:
     text = document.get("text", "")
-    headings = {section.start: section.heading for section in sections(document)}
+    headings = _headings(document)
 
     def boundary(at: int) -> int:
         line = _LINE_END.match(text, at) if 0 < at < len(text) else None
@@ -70,6 +59,4 @@ def passages(document: Document, part: int) -> list[Passage]:
 def _passage(text: str, start: int, heading: str) -> Passage:
     if heading and text.partition("\n")[0].strip() == heading:
         text = text.partition("\n")[2]
-    # Text with blank lines keeps its other line breaks; extracted text has a line to a paragraph.
-    paragraphs = text.split("\n\n" if "\n\n" in text else "\n")
-    return Passage(start, heading, [each.strip("\n") for each in paragraphs if each.strip()])
+    return Passage(start, heading, blocks(text))

@@ -5,6 +5,8 @@ from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import TypeAdapter
 from xxhash import xxh3_64_hexdigest
 
 import indexer
@@ -14,10 +16,11 @@ from indexer.web.api import bodies
 from indexer.web.api import routes as api
 from indexer.web.common import playground
 from indexer.web.common.failures import describe
-from indexer.web.common.rendering import page
+from indexer.web.common.rendering import json_response, page
 from indexer.web.common.site import site_of
-from indexer.web.pages import listing, reader, refining, searching
+from indexer.web.pages import listing, reader, refining, searching, topics
 from indexer.web.pages.cards import document_card
+from indexer.web.pages.marking import Marker
 from indexer.web.pages.state import State, tunable
 
 SIMILAR = 5
@@ -50,10 +53,23 @@ def search(request: Request) -> Response:
         orders=refining.sort_orders(index.fields),
         numbers=refining.offered(index.fields, "number"),
         defaults={name: tunable(ranker) for name, ranker in rankers.items()},
+        watch=site.live.watch_status(site.access.is_owner(request.headers)),
         can_rewrite=language_model.is_configured(),
         # Browsers keep grades by origin, and one port may serve many indexes in turn.
         collection=xxh3_64_hexdigest(bytes(site.live.path)),
     )
+
+
+@router.post("/marks")
+async def marks(request: Request) -> Response:
+    """Of some doc_ids, those that are here: a browser asks which of its grades still apply."""
+    doc_ids = TypeAdapter(list[str]).validate_json(await bodies.read_json(request))
+
+    def look_up() -> dict[str, str]:
+        index = site_of(request).index(request)
+        return {each: topics.mark(index.document(each)) for each in set(doc_ids) if each in index}
+
+    return json_response(await run_in_threadpool(look_up))
 
 
 @_route("/documents")
@@ -78,7 +94,7 @@ def documents(request: Request, number: Number = 1, q: str = "", uploads: bool =
 
 
 @_route("/document")
-def document(request: Request, id: str, number: Number = 1) -> Response:
+def document(request: Request, id: str, number: Number = 1, q: str = "") -> Response:
     site = site_of(request)
     index = site.index(request)
     stored = index.document(id)
@@ -88,10 +104,12 @@ def document(request: Request, id: str, number: Number = 1) -> Response:
         document=stored,
         card=document_card(stored),
         url=printable(site.url(request, stored)),
+        query=q,
+        marked=Marker(index, q),
         passages=reader.passages(stored, min(number, parts)),
         number=min(number, parts),
         pages=parts,
-        similar=[document_card(hit.fields) for hit in index.similar(id, SIMILAR)],
+        similar=[document_card(hit.short_fields) for hit in index.similar(id, SIMILAR)],
         **_rights(request),
     )
 

@@ -4,12 +4,14 @@ import math
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import indexer
 from indexer.web.pages.cards import Card, document_card, hit_card
 from indexer.web.pages.refining import Refinements, refine
 from indexer.web.pages.state import MAX_PAGE, VERSUS, State, tunable
+from indexer.web.pages.topics import topic
 
 PAGE_SIZE = 10
 COMPARED = 100  # How deep to look for a hit's rank under the other ranker.
@@ -33,6 +35,8 @@ class Column:
 class View:
     results: indexer.Results
     instead: str | None  # what was searched for, if not what was typed
+    num_partial: int  # further matches, which have only some of the words
+    topic: str  # what grades are kept under
     like: Card | None
     columns: list[Column]  # one, or two side by side
     depth: int  # to which `other_rank` is known
@@ -47,7 +51,7 @@ def is_search(state: State) -> bool:
 
 def search(index: indexer.Index, state: State) -> View:
     start = time.perf_counter()
-    like, wanted = "" if state["q"] else state["like"], state.filter()
+    like, wanted = "" if state["q"] else state["like"], state.filter(index.fields)
     offset = (state.page - 1) * PAGE_SIZE
     rankers = [state.ranker(index.ranker)]
     if state[f"{VERSUS}ranker"]:
@@ -61,12 +65,18 @@ def search(index: indexer.Index, state: State) -> View:
         more["filter"] = filter if filter or not (query or like) else None
         if like:
             return index.similar(like, k, **more)
+        more.setdefault("match", state["match"] or "best")
         return index.search(query, k, correct=correct, rewrite=rewrite, **more)
 
-    correct, rewrite = not state["exact"], bool(state["rewrite"]) and not state["typing"]
+    correct, rewrite = not state["exact"], bool(state["rewrite"])
     results = run(PAGE_SIZE, rankers[0], wanted, offset=offset)
     query, rewrite = results.rewritten or query, False  # The model is asked only once.
     instead = results.completed or results.corrected or results.rewritten
+
+    num_partial = 0
+    if results.match == "all" and len(query.split()) > 1:
+        num_partial = run(0, rankers[0], wanted, match="any").total - results.total
+    card = partial(hit_card, query=instead or query, sorted_by=state["sort"].removeprefix("-"))
 
     depth = max(COMPARED, offset + PAGE_SIZE)
     ranks: list[dict[str, int]] = [{}]
@@ -78,7 +88,7 @@ def search(index: indexer.Index, state: State) -> View:
         Column(
             ranker.name,
             tunable(ranker),
-            [Row(hit, hit_card(hit), others.get(hit.doc_id)) for hit in hits],
+            [Row(hit, card(hit), others.get(hit.doc_id)) for hit in hits],
         )
         for ranker, hits, others in zip(rankers, listings, ranks, strict=True)
     ]
@@ -88,6 +98,8 @@ def search(index: indexer.Index, state: State) -> View:
     return View(
         results,
         instead,
+        num_partial,
+        topic(results.corrected or query, wanted),
         document_card(index.document(like)) if like else None,
         columns,
         depth,

@@ -1,18 +1,21 @@
 """The search page's state, all of which is in its URL."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 from urllib.parse import urlencode
 
 import indexer
+from indexer.schema import ORDERED_KINDS, Kind
 from indexer.values import number_of
+from indexer.web.pages.ranges import read_end
 
 MAX_PAGE = 1000
 MAX_FILTERS = 100
 
 # A field's name follows these: f.category=Poetry&min.price=5&max.price=10
 VALUE, LOW, HIGH = "f.", "min.", "max."
+MORE = "more."  # how many of a facet's values to show: more.authors=50
 VERSUS = "vs."  # before the names of the second ranker's parameters
 _PANEL = ("panel", "ranker", "k1", "b")
 
@@ -30,10 +33,10 @@ class State:
 
     def url(self, **changes: object) -> str:
         """The first page of this search, with some parameters changed; None takes one out."""
-        changes = {"page": None, "typing": None, **changes}
+        changes = {"page": None, **changes}
         kept = [(name, value) for name, value in self.pairs if name not in changes]
         added = [(name, str(value)) for name, value in changes.items() if value is not None]
-        return f"/?{urlencode(kept + added)}".rstrip("?")
+        return f"./?{urlencode(kept + added)}".rstrip("?")
 
     def without(self, *pairs: tuple[str, str]) -> "State":
         return State(tuple(pair for pair in self.pairs if pair not in pairs))
@@ -50,14 +53,30 @@ class State:
     def refinements(self) -> list[tuple[str, str]]:
         return [pair for pair in self.pairs if pair[0].startswith((VALUE, LOW, HIGH))]
 
-    def filter(self) -> dict[str, Any]:
+    def _ends(self, kinds: Mapping[str, Kind]) -> dict[str, str | None]:
+        """What each range box was understood to hold, by its name."""
+        ends = {}
+        for name, text in self.refinements:
+            if not name.startswith(VALUE):
+                kind = kinds.get(name.partition(".")[2])
+                is_low = name.startswith(LOW)
+                ends[name] = read_end(text, kind, is_low) if kind in ORDERED_KINDS else text
+        return ends
+
+    def unreadable(self, kinds: Mapping[str, Kind]) -> list[str]:
+        """The names of the range boxes that `filter` leaves out."""
+        return [name for name, end in self._ends(kinds).items() if end is None]
+
+    def filter(self, kinds: Mapping[str, Kind]) -> dict[str, Any]:
         if len(self.refinements) > MAX_FILTERS:
             raise indexer.OptionError(f"A search takes up to {MAX_FILTERS} filters. Clear some.")
-        wanted: dict[str, Any] = {}
+        ends, wanted = self._ends(kinds), dict[str, Any]()
         for name, _ in self.refinements:
             field = name.partition(".")[2]
             values = [value for key, value in self.pairs if key == VALUE + field]
-            wanted[field] = values or (self[LOW + field] or None, self[HIGH + field] or None)
+            low, high = ends.get(LOW + field), ends.get(HIGH + field)
+            if values or low or high:
+                wanted[field] = values or (low, high)
         return wanted
 
     def ranker(self, default: indexer.Ranker, side: str = "") -> indexer.Ranker:

@@ -31,7 +31,7 @@ async function change(message, subject, method, url, body, describe) {
 async function refresh(url = location.href) {
   const content = document.getElementById("content");
   if (content) content.replaceWith((await loadPage(url)).getElementById("content"));
-  else location.replace("/documents");
+  else location.replace("documents");
 }
 
 const OUTCOMES = {
@@ -48,7 +48,7 @@ async function uploadOne(file, message) {
   } catch {
     return fail(message, `${file.name} is a folder, or cannot be read. Choose the files themselves.`);
   }
-  await change(message, file.name, "POST", "/api/documents", body, ({ status, notes = [] }) =>
+  await change(message, file.name, "POST", "api/documents", body, ({ status, notes = [] }) =>
     [OUTCOMES[status](file.name), ...notes].join(" "),
   );
 }
@@ -60,7 +60,7 @@ function uploadAll(files) {
   upload.value = "";
   queue = queue.then(async () => {
     for (const [file, message] of batch) await uploadOne(file, message);
-    history.replaceState(null, "", "/documents");
+    history.replaceState(null, "", "documents");
     document.querySelector(".narrow").reset();
     await refresh().catch(() => fail(say(""), UNREACHABLE));
   });
@@ -68,7 +68,7 @@ function uploadAll(files) {
 
 async function remove({ dataset }) {
   if (!confirm(`Delete “${dataset.title}”? Building the index again does not bring it back.`)) return;
-  const url = `/api/documents/${encodeURIComponent(dataset.delete)}`;
+  const url = `api/documents/${encodeURIComponent(dataset.delete)}`;
   if (await change(say("Deleting…"), dataset.title, "DELETE", url, null, () => `Deleted “${dataset.title}”.`)) {
     await refresh();
     document.getElementById("main").focus({ preventScroll: true });
@@ -77,7 +77,7 @@ async function remove({ dataset }) {
 
 async function rebuild(button) {
   button.disabled = true;
-  const done = await change(say("Rebuilding…"), "Not rebuilt", "POST", "/api/index/rebuild", null, () => "Rebuilt.");
+  const done = await change(say("Rebuilding…"), "Not rebuilt", "POST", "api/index/rebuild", null, () => "Rebuilt.");
   button.disabled = false;
   if (done) await refresh();
 }

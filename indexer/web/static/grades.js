@@ -3,7 +3,7 @@
 const controls = document.getElementById("grades");
 const KEY = `grades:${controls.dataset.collection}`;
 
-// [{query, grades: [[doc_id, grade], …]}, …]. A topic's id is its place, from 1, so none is removed.
+// [{query, grades: [[doc_id, grade, mark], …]}, …]. A topic's id is its place, from 1, so none is removed.
 function load() {
   try {
     return JSON.parse(localStorage.getItem(KEY)) ?? [];
@@ -12,19 +12,30 @@ function load() {
   }
 }
 
-function currentQuery() {
-  return document.querySelector("[data-topic]")?.dataset.topic.trim().replace(/\s+/g, " ");
+// A folder may come to hold another collection. A grade counts only while its document is here.
+const marks = new Map();
+const applies = ([docId, , mark]) => marks.has(docId) && marks.get(docId) === (mark ?? marks.get(docId));
+const applying = () => load().map(({ query, grades }) => ({ query, grades: grades.filter(applies) }));
+
+async function checkDocuments() {
+  const docIds = [...new Set(load().flatMap(({ grades }) => grades.map(([docId]) => docId)))];
+  if (!docIds.length) return;
+  const response = await fetch("marks", { method: "POST", body: JSON.stringify(docIds) }).catch(() => null);
+  if (!response?.ok) return;
+  const found = Object.entries(await response.json());
+  marks.clear();
+  for (const pair of found) marks.set(...pair);
 }
 
-function docIdOf(button) {
-  return button.closest("[data-doc-id]").dataset.docId;
-}
+const currentQuery = () => document.querySelector("[data-topic]")?.dataset.topic;
+const hitOf = (button) => button.closest("[data-doc-id]").dataset;
 
 export function showGrades() {
-  const topics = load();
+  for (const { dataset } of document.querySelectorAll("[data-mark]")) marks.set(dataset.docId, dataset.mark);
+  const topics = applying();
   const grades = new Map(topics.find(({ query }) => query === currentQuery())?.grades);
   for (const button of document.querySelectorAll("[data-grade]")) {
-    button.ariaPressed = String(grades.get(docIdOf(button)) === Number(button.dataset.grade));
+    button.ariaPressed = String(grades.get(hitOf(button).docId) === Number(button.dataset.grade));
   }
   const count = topics.reduce((sum, topic) => sum + topic.grades.length, 0);
   document.getElementById("grade-count").textContent = count ? `(${count})` : "";
@@ -35,17 +46,17 @@ export function showGrades() {
 function grade(button) {
   const topics = load();
   const query = currentQuery();
+  const { docId, mark } = hitOf(button);
   if (!topics.some((topic) => topic.query === query)) topics.push({ query, grades: [] });
   const topic = topics.find((each) => each.query === query);
-  const grades = new Map(topic.grades);
-  if (button.ariaPressed === "true") grades.delete(docIdOf(button));
-  else grades.set(docIdOf(button), Number(button.dataset.grade));
-  topic.grades = [...grades];
+  topic.grades = topic.grades.filter((each) => each[0] !== docId || !applies(each));
+  if (button.ariaPressed !== "true") topic.grades.push([docId, Number(button.dataset.grade), mark]);
   localStorage.setItem(KEY, JSON.stringify(topics));
 }
 
-function download(name, linesOf) {
-  const lines = load().flatMap((topic, at) => (topic.grades.length ? linesOf(at + 1, topic) : []));
+async function download(name, linesOf) {
+  await checkDocuments();
+  const lines = applying().flatMap((topic, at) => (topic.grades.length ? linesOf(at + 1, topic) : []));
   const href = URL.createObjectURL(new Blob(lines.map((line) => `${line}\n`), { type: "text/plain" }));
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
@@ -63,4 +74,5 @@ document.addEventListener("click", ({ target }) => {
   else return;
   showGrades();
 });
-addEventListener("storage", showGrades);
+addEventListener("storage", () => checkDocuments().then(showGrades));
+checkDocuments().then(showGrades);

@@ -2,9 +2,11 @@
 
 import { showGrades } from "./grades.js";
 import { loadPage, UNREACHABLE } from "./load.js";
+import { released } from "./pointer.js";
 import { offerSuggestions } from "./suggestions.js";
 
 const PAUSE_MS = 120;
+const FOLLOW_MS = 2000;
 
 const form = document.getElementById("search");
 const box = document.getElementById("q");
@@ -15,7 +17,8 @@ const announcement = document.getElementById("announcement");
 let timer;
 let pending = new AbortController();
 let typing = false; // A run of keystrokes makes one entry in the history.
-let shown = location.search;
+let swapping = false; // Taking a focused box out of the page fires its events.
+let shown;
 let filtersOpen = !matchMedia("(max-width: 50rem)").matches;
 
 function formState() {
@@ -30,19 +33,28 @@ function cancel() {
   pending = new AbortController();
 }
 
-async function search({ asYouType = false } = {}) {
-  cancel();
+function search({ asYouType = false } = {}) {
   const state = formState();
-  const url = state.size ? `/?${state}` : "/";
-  const same = url === location.pathname + location.search;
-  history[typing || same ? "replaceState" : "pushState"](null, "", url);
-  shown = location.search;
+  if (asYouType) state.delete("rewrite"); // A language model is asked only about a finished query.
+  // Enter after typing finishes that step; any other change is a step of its own.
+  const sameStep = typing && (asYouType || document.activeElement === box);
   typing = asYouType;
-  if (asYouType) state.set("typing", "1");
+  return visit(state.size ? `./?${state}` : "./", sameStep);
+}
+
+/** What is shown is always what the URL alone would give. */
+async function visit(url, sameStep) {
+  cancel();
+  const { signal } = pending;
+  history[sameStep || new URL(url, location).href === location.href ? "replaceState" : "pushState"](null, "", url);
+  remember();
   results.setAttribute("aria-busy", "true");
   try {
-    const page = await loadPage(`/?${state}`, pending.signal);
+    const page = await loadPage(url, signal);
+    await released();
+    if (signal.aborted) return;
     document.title = page.title;
+    showState(page);
     show(page.getElementById("results") ?? page.getElementById("main"));
   } catch (error) {
     if (error.name === "AbortError") return;
@@ -54,26 +66,61 @@ async function search({ asYouType = false } = {}) {
   results.removeAttribute("aria-busy");
 }
 
+function remember() {
+  shown = location.search;
+  try {
+    sessionStorage.setItem("results", location.href); // for the reader's way back
+  } catch {
+    // The browser allows no storage, which is no reason not to search.
+  }
+}
+
 /** Swap the results, keeping what was unfolded, focused or half typed. */
 function show(fresh) {
   const focused = document.activeElement;
   const unfolded = [...results.querySelectorAll(".why[open]")].map((each) => each.id);
   const hadFocus = results.contains(focused);
   filtersOpen = document.getElementById("refinements")?.open ?? filtersOpen;
+  swapping = true;
   results.replaceChildren(...fresh.childNodes);
   for (const id of unfolded) document.getElementById(id)?.setAttribute("open", "");
   decorate();
   if (hadFocus) {
     const twin = document.getElementById(focused.id);
-    if (twin?.type === "text") twin.replaceWith(focused);
-    (focused.isConnected ? focused : (twin ?? box)).focus({ preventScroll: true });
+    if (twin?.type === "text") {
+      twin.value = focused.value;
+      twin.setSelectionRange(focused.selectionStart, focused.selectionEnd);
+    }
+    (twin ?? document.getElementById("filters") ?? box).focus({ preventScroll: true });
   }
+  swapping = false;
   const news = [...results.querySelectorAll("[data-announce]")];
   announcement.textContent = news.map((each) => each.textContent).join(". ");
 }
 
+function showState(page) {
+  const [old, fresh] = [document, page].map((each) => each.getElementById("state"));
+  if (fresh && !fresh.isEqualNode(old)) old.replaceWith(fresh);
+  box.placeholder = page.getElementById("q")?.placeholder ?? box.placeholder;
+}
+
+/** While documents may arrive, fill a page that has no hits, and tell of a stall. Hits stay put. */
+async function follow() {
+  const state = document.getElementById("state");
+  if (!("follow" in state.dataset)) return;
+  try {
+    const page = document.hidden ? document : await loadPage("./");
+    const changed = page.getElementById("state").dataset.commit !== state.dataset.commit;
+    showState(page);
+    if (changed && !results.querySelector(".hit")) await visit(location.href, true);
+  } catch {
+    // The server may be starting again.
+  }
+  setTimeout(follow, FOLLOW_MS);
+}
+
 function decorate() {
-  document.getElementById("refinements")?.toggleAttribute("open", filtersOpen);
+  document.getElementById("refinements")?.toggleAttribute("open", filtersOpen || !!results.querySelector("[aria-invalid]"));
   showGrades();
 }
 
@@ -89,7 +136,7 @@ function showParameters() {
 }
 
 function forgetLastQuery() {
-  results.querySelectorAll("[name=exact], [name=like]").forEach((each) => each.remove());
+  results.querySelectorAll("[name=exact], [name=like], [name=match], [name^='more.']").forEach((each) => each.remove());
 }
 
 box.addEventListener("input", () => {
@@ -99,9 +146,24 @@ box.addEventListener("input", () => {
 });
 
 form.addEventListener("change", ({ target }) => {
-  if (target === box) return;
+  if (target === box || target.matches(".range input")) return;
   showParameters();
   search();
+});
+
+// A range applies on Enter, or when its box is left for something else on the page.
+results.addEventListener("focusout", ({ target }) => {
+  const edited = target.matches(".range input") && target.value !== (new URLSearchParams(shown).get(target.name) ?? "");
+  if (edited && !swapping && document.hasFocus()) search();
+});
+
+results.addEventListener("click", (event) => {
+  if (!event.target.matches(".more")) return;
+  event.preventDefault();
+  const more = [...new URL(event.target.href).searchParams].filter(([name]) => name.startsWith("more."));
+  const url = new URL(location);
+  for (const pair of more) url.searchParams.set(...pair);
+  visit(url, true);
 });
 
 form.addEventListener("submit", (event) => {
@@ -134,5 +196,7 @@ offerSuggestions(box, document.getElementById("suggestions"), () => {
   forgetLastQuery();
   search();
 });
+remember();
 showParameters();
 decorate();
+setTimeout(follow, FOLLOW_MS);

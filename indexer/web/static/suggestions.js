@@ -1,14 +1,28 @@
-// Complete the query in a list under the box: the ARIA combobox pattern.
+// Complete the query in a row under the box: the ARIA combobox pattern.
 
 const MOST = 5;
+const SHORT = 24; // characters
+
+/** A long suggestion, without the opening words that it shares with another. */
+function shortened(text, others) {
+  const words = text.split(" ");
+  const inCommon = (other) => words.findIndex((word, at) => word.toLowerCase() !== other.toLowerCase().split(" ")[at]);
+  const shared = Math.max(...others.map(inCommon));
+  return text.length > SHORT && shared > 1 ? `… ${words.slice(shared).join(" ")}` : text;
+}
 
 export function offerSuggestions(box, list, onChoice) {
   let pending = new AbortController();
   let active = -1;
 
   function show(suggestions) {
-    const options = suggestions.map((textContent, number) =>
-      Object.assign(document.createElement("li"), { id: `suggestion-${number}`, role: "option", textContent }),
+    const options = suggestions.map((text, number) =>
+      Object.assign(document.createElement("li"), {
+        id: `suggestion-${number}`,
+        role: "option",
+        ariaLabel: text,
+        textContent: shortened(text, [box.value, ...suggestions.filter((other) => other !== text)]),
+      }),
     );
     list.replaceChildren(...options);
     list.hidden = !options.length;
@@ -21,6 +35,7 @@ export function offerSuggestions(box, list, onChoice) {
     [...list.children].forEach((option, at) => (option.ariaSelected = String(at === number)));
     if (number < 0) box.removeAttribute("aria-activedescendant");
     else box.setAttribute("aria-activedescendant", list.children[number].id);
+    list.children[number]?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
   function close() {
@@ -33,7 +48,7 @@ export function offerSuggestions(box, list, onChoice) {
     pending = new AbortController();
     try {
       const query = new URLSearchParams({ q: box.value, k: MOST });
-      const response = await fetch(`/api/suggest?${query}`, { signal: pending.signal });
+      const response = await fetch(`api/suggest?${query}`, { signal: pending.signal });
       const { suggestions = [] } = await response.json();
       show(suggestions.filter((each) => each.toLowerCase() !== box.value.trim().toLowerCase()));
     } catch (error) {
@@ -58,7 +73,7 @@ export function offerSuggestions(box, list, onChoice) {
   });
 
   function choose(option) {
-    box.value = option.textContent;
+    box.value = option.ariaLabel;
     close();
     onChoice();
   }
