@@ -25,6 +25,7 @@ from indexer.index.updating.mirroring import mirror_files
 from indexer.ingest import PassedOver, ReadOptions, Report, find_files, read_records
 from indexer.query import synonyms as thesaurus
 from indexer.query.filters import Filter
+from indexer.query.pins import Pins, read_pins
 from indexer.query.tree import Query
 from indexer.rank import Ranker, saved_settings
 from indexer.results.explanation import Explanation
@@ -253,9 +254,13 @@ class Index(Inspection):
         ranker: str | Ranker | None = None,
         synonyms: thesaurus.Source | None = None,
         popularity: str | bool | None = None,
+        pins: Pins | None = None,
     ) -> None:
         """Save the default ranker, the synonyms (a file, groups of words, or "wordnet"), or the
-        number field that says how popular a document is (False for none)."""
+        number field that says how popular a document is (False for none).
+
+        pins: for each query, the doc_ids to put first. They replace all earlier pins.
+        """
         changes: dict[str, Any] = {}
         if ranker is not None:
             changes["ranker"] = saved_settings(ranker)
@@ -263,6 +268,8 @@ class Index(Inspection):
             changes["synonyms"] = thesaurus.read_synonyms(synonyms)
         if popularity is not None:
             changes["popularity"] = popularity_field(popularity, self.fields)
+        if pins is not None:
+            changes["pins"] = read_pins(pins)
         self._change(lambda change: None, **changes)
 
     def copy(self) -> "Index":

@@ -43,6 +43,7 @@ class Settings:
     ranker: dict[str, Any] | None = None
     synonyms: list[list[str]] | str | None = None
     popularity: str | None = None  # a number field
+    pins: dict[str, list[str]] = field(default_factory=dict)  # doc_ids, by a query's words
     model: str | None = None  # that embeds the documents
     format: str = "segments"
     roots: list[str] = field(default_factory=list)  # the files and folders that it mirrors

@@ -11,6 +11,7 @@ from indexer.index.snapshot import Snapshot
 from indexer.query.checking import checked
 from indexer.query.tree import Query, describe
 from indexer.rank import Ranker, Stage, make_ranker
+from indexer.rank.pins import Pinned
 from indexer.rank.stage import WINDOW, Context, refine
 from indexer.results.explanation import Explanation
 from indexer.results.results import Results
@@ -63,7 +64,10 @@ class Searcher:
             ranker = make_ranker(
                 snapshot.commit.settings.ranker or "auto" if given is None else given
             )
-            stages = [stage for stage in ranker.stages() if stage.applies_to(self.engine)]
+            stages = list(ranker.stages())
+            if given is None or ranker == self.bound(None).ranker:  # Baselines have no pins.
+                stages.append(Pinned(1.0))
+            stages = [stage for stage in stages if stage.applies_to(self.engine)]
             labels = self.engine.label_fields if stages else ()
             fields = dict.fromkeys([*ranker.scored_fields(snapshot), *labels])
             columns = FieldColumns.of(snapshot, list(fields))
