@@ -12,6 +12,7 @@ from indexer.analysis import Analyzer
 from indexer.api.building import build, check, open
 from indexer.api.index import Index
 from indexer.api.inspection import Stats
+from indexer.embedding import Embedding
 from indexer.errors import (
     DamagedIndexError,
     IndexBusyError,
@@ -36,6 +37,7 @@ from indexer.rank import (
     RM3,
     Auto,
     Boolean,
+    Dense,
     QueryLikelihood,
     Ranker,
     Rerank,
@@ -64,7 +66,9 @@ __all__ = [
     "Boolean",
     "Changes",
     "DamagedIndexError",
+    "Dense",
     "Edit",
+    "Embedding",
     "Explanation",
     "Field",
     "Hit",

@@ -12,6 +12,7 @@ from indexer.analysis import Analyzer
 from indexer.analysis.stopwords import stop_list
 from indexer.api.index import Index
 from indexer.api.sources import Source, log_skipped, paths_or_records
+from indexer.embedding import Embedding, Encode
 from indexer.errors import DamagedIndexError, NoIndexError, OptionError
 from indexer.index import commit as commits
 from indexer.index.check import CheckReport
@@ -24,11 +25,10 @@ from indexer.index.updating.language import declared_analyzer
 from indexer.index.updating.mirroring import Reader, mirror_files, mirror_records, read_locally
 from indexer.ingest import ReadOptions, Report, read_records
 from indexer.query import synonyms as thesaurus
-from indexer.schema import Declaration, declare
+from indexer.schema import Declaration, Field, declare
 from indexer.storage.folder import Folder
 
 DEFAULT_PATH = "data/index"
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 # The digests of the stop lists that an index of format 1 was given for its language.
 _USUAL_IN_FORMAT_1 = """
 06a55592 1708c571 220369f2 2228f9d5 2aaf4896 3d242c5d 3e31fcbf 46d89e99 6e521e5c 72764b50 981ac9cd
@@ -45,7 +45,7 @@ def build(
     analyzer: str | Analyzer | None = None,
     stop_words: bool | Iterable[str] | None = None,
     fields: Mapping[str, Declaration] | None = None,
-    semantic: bool | PathLike | None = None,
+    semantic: bool | PathLike | Encode | Embedding | None = None,
     synonyms: thesaurus.Source | None = None,
     popularity: str | bool | None = None,
     format: str | None = None,
@@ -87,7 +87,11 @@ def build(
     if fields is not None:
         changes["fields"] = declare(fields)
     if semantic is not None:
-        changes["model"] = _model(semantic)
+        changes["model"] = _model(semantic, folder)
+    if semantic or fields is not None:
+        old = _settings_at(folder)
+        if column := Embedding.parse(changes.get("model", old.model) or "").column:
+            changes["fields"] = {**changes.get("fields", old.fields), column: Field("stored")}
     if synonyms is not None:
         changes["synonyms"] = thesaurus.read_synonyms(synonyms)
     afresh = rebuild or not roots
@@ -109,9 +113,14 @@ def build(
     return index
 
 
-def open(path: PathLike = DEFAULT_PATH) -> Index:
-    """Open the index in a folder, or in a JSON file."""
+def open(path: PathLike = DEFAULT_PATH, *, semantic: Encode | None = None) -> Index:
+    """Open the index in a folder, or in a JSON file. `semantic` is the function, if any, that it
+    was built with."""
     folder = Folder(path)
+    if semantic is not None:
+        if not callable(semantic):
+            raise OptionError("open takes semantic= only for a function. A model is remembered.")
+        _model(semantic, folder)
     return Index(open_commit(folder), folder)
 
 
@@ -188,9 +197,13 @@ def _format(format: str | None, folder: Folder | None) -> str:
     return format or ("json" if single_file else "segments")
 
 
-def _model(semantic: bool | PathLike) -> str | None:
-    if not semantic:
+def _model(semantic: bool | PathLike | Encode | Embedding, folder: Folder | None) -> str | None:
+    if not (callable(semantic) or semantic):
         return None
     from indexer.semantic import model_name
 
-    return model_name(DEFAULT_MODEL if semantic is True else os.fspath(semantic))
+    if isinstance(semantic, bool):
+        semantic = Embedding()
+    elif not isinstance(semantic, Embedding):
+        semantic = Embedding.parse(semantic) if isinstance(semantic, str) else Embedding(semantic)
+    return model_name(semantic, _settings_at(folder).model)

@@ -30,8 +30,10 @@ from indexer.query.tree import Query
 from indexer.rank import Ranker, saved_settings
 from indexer.results.explanation import Explanation
 from indexer.results.hit import Hit
+from indexer.results.passage import Passage
 from indexer.results.results import Results
 from indexer.schema import check_count, popularity_field
+from indexer.search.passages import best_passages
 from indexer.search.request import Facets, Request, Rewrite
 from indexer.search.searcher import Searcher
 from indexer.search.similar import similar_query
@@ -140,6 +142,12 @@ class Index(Inspection):
             r for batch in batches for r in fixed.search_many(batch, k, ranker=ranker, **options)
         )
         return run_table(fixed._snapshot, list(topics), answers)
+
+    def passages(self, query: str | Query, k: int = 5, **options: Any) -> list[Passage]:
+        """The `k` best passages across documents, each a few hundred words with its heading and
+        deep link. `options` are those of `search`; `offset` counts passages."""
+        searcher, ranker = self._searcher, options.pop("ranker", None)
+        return best_passages(searcher, Request(query, k, **options), ranker)
 
     def similar(
         self, doc_id: str, k: int = 10, *, ranker: str | Ranker | None = "bm25", **options: Any
@@ -264,6 +272,7 @@ class Index(Inspection):
         changes: dict[str, Any] = {}
         if ranker is not None:
             changes["ranker"] = saved_settings(ranker)
+            self._searcher.bound(ranker)  # It may need what the index lacks.
         if synonyms is not None:
             changes["synonyms"] = thesaurus.read_synonyms(synonyms)
         if popularity is not None:

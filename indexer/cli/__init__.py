@@ -26,6 +26,7 @@ COMMANDS = {
     "check": "verify the index's checksums and invariants",
     "eval": "measure rankers against relevance judgments",
     "serve": "start the search page and the JSON API",
+    "mcp": "let an assistant search the index, over the Model Context Protocol",
 }
 
 

@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--sort", metavar="FIELD", help="--sort=-price descends")
     add("--facet", action="append", metavar="FIELD", help="count its values; may be repeated")
     add("--like", metavar="DOC_ID", help="instead of a query: documents like this one")
+    add("--passages", action="store_true", help="print the best passages in full, not hits")
     add("--explain", action="store_true", help="take each score apart")
     add("--json", action="store_true", help="print one JSON object")
     add(
@@ -43,20 +44,26 @@ def run(args: argparse.Namespace) -> None:
         "sort": args.sort,
         "facets": args.facet,
     }
+    query, reading = (
+        " ".join(args.query),
+        {
+            "ranker": common.chosen_ranker(args, index),
+            "correct": not args.no_correct,
+            "syntax": not args.no_syntax,
+            "strict": args.strict,
+            "match": args.match,
+            "rewrite": args.rewrite,
+        },
+    )
+    if args.passages:
+        if args.like or args.explain:
+            raise indexer.OptionError("--passages goes with neither --like nor --explain.")
+        _show_passages(query, index.passages(query, args.k, **reading, **options), args)
+        return
     if args.like:
         results = index.similar(args.like, args.k, **options)
     else:
-        results = index.search(
-            " ".join(args.query),
-            args.k,
-            ranker=common.chosen_ranker(args, index),
-            correct=not args.no_correct,
-            syntax=not args.no_syntax,
-            strict=args.strict,
-            match=args.match,
-            rewrite=args.rewrite,
-            **options,
-        )
+        results = index.search(query, args.k, **reading, **options)
     if not args.json:
         _show(results, args.explain)
         return
@@ -64,6 +71,18 @@ def run(args: argparse.Namespace) -> None:
     for shown, hit in zip(answer["hits"], results, strict=True) if args.explain else ():
         shown["explanation"] = hit.explain().to_dict()
     common.print_json(answer)
+
+
+def _show_passages(query: str, passages: list[indexer.Passage], args: argparse.Namespace) -> None:
+    if args.json:
+        common.print_json({"query": query, "passages": [each.to_dict() for each in passages]})
+        return
+    print(printable(f"{common.count(len(passages), 'passage')} for {query}"))
+    for rank, passage in enumerate(passages, args.offset + 1):
+        names = dict.fromkeys(filter(None, (passage.title or passage.doc_id, passage.heading)))
+        print(f"\n{rank:3}. {passage.score:.3f}  {printable(' › '.join(names))}")
+        for line in filter(None, (passage.url, *passage.text.splitlines())):
+            print(f"     {printable(line)}")
 
 
 def _show(results: indexer.Results, explain: bool) -> None:

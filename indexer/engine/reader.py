@@ -14,7 +14,6 @@ from indexer.kernels.occurrences import END
 from indexer.query.readings import Reading, readings
 from indexer.query.tree import Label, Query
 from indexer.results import snippets
-from indexer.results.passage import Passage, deep_link
 from indexer.results.snippets import Snippet
 from indexer.results.source import shown
 from indexer.schema import MAIN_FIELD
@@ -37,6 +36,9 @@ class HitReader:
         self._heads: dict[int, Document] = {}
         self._snippets: dict[int, Snippet] = {}
         self.best_sections: dict[int, int] = {}  # by doc_num
+        self.nearest: dict[
+            int, int
+        ] = {}  # the place in a document of its passage nearest in meaning
 
     @property
     def readings(self) -> list[Reading]:
@@ -128,7 +130,24 @@ class HitReader:
         before, after = goes_back or start > begin, goes_on or end < len(text)
         return snippets.excerpt(text, start, end, marks, before, after)
 
+    def meant(self, doc_num: int) -> int | None:
+        """The number of a long hit's passage nearest in meaning, unless its words say more."""
+        if doc_num not in self.nearest:
+            return None
+        segment, row = self._snapshot.locate(doc_num)
+        table, words = self._snapshot.segments[segment].sections, self.occurrences
+        if (
+            not (own := table.of(row))
+            or 2 * words.weigh(words.find(segment, (row,))) > words.total_weight
+        ):
+            return None
+        first, end = table.first_passages[[own.start, own.stop]].tolist()
+        return int(min(first + self.nearest[doc_num], end - 1))
+
     def _best_section(self, doc_num: int) -> int:
+        if self.nearest and (meant := self.meant(doc_num)) is not None:
+            table = self._snapshot.segments[self._snapshot.locate(doc_num)[0]].sections
+            return int(table.first_passages.searchsorted(meant, "right")) - 1
         if doc_num not in self.best_sections:
             segment, row = self._snapshot.locate(doc_num)
             sections = self._snapshot.segments[segment].sections.of(row)
@@ -146,6 +165,8 @@ class HitReader:
         passages = range(*table.first_passages[section : section + 2].tolist())
         if len(passages) == 1:
             return passages.start, passages
+        if self.nearest and (meant := self.meant(self._snapshot.bases[segment] + row)) in passages:
+            return meant or 0, passages
         positions = table.passage_positions[passages.start : passages.stop]
         end = int(table.positions[section + 1]) if section + 1 in table.of(row) else END - 1
         focus = self.occurrences.densest(found, int(positions[0]), end, WINDOW)
@@ -167,23 +188,3 @@ class HitReader:
         goes_back, goes_on = number > passages.start, last + 1 < passages.stop
         snippet = self._cut(segment, row, None, text, begin, position, goes_back, goes_on)
         return snippet._replace(anchor=passage.anchor if passage.section_start else None)
-
-    def passages(self, doc_num: int) -> list[Passage]:
-        head, (segment, row) = self.head(doc_num), self._snapshot.locate(doc_num)
-        doc_id, url = head["doc_id"], head.get("url") or ""
-        found = self.occurrences.find(segment, (row,))
-        if head.get("noarchive") or not len(found):
-            return []
-        if not is_head(head):
-            return [Passage(doc_id, url, "", head[MAIN_FIELD], self.occurrences.weigh(found), 0)]
-        scored, passages = self.score_sections(segment, np.array([row])), []
-        for at in (-scored.scores).argsort(kind="stable")[: np.count_nonzero(scored.scores)]:
-            number, _ = self._best_passage(segment, row, int(scored.sections[at]), found)
-            _, start, heading, anchor, text = self._snapshot.segments[segment].stored.passage(
-                number
-            )
-            link = deep_link(url, anchor if start else None)
-            passages.append(
-                Passage(doc_id, link, heading, text.strip(), float(scored.scores[at]), start)
-            )
-        return passages

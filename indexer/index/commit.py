@@ -190,11 +190,15 @@ def _from_manifest(
     else:
         parts = [Part(readable.from_json(manifest, *analysis))]
     unchecked = [part for part in parts if part.vectors and part.vectors.entry not in files]
-    if settings.model and unchecked and not _vectors_fit(settings.model, unchecked):
+    if (
+        settings.model
+        and unchecked
+        and (usable := _to_reuse(settings.model, unchecked)) is not None
+    ):
         from indexer.semantic import Embedder
 
-        outdated, write, embed = True, _needed(write), Embedder(settings.model, []).embed
-        _say(folder, f"has vectors from another revision of {settings.model}")
+        outdated, write, embed = True, _needed(write), Embedder(settings.model, usable).embed
+        _say(folder, f"has vectors from another release, or another revision of {settings.model}")
         parts = [replace(p, vectors=write("vectors", *embed(p.segment, p.live))) for p in parts]
     sources = mapped(manifest["sources"]) if manifest.get("sources") else None
     if ledger := manifest.get("ledger"):
@@ -222,14 +226,17 @@ def _say(folder: Folder, why: str) -> None:
     logging.getLogger("indexer").warning(message)
 
 
-def _vectors_fit(model: str, parts: list[Part]) -> bool:
-    try:
-        from indexer.semantic import Embedder
+def _to_reuse(model: str, parts: list[Part]) -> list[ArrayFile] | None:
+    """None if the vectors can stay. Otherwise the files whose vectors are this model's."""
+    from indexer.semantic import Embedder
 
+    try:
         embedder = Embedder(model, [])
+        made = [p.vectors for p in parts if p.vectors and embedder.made(p.vectors, p.segment)]
     except IndexerError:  # Then no query can be embedded either, and a search that tries says so.
-        return True
-    return all(embedder.made(part.vectors, part.segment) for part in parts if part.vectors)
+        return None
+    # Format 1 cut long texts in its own way, and did not say which passage a vector is of.
+    return None if len(made) == len(parts) and all("passages" in each for each in made) else made
 
 
 def save(folder: Folder, commit: Commit) -> None:

@@ -5,6 +5,7 @@ from indexer.rank.names import RANKERS, make_ranker, saved_settings
 from indexer.rank.rerank import Rerank
 from indexer.rank.rm3 import RM3
 from indexer.rank.stage import Stage
+from indexer.rank.vectors_only import Dense
 from indexer.scoring.bm25 import BM25, BM25F
 from indexer.scoring.boolean import Boolean
 from indexer.scoring.dirichlet import QueryLikelihood
@@ -23,6 +24,7 @@ __all__ = [
     "RM3",
     "Auto",
     "Boolean",
+    "Dense",
     "QueryLikelihood",
     "Ranker",
     "Rerank",

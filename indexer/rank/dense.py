@@ -1,75 +1,140 @@
 """Join the documents nearest in meaning to those that match in words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from indexer.engine.collectors import Matches
 from indexer.engine.engine import Engine
 from indexer.query import tree
+from indexer.query.conditions import conditions_of
 from indexer.query.tree import Documents, Query
 from indexer.rank.stage import Candidates, Context, Stage
 from indexer.storage.arrays import Array
 
 DEPTH = 100  # documents taken by meaning
-LEAST_COSINE = 0.25  # for one that has none of the query's words to count as a match
+FEEDBACK_DOCS, FEEDBACK_WEIGHT = 5, 0.5
+NEIGHBOURS, NEIGHBOUR_WEIGHT, SMOOTHED = 5, 0.25, 50
+
+
+class Nearest(Documents):
+    """Its notes are the documents' cosines, and the query's vector."""
+
+    __slots__ = ()
 
 
 class Dense(Stage):
-    """The nearest document gains `weight` times the best score, and the next ones in proportion,
-    down to nothing for the first that is left out."""
+    """The nearest candidate gains `weight` times the best score, and the others in proportion.
+
+    Nearness is to the query's vector plus the mean of the best hits' (Rocchio, 1971). Each of the
+    best then gains a share of its nearest rivals' scores, since documents that are alike tend to be
+    relevant together (Diaz, 2005).
+    """
 
     def applies_to(self, engine: Engine) -> bool:
         return bool(engine.snapshot.commit.settings.model)
 
     def rewrite(self, query: Query, engine: Engine) -> Query:
         """Meaning stands in for the bare words alone: operators, phrases and filters still hold."""
-        leaves = (node for node in tree.walk(query) if isinstance(node, (tree.Word, tree.Phrase)))
-        text = " ".join(leaf.text for leaf in leaves if leaf.boost >= 1)
-        if not text.strip():
+        if not (found := nearest(query, engine, DEPTH)):
             return query
-        allowed, matches = np.zeros(engine.snapshot.num_rows, bool), Matches()
-        engine.collect(engine.compile(_without_bare_words(query)), matches)
-        allowed[matches.doc_nums] = True
-        cosines, doc_nums = _nearest(text, allowed, engine)
-        floor = cosines[DEPTH] if len(cosines) > DEPTH else 0.0
+        assert engine.vectors
+        cosines, doc_nums, vector = found
         in_words = np.isin(doc_nums, engine.matching(engine.compile(query), doc_nums))
-        kept = (cosines > floor) & (in_words | (cosines >= LEAST_COSINE))
-        shares = (cosines - floor) / (cosines.max(initial=0) - floor or 1)
-        notes = zip(cosines[kept].tolist(), shares[kept].tolist(), strict=True)
-        return tree.Or((query, Documents(tuple(doc_nums[kept].tolist()), tuple(notes))))
+        kept = in_words | (cosines >= engine.vectors.encoder.floor)
+        return tree.Or((query, as_node(cosines[kept], doc_nums[kept], vector)))
 
     def nominate(self, context: Context) -> Iterable[int]:
-        return nearest.doc_nums if (nearest := _chosen(context.query)) else ()
+        return node.doc_nums if (node := chosen(context.query)) else ()
 
     def rescore(self, candidates: Candidates, context: Context) -> Candidates:
-        if not (nearest := _chosen(context.query)):
+        if not (node := chosen(context.query)):
             return candidates
-        notes = dict(zip(*nearest, strict=True))
-        cosines, shares = np.array([notes.get(n, (0, 0)) for n in candidates.doc_nums.tolist()]).T
-        weight = self.weight * float(candidates.scores.max() or 1.0)
-        details = {"cosine": cosines, "share": shares, "weight": weight}
-        return candidates.plus("meaning", weight * shares, (), **details)
+        query = np.array(node.notes[1], np.float32)
+        # In one order whatever the index's history, so that sums and ties come out the same.
+        _, ranked = context.engine.select(
+            candidates.scores, candidates.doc_nums, len(candidates.scores)
+        )
+        by_num = candidates.doc_nums.argsort()
+        order = by_num[candidates.doc_nums.searchsorted(ranked, sorter=by_num)]
+        vectors, scores, back = (
+            best_vectors(query, ranked, context),
+            candidates.scores[order],
+            order.argsort(),
+        )
+        weight = self.weight * float(scores[0] or 1.0)
+        cosines = vectors @ query
+        best = (-(scores + weight * _shares(cosines))).argsort(kind="stable")[:FEEDBACK_DOCS]
+        shares = _shares(vectors @ (query + FEEDBACK_WEIGHT * vectors[best].mean(axis=0)))
+        details = {"cosine": cosines[back], "share": shares[back], "weight": weight}
+        candidates = candidates.plus("meaning", weight * shares[back], (), **details)
+        return candidates.plus(
+            "similar hits", _from_neighbours(candidates.scores[order], vectors)[back]
+        )
 
 
-def _chosen(query: Query) -> Documents | None:
-    return next((node for node in tree.walk(query) if isinstance(node, Documents)), None)
+def _shares(cosines: Array) -> Array:
+    """From 1 for the nearest, down to 0 for the first that is past DEPTH."""
+    floor = max(float(np.sort(cosines)[-DEPTH - 1]), 0.0) if len(cosines) > DEPTH else 0.0
+    above = (cosines.astype(float) - floor).clip(min=0)
+    shares: Array = above / (above.max() or 1)
+    return shares
 
 
-def _without_bare_words(query: Query) -> Query:
-    if isinstance(query, tree.Filtered):
-        return query._replace(part=_without_bare_words(query.part))
-    parts = query.parts if isinstance(query, tree.And) else (query,)
-    firm = [part for part in parts if not isinstance(part, (tree.Bare, tree.Optional))]
-    return tree.And((tree.Everything(), *firm))
+def _from_neighbours(scores: Array, vectors: Array) -> Array:
+    gains, best = np.zeros(len(scores)), (-scores).argsort(kind="stable")[:SMOOTHED]
+    if len(best) > 2 * NEIGHBOURS:  # Among fewer, the nearest need not be near at all.
+        alike = vectors[best] @ vectors[best].T
+        np.fill_diagonal(alike, -np.inf)
+        neighbours = (-alike).argsort(axis=1, kind="stable")[:, :NEIGHBOURS]
+        gains[best] = NEIGHBOUR_WEIGHT * scores[best][neighbours].mean(axis=1)
+    return gains
 
 
-def _nearest(text: str, allowed: Array, engine: Engine) -> tuple[Array, Array]:
-    """Cosines and doc_nums, one more than DEPTH. A document is as near as its best passage."""
+def as_node(cosines: Array, doc_nums: Array, vector: Array) -> Nearest:
+    return Nearest(tuple(doc_nums.tolist()), (tuple(cosines.tolist()), tuple(vector.tolist())))
+
+
+def chosen(query: Query) -> Nearest | None:
+    return next((node for node in tree.walk(query) if isinstance(node, Nearest)), None)
+
+
+def nearest(query: Query, engine: Engine, depth: int) -> tuple[Array, Array, Array] | None:
+    """Cosines, doc_nums and the query's vector. A document is as near as its best passage."""
+    if not (text := " ".join(_texts(query))).strip():
+        return None
     snapshot, vectors = engine.snapshot, engine.vectors
     assert vectors is not None
-    best, query = np.zeros(snapshot.num_rows, np.float32), vectors.encoder.encode(text)
+    allowed, matches = np.zeros(snapshot.num_rows, bool), Matches()
+    engine.collect(engine.compile(conditions_of(query)), matches)
+    allowed[matches.doc_nums] = True
+    best, vector = np.zeros(snapshot.num_rows, np.float32), vectors.encoder.query(text)
     for base, segment in zip(snapshot.bases, vectors.segments, strict=True):
-        np.maximum.at(best[base:], *segment.cosines(query, allowed[base:], DEPTH))
+        np.maximum.at(best[base:], *segment.cosines(vector, allowed[base:], depth))
     doc_nums = np.flatnonzero(best)
-    return engine.select(best[doc_nums].astype(np.float64), doc_nums, DEPTH + 1)
+    return *engine.select(best[doc_nums].astype(np.float64), doc_nums, depth), vector
+
+
+def best_vectors(query: Array, doc_nums: Array, context: Context) -> Array:
+    """That of each document's nearest passage, which the reader is told of. 0 if it has none."""
+    engine, vectors = context.engine, np.zeros((len(doc_nums), len(query)), np.float32)
+    assert engine.vectors is not None
+    snapshot = engine.snapshot
+    for base, segment, own in zip(
+        snapshot.bases, snapshot.segments, engine.vectors.segments, strict=True
+    ):
+        inside = np.flatnonzero((doc_nums >= base) & (doc_nums < base + segment.num_rows))
+        having, found, places = own.best_passages(query, doc_nums[inside] - base)
+        vectors[inside[having]] = found
+        pairs = zip(doc_nums[inside[having]].tolist(), places.tolist(), strict=True)
+        context.reader.nearest.update(pairs)
+    return vectors
+
+
+def _texts(query: Query) -> Iterator[str]:
+    """The words and phrases, less the guesses at what else was meant."""
+    if isinstance(query, tree.Word | tree.Phrase):
+        yield query.text
+    for at, part in enumerate(tree.wanted_parts(query)):
+        if not (at and isinstance(query, tree.Either) and getattr(part, "boost", 1) < 1):
+            yield from _texts(part)

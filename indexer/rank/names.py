@@ -11,6 +11,7 @@ from indexer.rank.auto import Auto
 from indexer.rank.pipeline import Pipeline
 from indexer.rank.rm3 import RM3
 from indexer.rank.stage import Stage
+from indexer.rank.vectors_only import Dense
 from indexer.scoring.bm25 import BM25, BM25F
 from indexer.scoring.boolean import Boolean
 from indexer.scoring.dirichlet import QueryLikelihood
@@ -35,7 +36,7 @@ RANKERS: dict[str, type[Ranker]] = {
         Boolean,
     )
 }
-_NAMED = RANKERS
+_NAMED = RANKERS | {Dense.name: Dense}
 _STAGES: dict[str, type[Stage]] = {RM3.name: RM3}
 
 T = TypeVar("T", Ranker, Stage)

@@ -42,6 +42,10 @@ class Results(Sequence[Hit]):
         return self._hits
 
     @property
+    def source(self) -> Source:
+        return self._source
+
+    @property
     def arrays(self) -> tuple[Array, Array]:
         """The hits' scores and doc_nums."""
         return self._scores, self._doc_nums

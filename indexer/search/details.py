@@ -1,5 +1,6 @@
 """Work out what a search's results tell only when they are asked."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from indexer.engine.collectors import Facet
 from indexer.engine.engine import Engine
 from indexer.engine.explain import explain_clauses
+from indexer.engine.passages import passages_in
 from indexer.engine.program import Program
 from indexer.engine.reader import HitReader
 from indexer.errors import OptionError
@@ -92,7 +94,15 @@ class Details:
         return self.reader().snippet(doc_num)
 
     def passages(self, doc_num: int) -> list[Passage]:
-        return self.reader().passages(doc_num)
+        """The best of each section that matches."""
+        best: dict[int, Passage] = {}
+        for passage in self.all_passages(doc_num):
+            if passage.score:
+                best.setdefault(passage.section_start, passage)
+        return list(best.values())
+
+    def all_passages(self, doc_num: int) -> Iterator[Passage]:
+        return passages_in(self._engine.snapshot, self.reader(), doc_num)
 
     def title_highlights(self, doc_num: int) -> list[tuple[int, int]]:
         title = self.head(doc_num).get("title") or ""

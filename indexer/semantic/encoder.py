@@ -1,83 +1,138 @@
-"""Turn a text into a unit vector with a sentence-embedding model in ONNX format."""
+"""Turn queries and passages into unit vectors, with a model or with the user's function."""
 
-from functools import lru_cache
+import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import onnxruntime
-import tokenizers
 
-from indexer.errors import IndexerError
+from indexer.embedding import Embedding, Encode
+from indexer.errors import IndexerError, OptionError
 from indexer.storage.arrays import Array
 
-MAX_TOKENS = 384
-WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+if TYPE_CHECKING:
+    from indexer.semantic.onnx import OnnxModel
+
+FUNCTION = "function:"
+_FUNCTIONS: dict[str, Encode] = {}  # An index stores no code, only one of these names.
+
+# None of these queries is about any of these passages.
+_QUERIES = (
+    "xqzt vbnm",
+    "asdfgh",
+    "qwrtp zzkj plmk",
+    "tax",
+    "violin lessons",
+    "how do magnets work",
+)
+_PASSAGES = (
+    "Simmer the onions in butter until they are soft, then add the rice and stir.",
+    "The home side scored twice in the last ten minutes and won the cup.",
+    "A glacier carries stones down the valley and leaves them where it melts.",
+    "The function returns an empty list if the file cannot be opened.",
+    "She had not spoken to her brother since the funeral, and now he was at the door.",
+    "Patients who took the drug for six weeks had lower blood pressure.",
+    "Trains to the airport leave from platform four.",
+    "Red wool coat",
+)
+DEVIATIONS = 3.5  # above their mean cosine
 
 
-def model_name(given: str) -> str:
-    """What the index records: a folder's absolute path, or else a name on the hub."""
+def model_name(embedding: Embedding, earlier: str | None = None) -> str:
+    """What the index records: a folder's absolute path, a name on the hub, or one for a function.
+
+    A function takes the name of the one that the index had `earlier`.
+    """
+    if callable(embedding.model):
+        name = str(Embedding.parse(earlier or "").model)
+        name = name if name.startswith(FUNCTION) else FUNCTION + os.urandom(6).hex()
+        _FUNCTIONS[name] = embedding.model
+        return embedding.recorded(name)
+    given = os.fspath(embedding.model)
     folder = Path(given).expanduser()
-    name = str(folder.resolve()) if folder.is_dir() else given
+    name = embedding.recorded(str(folder.resolve()) if folder.is_dir() else given)
     load_encoder(name)  # A model that will not load should fail before any work is done.
     return name
 
 
+def load_encoder(recorded: str) -> "Encoder":
+    if recorded.startswith(FUNCTION):
+        embedding = Embedding.parse(recorded)
+        return Encoder(embedding, function=_FUNCTIONS.get(str(embedding.model)))
+    return _load_model(recorded)
+
+
 @lru_cache(maxsize=2)
-def load_encoder(model: str) -> "Encoder":
+def _load_model(recorded: str) -> "Encoder":
+    from indexer.semantic.onnx import OnnxModel
+
+    embedding = Embedding.parse(recorded)
     try:
-        return Encoder(_file(model, "tokenizer.json"), _file(model, *WEIGHTS))
+        return Encoder(embedding, OnnxModel(embedding))
     except Exception as error:  # The hub's client and both loaders have errors of their own.
         raise IndexerError(
-            f"Could not load the model {model}: {error}\nGive the name of a model on the Hugging "
-            "Face hub, or a folder, that has tokenizer.json and onnx/model.onnx."
+            f"Could not load the model {embedding.model}: {error}\nGive the name of a model on the "
+            "Hugging Face hub, or a folder, that has tokenizer.json and onnx/model.onnx."
         ) from error
 
 
-def _file(model: str, *names: str) -> str:
-    """The first of these files that the model has. The hub is asked only if none is at hand."""
-    if Path(model).is_absolute():
-        at_hand = [str(Path(model, name)) for name in names if Path(model, name).is_file()]
-    else:
-        import huggingface_hub as hub
-
-        cached = (hub.try_to_load_from_cache(model, name) for name in names)
-        at_hand = [path for path in cached if isinstance(path, str)]
-        for name in () if at_hand else names:
-            try:
-                return str(hub.hf_hub_download(model, name))
-            except hub.errors.RemoteEntryNotFoundError:
-                continue
-    if not at_hand:
-        raise FileNotFoundError(f"it has no {' or '.join(names)}")
-    return at_hand[0]
-
-
 class Encoder:
-    """The mean of the model's token vectors, as sentence-transformers models are trained for."""
+    def __init__(
+        self, embedding: Embedding, model: "OnnxModel | None" = None, function: Encode | None = None
+    ) -> None:
+        def chosen(name: str, default: Any) -> Any:
+            given = getattr(embedding, name)
+            return getattr(model, name, default) if given is None else given
 
-    def __init__(self, tokenizer: str, weights: str) -> None:
-        editable = tokenizers.Tokenizer.from_file(tokenizer)
-        editable.truncation, editable.padding = tokenizers.Truncation(MAX_TOKENS), None
-        self._tokenizer = editable.compile()
-        options = onnxruntime.SessionOptions()
-        # Texts side by side use the cores better than one split up.
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
-        self._inputs = [each.name for each in self._session.get_inputs()]
-        self.dimensions = len(self.encode(""))
+        self._embedding, self._model, self._function = embedding, model, function
+        self.column = embedding.column
+        self.query_prefix: str = chosen("query_prefix", "")
+        self.document_prefix: str = chosen("document_prefix", "")
+        self.max_tokens: int | None = chosen("max_tokens", None)
 
-    def encode(self, text: str) -> Array:
-        """One text at a time: in a quantised model, a batch's texts affect each other's vectors."""
-        tokens = self._tokenizer.encode(text.encode(errors="replace").decode())
-        ids = np.array([tokens.ids], np.int64)
-        known = {"input_ids": ids, "attention_mask": np.ones_like(ids)}
-        inputs = {name: known.get(name, np.zeros_like(ids)) for name in self._inputs}
-        output = self._session.run(None, inputs)[0]
-        vector: Array = output.reshape(-1, output.shape[-1]).mean(axis=0)
-        vector /= np.linalg.norm(vector)
+    def encode(self, texts: list[str]) -> Array:
+        """A row for each text, which has its prefix already."""
+        if self._model and len(texts) > 1:
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                return unit(np.array(list(pool.map(self._model.encode, texts))))
+        if self._model:
+            return unit(self._model.encode(texts[0])[None])
+        if self._function is None:
+            raise OptionError(
+                "This index has vectors that a function made. Pass it again, as in "
+                "indexer.open(path, semantic=function), or search with the ranker bm25."
+            )
+        given = self._function(texts)
+        rows = np.asarray(list(given), np.float32)
+        if rows.ndim != 2 or len(rows) != len(texts) or not np.isfinite(rows).all():
+            raise OptionError(
+                "The encoder takes a list of texts, and must give a row of finite numbers for "
+                f"each. For {len(texts)} it gave an array of shape {rows.shape}."
+            )
+        return unit(rows)
+
+    def query(self, text: str) -> Array:
+        vector: Array = self.encode([self.query_prefix + text])[0]
         return vector
 
+    @cached_property
+    def floor(self) -> float:
+        """A cosine that unrelated texts seldom reach. Models differ widely in that."""
+        if self._embedding.floor is not None:
+            return self._embedding.floor
+        queries = self.encode([self.query_prefix + text for text in _QUERIES])
+        cosines = queries @ self.encode([self.document_prefix + text for text in _PASSAGES]).T
+        # Halfway to 1 at most, lest a coarse encoder match nothing at all.
+        mean = float(cosines.mean())
+        return min(mean + DEVIATIONS * float(cosines.std()), (mean + 1) / 2)
+
     def knows(self, word: str) -> bool:
-        """Whether the model has a token for the whole word, which a misspelling would not."""
-        ids = self._tokenizer.encode(word, add_special_tokens=False).ids
-        return len(ids) == 1 and bool(self._tokenizer.decode(ids))
+        return self._model is not None and self._model.knows(word)
+
+
+def unit(rows: Array) -> Array:
+    norms = np.linalg.norm(rows, axis=1, keepdims=True)
+    scaled: Array = rows / np.where(norms, norms, 1)
+    return scaled.astype(np.float32)

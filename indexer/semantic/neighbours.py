@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from indexer.errors import require_extra
 from indexer.storage.arrays import Array, ArrayFile
 
 EXACT_UP_TO = 50_000  # passages; a few milliseconds of arithmetic
@@ -14,6 +15,7 @@ OVERFETCH = 4  # passages asked of the graph for each document wanted
 def graph_arrays(vectors: Array) -> dict[str, Array]:
     if len(vectors) <= EXACT_UP_TO:
         return {}
+    require_extra("semantic", "usearch")
     from usearch.index import Index
 
     graph = Index(ndim=vectors.shape[1], metric="cos", dtype="i8")
@@ -40,6 +42,8 @@ class Neighbours:
     def cosines(self, query: Array, allowed: Array, k: int) -> tuple[Array, Array]:
         """Allowed documents, which may repeat, with a passage's cosine: at least the k nearest."""
         rows = np.flatnonzero(allowed[self._doc_nums])
+        if not len(rows):
+            return self._doc_nums[rows], np.zeros(0, np.float32)
         if "graph" not in self._file:
             # Unlike a matrix product, this gives a row the same sum wherever in the array it is.
             return self._doc_nums[rows], np.einsum("ij,j->i", self._vectors, query)[rows]
@@ -50,3 +54,18 @@ class Neighbours:
             rows = rows[allowed[self._doc_nums[rows]]]
         vectors = self._vectors[rows].astype(np.float32)
         return self._doc_nums[rows], np.einsum("ij,j->i", vectors, query)
+
+    def best_passages(self, query: Array, doc_nums: Array) -> tuple[Array, Array, Array]:
+        """For those of some documents that have any: their places in `doc_nums`, and their nearest
+        passages' vectors and places in them."""
+        wanted = doc_nums.astype(self._doc_nums.dtype)
+        firsts = self._doc_nums.searchsorted(wanted)
+        counts = self._doc_nums.searchsorted(wanted, "right") - firsts
+        having = np.flatnonzero(counts)
+        if not len(having):
+            return having, np.zeros((0, len(query)), np.float32), having
+        starts = counts.cumsum() - counts
+        rows = np.arange(counts.sum()) + (firsts - starts).repeat(counts)
+        cosines = np.einsum("ij,j->i", self._vectors[rows].astype(np.float32), query)
+        best = rows[np.lexsort((-cosines, np.arange(len(counts)).repeat(counts)))[starts[having]]]
+        return having, self._vectors[best].astype(np.float32), self._file["passages"][best]

@@ -65,24 +65,19 @@ def test_format_1_opens_in_a_folder_that_cannot_be_written(tmp_path, monkeypatch
 class Model:
     """A text's vector lies along the axis of its length, which a revision shifts."""
 
-    dimensions, revision, calls = 8, 0, 0
+    revision, calls = 0, 0
 
-    def encode(self, text):
-        self.calls += 1
-        return np.eye(8, dtype=np.float32)[(len(text) + self.revision) % 8]
-
-    def knows(self, word):
-        return True
+    def __call__(self, texts):
+        self.calls += len(texts)
+        return np.eye(8)[[(len(text) + self.revision) % 8 for text in texts]]
 
 
 def test_vectors_are_kept_until_the_model_changes(tmp_path, monkeypatch):
     model = Model()
-    for module in "semantic", "semantic.encoder", "semantic.embedder":
-        monkeypatch.setattr(f"indexer.{module}.load_encoder", lambda name: model)
     documents = [{"doc_id": str(size), "text": "x" * size} for size in range(2, 8)]
     with monkeypatch.context() as older:
         older.setattr(Stemmer, "Stemmer", OlderSnowball)
-        indexer.build(documents, tmp_path, semantic="some/model").delete("2")
+        indexer.build(documents, tmp_path, semantic=model).delete("2")
     model.calls = 0
     index = indexer.open(tmp_path)
     assert model.calls <= 2 and ids(index.search("owl")) == ["3"]
