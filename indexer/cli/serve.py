@@ -3,7 +3,6 @@
 import argparse
 import os
 import socket
-import sys
 
 from indexer.cli import common
 from indexer.display import printable
@@ -25,6 +24,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--watch", action="store_true", help="index new crawl output as it arrives")
     add("--playground", action="store_true", help="keep each visitor's uploads private, in memory")
     add("--read-only", action="store_true", help="let no request change the index")
+    add("--insights", action="store_true", help="keep what is searched for and opened")
+    add("--base-path", default="", metavar="PATH", help="serve under this path, as in /search")
+    add("--title", default="bookcrawler", metavar="NAME", help="the site's name on the pages")
+    add("--logo", metavar="FILE", help="an image to show beside the name")
+    add("--color", "--colour", metavar="HEX", help="the colour of links and buttons: '#0b57d0'")
     add(
         "--allow-origin",
         action="append",
@@ -43,9 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     require_extra("web", "fastapi", "jinja2", "python_multipart", "uvicorn")
-    import uvicorn
-
-    from indexer.web import Access, create_app
+    from indexer.web import Access, Brand, create_app, server
     from indexer.web.common.access import is_loopback
 
     token = None if args.read_only else os.environ.get(TOKEN_VARIABLE, "").strip()
@@ -61,29 +63,25 @@ def run(args: argparse.Namespace) -> None:
             origins=args.allow_origin,
             hosts=[*args.allow_host, *names, *([] if local else [socket.gethostname()])],
         )
-        app = create_app(args.index, access, watch=args.watch, playground=args.playground)
+        app = create_app(
+            args.index,
+            access,
+            watch=args.watch,
+            playground=args.playground,
+            insights=args.insights,
+            base_path=args.base_path,
+            brand=Brand(args.title, args.logo, args.color),
+        )
 
         live = app.state.site.live
         if not live.exists:
             common.warn(f"There is no index at {args.index} yet. It is served once it is built.")
         if not (access.trust_local or token or args.read_only or args.playground):
             common.warn(f"Other machines can reach this, so it is read-only: no {TOKEN_VARIABLE}.")
-        url = f"http://{f'[{address}]' if ':' in address else address}:{port}/"
+        url = f"http://{f'[{address}]' if ':' in address else address}:{port}{app.state.base_path}/"
         documents = common.count(len(live.index), "document")
         print(printable(f"Serving {documents} at {url} (Ctrl-C stops it)"), flush=True)
-
-        # A request gives up the interpreter at each kernel and system call. While another thread
-        # indexes, it would wait out Python's usual 5 ms every time.
-        sys.setswitchinterval(0.0002)
-        config = uvicorn.Config(
-            app,
-            log_level="warning",
-            access_log=False,
-            server_header=False,
-            ws="none",
-            timeout_graceful_shutdown=5,
-        )
-        uvicorn.Server(config).run([listener])
+        server.run(app, listener)
 
 
 def _listen(host: str, port: int) -> socket.socket:

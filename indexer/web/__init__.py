@@ -2,5 +2,6 @@
 
 from indexer.web.app import create_app
 from indexer.web.common.access import Access
+from indexer.web.common.brand import Brand
 
-__all__ = ["Access", "create_app"]
+__all__ = ["Access", "Brand", "create_app"]

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 
@@ -10,12 +10,16 @@ from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.staticfiles import StaticFiles
 
+from indexer.web.api import insights as insights_api
 from indexer.web.api import routes as api
 from indexer.web.common import failures
 from indexer.web.common.access import Access
+from indexer.web.common.brand import Brand
 from indexer.web.common.guard import STATIC, Guard
+from indexer.web.common.insights import Insights
 from indexer.web.common.live import LiveIndex
 from indexer.web.common.playground import Playground
+from indexer.web.common.prefix import Prefix, read_base_path
 from indexer.web.common.site import Site
 from indexer.web.pages import routes as pages
 
@@ -26,27 +30,43 @@ def create_app(
     *,
     watch: bool = False,
     playground: bool = False,
+    insights: bool = False,
+    base_path: str = "",
+    brand: Brand | None = None,
 ) -> FastAPI:
     """Serve the index at `path`, which need not exist yet. By default nobody may change it."""
     access, live = access or Access(), LiveIndex(Path(path))
+    base_path = read_base_path(base_path)
+    # Beside the index, so that they outlast its folder.
+    kept = Insights(live.path.with_name(f"{live.path.name}.insights.sqlite")) if insights else None
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        with live.following(watch):
+        with live.following(watch), kept.saving() if kept else nullcontext():
             yield
 
     app = FastAPI(
         title="bookcrawler",
         summary="Search an index, and add or delete its documents.",
         version=version("bookcrawler"),
-        routes=[*api.router.routes, *pages.router.routes],
+        routes=[
+            *api.searches.routes,
+            *api.router.routes,
+            *insights_api.router.routes,
+            *pages.router.routes,
+        ],
+        servers=[{"url": base_path}] if base_path else None,
+        redirect_slashes=False,
         lifespan=lifespan,
         exception_handlers=failures.HANDLERS,
         # FastAPI's own pages load their scripts from other hosts.
         docs_url=None,
         redoc_url=None,
     )
-    app.state.site = Site(live, access, Playground() if playground else None)
+    app.state.site = Site(
+        live, access, Playground() if playground else None, brand or Brand(), kept
+    )
+    app.state.base_path = base_path
     app.mount(STATIC.rstrip("/"), StaticFiles(directory=Path(__file__).parent / "static"))
     if access.origins:
         app.add_middleware(
@@ -57,4 +77,6 @@ def create_app(
             allow_private_network=True,
         )
     app.add_middleware(Guard, access=access)
+    if base_path:
+        app.add_middleware(Prefix, base_path=base_path)
     return app

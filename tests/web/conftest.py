@@ -8,12 +8,12 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-import uvicorn
 from fastapi.testclient import TestClient
 
 import indexer
 from indexer.web import Access, create_app
 from indexer.web.common import live
+from indexer.web.server import configure
 
 ATTACK = "<img src=x onerror=window.hacked=1>\"'><script>window.hacked=1</script>{{7*7}}"
 GUIDE = "Setup\nUnpack the crate.\nCalibration\nTurn the sextant until the horizon is level."
@@ -104,7 +104,7 @@ def serve(folder):
         def start(path=folder, options=None, **access):
             listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
             app = create_app(path, Access(**{"trust_local": True} | access), **options or {})
-            server = uvicorn.Server(uvicorn.Config(app, loop="asyncio", ws="none", log_config=None))
+            server = configure(app, loop="asyncio")
             thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
             address = f"http://127.0.0.1:{listener.getsockname()[1]}"
             thread.start()

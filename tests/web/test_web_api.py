@@ -45,6 +45,25 @@ def test_filters(client, filters):
     assert found(client, "whale", filters=filters) == ["moby"]
 
 
+def test_filter_may_be_named_as_in_python(client):
+    assert found(client, "whale", filter="price:<5") == ["songs"]
+    assert (
+        client.post("/api/search", json={"filter": {"doc_id": ["moby", "x"]}}).json()["total"] == 1
+    )
+
+
+def test_k1_leaves_a_search_for_similar_documents_its_ranker(client):
+    path = "/api/search?like=moby"
+    assert client.get(f"{path}&k1=1.2").json() == client.get(path).json()
+
+
+def test_hits_come_with_their_passages_if_asked(client):
+    answer = client.get("/api/search?q=sextant&passages=2").json()
+    schemas.Results.model_validate(answer, extra="forbid")
+    urls = {each["url"] for hit in answer["hits"] for each in hit["passages"]}
+    assert urls == {"https://docs.example/manual#calibration", "notes/manual.md#calibration"}
+
+
 def test_facets(client):
     expected = {"category": {"Sea": 2, "Poetry": 1}, "rating": {"3": 1, "4": 1, "5": 1}}
     assert client.get("/api/search?q=whale&facets=category,rating").json()["facets"] == expected
@@ -107,6 +126,7 @@ def test_bad_input_names_its_cause(client):
         "/api/search?q=a&page=0": (422, "page: "),
         "/api/search?q=a&k=1000&page=101": (422, "100,000"),
         "/api/search?q=a&limit=3": (422, "no parameter 'limit'"),
+        "/api/search?query=a": (422, "no parameter 'query'"),
         "/api/search?q=a&ranker=best": (422, "bm25f"),
         "/api/search?q=a&k1=nan": (422, "k1"),
         "/api/search?q=a&b=2": (422, "from 0 to 1"),
@@ -197,5 +217,5 @@ def test_every_operation_is_in_the_reference(client):
         each["name"] for each in paths["/api/search"]["get"]["parameters"]
     }
     page = client.get("/docs").text
-    assert len(paths) == 8
+    assert len(paths) == 12
     assert all(f"<code>{path}</code>" in page for path in paths)

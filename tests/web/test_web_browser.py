@@ -3,9 +3,6 @@
 import json
 import re
 import shutil
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from pdf_maker import make_pdf
@@ -172,27 +169,6 @@ def test_every_page_fits_a_phone(page):
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
 
 
-@pytest.mark.parametrize("allowed", [True, False])
-def test_the_search_box_on_another_site(page, serve, tmp_path, allowed):
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as site:
-        origin = f"http://127.0.0.1:{site.server_port}"
-        address = serve(origins=[origin] * allowed)
-        snippet = f'<script src="{address}/static/searchbox.js" defer></script>'
-        (tmp_path / "index.html").write_text(f"<!doctype html><h1>My site</h1>{snippet}")
-        threading.Thread(target=site.serve_forever, args=(0.02,), daemon=True).start()
-        try:
-            page.goto(origin)
-        finally:
-            site.shutdown()
-    read = f"fetch('{address}/api/documents').then(answer => answer.ok, () => false)"
-    assert page.evaluate(read) is allowed
-    page.get_by_role("searchbox").fill("captain")
-    expect(page.get_by_role("link", name="The White Whale")).to_have_count(int(allowed))
-    page.keyboard.press("Enter")
-    expect(titles(page)).to_have_text(["The White Whale"])
-
-
 def test_what_shows_while_typing_is_what_its_url_shows(page):
     page.goto("/")
     page.locator("#q").press_sequentially("wha")
@@ -306,3 +282,24 @@ def test_a_watching_page_fills_by_itself_and_tells_of_a_stall(page, serve, tmp_p
     (crawl / "b.jsonl").write_text("{broken\n")
     expect(page.get_by_role("alert")).to_contain_text("b.jsonl")
     assert "b.jsonl" not in page.request.get(page.url, headers={"x-real-ip": "192.0.2.1"}).text()
+
+
+def test_every_operation_can_be_tried(page, serve):
+    page.goto(serve(options={"insights": True}) + "/docs")
+    values = {
+        "q": "whale",
+        "doc_id": "notes/on disk?.md",
+        "words": "whale, orca",
+        "doc_ids": "moby",
+    }
+    operations = page.locator(".operation").all()
+    for operation in sorted(operations, key=lambda each: "DELETE" in each.inner_text()):
+        operation.evaluate("details => details.open = true")
+        for box in operation.locator("[required], [name=q]").all():
+            if (name := box.get_attribute("name")) == "file":
+                box.set_input_files({"name": "a.txt", "mimeType": "text/plain", "buffer": b"Hi"})
+            else:
+                box.fill(values[name])
+        operation.get_by_role("button", name="Try it").click()
+        expect(operation.locator("pre")).to_contain_text(re.compile("^20[014] "))
+    assert len(operations) == 16

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 from urllib.parse import parse_qsl
 
 import orjson
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, field_validator
 
 import indexer
 
@@ -33,16 +33,17 @@ class Scoring(BaseModel):
         """A blank parameter counts as left out, as forms send them; so does `_`, a cache buster."""
         given: dict[str, Any] = {}
         for name, value in parse_qsl(query_string.decode(errors="replace"), True):
+            name = "filters" if name == "filter" else name
             if name in ("filters", "facets") and value:
                 given.setdefault(name, []).append(value)
             elif (value or name == "q") and name != "_":
                 given[name] = value
         return cls.model_validate(given)
 
-    def chosen_ranker(self, index: indexer.Index) -> str | indexer.Ranker | None:
+    def chosen_ranker(self, default: str | indexer.Ranker) -> str | indexer.Ranker | None:
         if self.k1 is None and self.b is None:
             return self.ranker
-        return indexer.make_ranker(self.ranker or index.ranker, k1=self.k1, b=self.b)
+        return indexer.make_ranker(self.ranker or default, k1=self.k1, b=self.b)
 
 
 class Explain(Scoring):
@@ -54,6 +55,7 @@ class Search(Scoring):
     page: int = Field(1, ge=1, le=MAX_DEPTH, description="Counts from 1.")
     filters: str | dict[str, Any] | None = Field(
         None,
+        validation_alias=AliasChoices("filters", "filter"),
         description="What every hit must match: a query such as price:<10, or JSON such as "
         '{"category": ["Poetry", "Art"], "price": {"min": 5, "max": 10}}.',
     )
@@ -65,6 +67,8 @@ class Search(Scoring):
         "any", description="Which words a hit must have; best is all, if that finds a hit."
     )
     like: str | None = Field(None, description="In place of q: a doc_id to find the like of.")
+    passages: int = Field(0, ge=0, le=20, description="How many of each hit's sections to add.")
+    record: bool = Field(True, description="False keeps it out of the insights, as while typing.")
     explain: bool = Field(False, description="Add an explanation to each hit.")
     rewrite: bool = Field(False, description="Let the configured language model reword q.")
 
@@ -86,7 +90,7 @@ class Search(Scoring):
         if isinstance(given, str) and _is_json(given):
             given = orjson.loads(given)
         if isinstance(given, dict):
-            return {field: _wanted(field, value) for field, value in given.items()}
+            return {field: _bounded(field, value) for field, value in given.items()}
         if not isinstance(given, str | None):
             raise ValueError("give a query, or an object from fields to values")
         return given
@@ -95,7 +99,7 @@ class Search(Scoring):
         if self.page * self.k > MAX_DEPTH:
             raise indexer.OptionError(f"page × k can be at most {MAX_DEPTH:,}. Narrow the search.")
         options: dict[str, Any] = {
-            "ranker": self.chosen_ranker(index),
+            "ranker": self.chosen_ranker(index.ranker if self.like is None else "bm25"),
             "offset": (self.page - 1) * self.k,
             "filter": self.filters,
             "sort": self.sort,
@@ -126,6 +130,8 @@ class Search(Scoring):
             and "*" not in self.q
             and self.page * self.k <= 30
             and not any(extras)
+            and self.ranker is None  # Another ranker may need setting up.
+            and self.k1 is self.b is None
         )
 
 
@@ -133,13 +139,11 @@ def _is_json(text: str) -> bool:
     return text.lstrip().startswith("{")
 
 
-def _wanted(field: str, value: Any) -> Any:
-    """JSON has no tuples, so a range comes as {"min": …, "max": …}."""
-    if isinstance(value, dict) and value.keys() <= {"min", "max"}:
-        ends = value.get("min"), value.get("max")
-        if all(end is None or isinstance(end, _SCALARS) for end in ends):
-            return ends
+def _bounded(field: str, value: Any) -> Any:
+    """`Index.search` reads it, once it is known to be neither long nor nested."""
     values = value if isinstance(value, list) else [value]
+    if isinstance(value, dict) and value.keys() <= {"min", "max"}:
+        values = [end for end in value.values() if end is not None]
     if len(values) > MAX_FILTER_VALUES or not all(isinstance(each, _SCALARS) for each in values):
         raise ValueError(
             f"{field!r} takes a value, a list of up to {MAX_FILTER_VALUES:,}, "

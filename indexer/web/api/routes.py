@@ -8,19 +8,26 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
+from indexer.display import is_link
 from indexer.web.api import bodies, parameters, schemas
 from indexer.web.api.parameters import MAX_K
 from indexer.web.common import uploads
 from indexer.web.common.rendering import json_response
+from indexer.web.common.routing import PlainRoute
 from indexer.web.common.site import Site, site_of
 
 NO_INDEX = "There is no index yet. Build one with `make index`, or upload a document."
 
 router = APIRouter(responses=schemas.FAILURES, generate_unique_id_function=lambda route: route.name)
-
-
 # Searches read their own parameters: FastAPI's way with a model takes longer than the search.
-@router.get(
+searches = APIRouter(
+    responses=schemas.FAILURES,
+    generate_unique_id_function=lambda route: route.name,
+    route_class=PlainRoute,
+)
+
+
+@searches.get(
     "/api/search",
     response_model=schemas.Results,
     openapi_extra=schemas.in_query(parameters.Search),
@@ -31,7 +38,7 @@ async def search(request: Request) -> Response:
     return await _answer(request, asked)
 
 
-@router.post(
+@searches.post(
     "/api/search",
     response_model=schemas.Results,
     openapi_extra=schemas.in_body("application/json", parameters.Search.model_json_schema()),
@@ -46,7 +53,7 @@ async def _answer(request: Request, asked: parameters.Search) -> Response:
     site = site_of(request)
     if asked.is_light and site.live.is_quick and not site.playground:
         return _search(site, request, asked)
-    return await run_in_threadpool(_search, site, request, asked)
+    return await site.queue.run(request, lambda: _search(site, request, asked))
 
 
 def _search(site: Site, request: Request, asked: parameters.Search) -> Response:
@@ -57,12 +64,17 @@ def _search(site: Site, request: Request, asked: parameters.Search) -> Response:
     for field, counts in results.facets.items():  # JSON's keys are strings.
         answer["facets"][field] = {str(value): count for value, count in counts.items()}
     for shown, hit in zip(answer["hits"], results, strict=True):
-        if stored := hit.short_fields.get("url"):  # The hit's own URL may add an anchor.
-            shown["url"] = site.url(request, hit.short_fields) + shown["url"].removeprefix(stored)
+        if asked.passages:
+            shown["passages"] = [asdict(each) for each in hit.passages[: asked.passages]]
+        if not is_link(shown["url"]):
+            for each in shown, *shown.get("passages", ()):
+                each["url"] = site.deep_url(request, hit.short_fields, each["url"])
         if asked.explain:
             shown["explanation"] = hit.explain().to_dict()
     if not (site.live.exists or len(index)):
         answer["notice"] = NO_INDEX
+    if site.insights and asked.record and asked.page == 1 and asked.filters is None:
+        site.insights.searched(asked.q, results.total)
     site.latencies.record(time.perf_counter() - start)
     return json_response(answer)
 
@@ -94,7 +106,7 @@ def explain(request: Request) -> Response:
     """Why a document scores as it does: a tree, by term and field, whose parts add up."""
     asked = parameters.Explain.from_query_string(request.scope["query_string"])
     index = site_of(request).index(request)
-    ranker = asked.chosen_ranker(index)
+    ranker = asked.chosen_ranker(index.ranker)
     why = index.explain(
         asked.q, asked.doc_id, ranker=ranker, correct=asked.correct, syntax=asked.syntax
     )
@@ -166,6 +178,6 @@ def statistics(request: Request) -> schemas.Stats:
 def rebuild_index(request: Request) -> schemas.Stats:
     """Read the index's sources again, keeping uploads and deletes. Searches go on meanwhile."""
     site = site_of(request)
-    site.check_write(request)
-    site.rebuild()
+    site.check_shared_write(request)
+    site.live.change(lambda index: index.update(rebuild=True))
     return statistics(request)

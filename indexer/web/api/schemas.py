@@ -18,6 +18,15 @@ class Explanation(BaseModel):
     formula: str
 
 
+class Passage(BaseModel):
+    doc_id: str
+    url: str
+    heading: str
+    text: str
+    score: float
+    section_start: int
+
+
 class Hit(BaseModel):
     doc_id: str
     score: float
@@ -25,6 +34,7 @@ class Hit(BaseModel):
     url: str
     snippet: str
     fields: dict[str, Any]
+    passages: list[Passage] | None = None
     explanation: Explanation | None = None
 
 

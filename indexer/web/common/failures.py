@@ -1,7 +1,7 @@
 """Turn an error into a status and a message that a visitor may see."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from http import HTTPStatus
 from typing import Any
 
@@ -25,7 +25,9 @@ def describe(error: Exception) -> tuple[int, str]:
         case HTTPException():
             return error.status_code, error.detail
         case ValidationError() | RequestValidationError():
-            return 422, " ".join(dict.fromkeys(map(_complaint, error.errors()[:3])))
+            skip = isinstance(error, RequestValidationError)  # It starts with "query" or "path".
+            complaints = (_complaint(each, each["loc"][skip:]) for each in error.errors()[:3])
+            return 422, " ".join(dict.fromkeys(complaints))
         case indexer.UnknownDocumentError():
             return 404, str(error)
         case indexer.OptionError() | indexer.QueryError():
@@ -47,8 +49,7 @@ def describe(error: Exception) -> tuple[int, str]:
     return 503, "The index cannot be used just now. The server's log says why."
 
 
-def _complaint(problem: Mapping[str, Any]) -> str:
-    place = [part for part in problem["loc"] if part not in ("query", "path")]
+def _complaint(problem: Mapping[str, Any], place: Sequence[Any]) -> str:
     if problem["type"] == "extra_forbidden" and len(place) == 1:
         return f"There is no parameter {place[0]!r}. They are listed at /docs."
     message = problem["msg"].removeprefix("Value error, ").rstrip(".")
@@ -62,7 +63,7 @@ def failure(request: Request, error: Exception) -> Response:
     else:
         root = "../" * (request.scope["path"].count("/") - 1) or "./"
         heading = HTTPStatus(status).phrase
-        response = page("error", status, heading=heading, message=message, root=root)
+        response = page(request, "error", status, heading=heading, message=message, root=root)
     response.headers.update(getattr(error, "headers", None) or {})
     return response
 

@@ -3,10 +3,11 @@
 from typing import Any
 
 import orjson
-from fastapi import Response
+from fastapi import Request, Response
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from indexer.web.common import wording
+from indexer.web.common.site import site_of
 
 _templates = Environment(
     loader=PackageLoader("indexer.web"),
@@ -25,6 +26,10 @@ def json_response(value: Any, status: int = 200) -> Response:
     return Response(body, status, None, "application/json")
 
 
-def page(template: str, status: int = 200, /, **values: Any) -> Response:
+def page(request: Request, template: str, status: int = 200, /, **values: Any) -> Response:
+    site = site_of(request)
+    # A visitor to a public server is offered search alone, but for the pages that they ask for.
+    is_visitor = not (site.playground or site.access.is_owner(request.headers))
+    values |= {"brand": site.brand, "is_visitor": is_visitor, "has_insights": bool(site.insights)}
     html = _templates.get_template(f"{template}.html").render(values)
     return Response(html.encode(errors="replace"), status, None, "text/html")

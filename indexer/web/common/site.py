@@ -8,10 +8,13 @@ import indexer
 from indexer.ingest import Document
 from indexer.web.common import uploads
 from indexer.web.common.access import Access, is_foreign
+from indexer.web.common.brand import Brand
+from indexer.web.common.insights import Insights
 from indexer.web.common.latency import Latencies
 from indexer.web.common.live import LiveIndex
 from indexer.web.common.paths import public_url
 from indexer.web.common.playground import Playground, Visitor, key_from
+from indexer.web.common.queueing import SearchQueue
 
 COOKIE = "bookcrawler_visitor"
 
@@ -23,6 +26,9 @@ class Site:
     live: LiveIndex
     access: Access
     playground: Playground | None
+    brand: Brand
+    insights: Insights | None
+    queue: SearchQueue = field(default_factory=SearchQueue)
     latencies: Latencies = field(default_factory=Latencies)
 
     def visitor(self, request: Request) -> Visitor | None:
@@ -37,6 +43,10 @@ class Site:
         """Only the owner is told where on the server a file is."""
         url, public = document.get("url", ""), public_url(document)
         return url if url != public and self.access.is_owner(request.headers) else public
+
+    def deep_url(self, request: Request, document: Document, link: str) -> str:
+        """As `url`, of a link that may add an anchor to the document's own."""
+        return self.url(request, document) + link.removeprefix(document.get("url") or "")
 
     def check_write(self, request: Request) -> None:
         if not self.playground:
@@ -64,10 +74,10 @@ class Site:
             raise HTTPException(403, "In the playground you can delete only your own uploads.")
         self.live.change(lambda index: index.delete(doc_id))
 
-    def rebuild(self) -> None:
+    def check_shared_write(self, request: Request) -> None:
         if self.playground:
             raise HTTPException(403, "In the playground no request changes the shared index.")
-        self.live.change(lambda index: index.update(rebuild=True))
+        self.access.check_write(request.headers)
 
 
 def site_of(request: Request) -> Site:

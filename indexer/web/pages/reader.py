@@ -23,7 +23,7 @@ class Passage:
 def href(doc_id: str, query: str = "", start: int | None = None) -> str:
     """Fragments are offsets, so a document cannot choose the id of an element."""
     address = f"document?{urlencode({'id': doc_id} | ({'q': query} if query else {}))}"
-    return address if start is None else f"{address}&page={start // PART + 1}#at-{start}"
+    return address if start is None else f"{address}&at={start}#at-{start}"
 
 
 def _headings(document: Document) -> dict[int, str]:

@@ -13,8 +13,9 @@ import indexer
 from indexer.display import printable
 from indexer.query import language_model
 from indexer.web.api import bodies
+from indexer.web.api import insights as insights_api
 from indexer.web.api import routes as api
-from indexer.web.common import playground
+from indexer.web.common import commits, playground
 from indexer.web.common.failures import describe
 from indexer.web.common.rendering import json_response, page
 from indexer.web.common.site import site_of
@@ -33,17 +34,26 @@ _route = partial(router.api_route, methods=["GET", "HEAD"])
 
 
 @_route("/")
-def search(request: Request) -> Response:
+async def search(request: Request) -> Response:
+    return await site_of(request).queue.run(request, lambda: _search(request))
+
+
+def _search(request: Request) -> Response:
     site, state = site_of(request), State.of(request.query_params.multi_items())
     index, view, status, problem = site.index(request), None, 200, None
     try:
         if len(index) and searching.is_search(state):
             view = searching.search(index, state)
             site.latencies.record(view.seconds)
+            # The page's script says for itself when typing has come to rest.
+            is_new = not (state["page"] or state.refinements or "x-as-you-go" in request.headers)
+            if site.insights and is_new and request.method == "GET":
+                site.insights.searched(state["q"], view.results.total)
     except indexer.IndexerError as error:
         status, problem = describe(error)
     rankers = {name: indexer.make_ranker(name) for name in indexer.RANKERS} | {"": index.ranker}
     return page(
+        request,
         "search",
         status,
         state=state,
@@ -77,6 +87,7 @@ def documents(request: Request, number: Number = 1, q: str = "", uploads: bool =
     site = site_of(request)
     listed, total = listing.documents(site.index(request), q.strip(), uploads, number)
     response = page(
+        request,
         "documents",
         cards=[document_card(document) for document in listed],
         total=total,
@@ -94,12 +105,15 @@ def documents(request: Request, number: Number = 1, q: str = "", uploads: bool =
 
 
 @_route("/document")
-def document(request: Request, id: str, number: Number = 1, q: str = "") -> Response:
+def document(request: Request, id: str, number: Number = 1, q: str = "", at: int = 0) -> Response:
+    """`at` is a place in the text, and stands for the page that it is on."""
+    number = at // reader.PART + 1 if at > 0 else number
     site = site_of(request)
     index = site.index(request)
     stored = index.document(id)
     parts = reader.count_parts(stored)
     return page(
+        request,
         "document",
         document=stored,
         card=document_card(stored),
@@ -121,6 +135,7 @@ def statistics(request: Request) -> Response:
     labels = dict.fromkeys(refining.offered(index.fields, "label"), CHARTED)
     facets = index.search("", 0, ranker="bm25", filter={}, facets=labels).facets
     return page(
+        request,
         "statistics",
         stats=api.statistics(request),
         recent=site.latencies.recent()[-100:],
@@ -130,9 +145,32 @@ def statistics(request: Request) -> Response:
     )
 
 
+@_route("/insights")
+def insights(request: Request) -> Response:
+    """Without the token it is a frame, which its script fills once it has one."""
+    site, report = site_of(request), None
+    if not site.access.token or "authorization" in request.headers:
+        report = insights_api.read_insights(request)
+    pins = commits.settings(site.live.index).pins if report else {}
+    rights = _rights(request) | {"needs_token": bool(site.access.token)}
+    return page(request, "insights", report=report, pins=pins, **rights)
+
+
+@_route("/logo")
+async def logo(request: Request) -> Response:
+    brand = site_of(request).brand
+    return Response(brand.logo, media_type=brand.logo_type)
+
+
+@_route("/brand.css")
+async def colours(request: Request) -> Response:
+    return Response(site_of(request).brand.stylesheet, media_type="text/css")
+
+
 @_route("/docs")
 def reference(request: Request) -> Response:
-    return page("reference", openapi=request.app.openapi(), base=str(request.base_url))
+    base = f"{str(request.base_url).rstrip('/')}{request.app.state.base_path}/"
+    return page(request, "reference", openapi=request.app.openapi(), base=base, **_rights(request))
 
 
 def _rights(request: Request) -> dict[str, Any]:

@@ -1,38 +1,9 @@
 // Upload, delete and rebuild through the API.
 
-import { loadPage, UNREACHABLE } from "./load.js";
+import { change, fail, refresh, say } from "./calls.js";
+import { UNREACHABLE } from "./load.js";
 
-const token = document.getElementById("token");
-const messages = document.getElementById("messages");
 const upload = document.getElementById("upload");
-
-function say(text) {
-  return messages.appendChild(Object.assign(document.createElement("li"), { textContent: text }));
-}
-
-function fail(message, text) {
-  Object.assign(message, { className: "failed", textContent: text }).scrollIntoView({ block: "nearest" });
-}
-
-/** Make a change to `subject`, and put its outcome in place of `message`. Resolves to whether it was made. */
-async function change(message, subject, method, url, body, describe) {
-  const headers = token?.value.trim() ? { Authorization: `Bearer ${token.value.trim()}` } : {};
-  const response = await fetch(url, { method, headers, body }).catch(() => null);
-  // A proxy's refusal is not JSON.
-  const answer = await response?.json().catch(() => ({ detail: `The server answered ${response.status} ${response.statusText}.` }));
-  if (response?.ok) message.textContent = describe(answer);
-  else {
-    const cause = response?.status === 401 ? "Enter the server's token, and try again." : (answer?.detail ?? UNREACHABLE);
-    fail(message, cause.startsWith(subject) ? cause : `${subject}: ${cause}`);
-  }
-  return response?.ok;
-}
-
-async function refresh(url = location.href) {
-  const content = document.getElementById("content");
-  if (content) content.replaceWith((await loadPage(url)).getElementById("content"));
-  else location.replace("documents");
-}
 
 const OUTCOMES = {
   added: (name) => `Added ${name}.`,
@@ -97,9 +68,4 @@ if (upload) {
       if (type === "drop") uploadAll([...event.dataTransfer.files]);
     });
   }
-}
-
-if (token) {
-  token.value = sessionStorage.getItem("token") ?? "";
-  token.addEventListener("input", () => sessionStorage.setItem("token", token.value));
 }

@@ -1,5 +1,7 @@
 // Keep relevance grades in this browser, and export them as TREC qrels with their topics.
 
+import { save } from "./load.js";
+
 const controls = document.getElementById("grades");
 const KEY = `grades:${controls.dataset.collection}`;
 
@@ -57,9 +59,7 @@ function grade(button) {
 async function download(name, linesOf) {
   await checkDocuments();
   const lines = applying().flatMap((topic, at) => (topic.grades.length ? linesOf(at + 1, topic) : []));
-  const href = URL.createObjectURL(new Blob(lines.map((line) => `${line}\n`), { type: "text/plain" }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  save(name, new Blob(lines.map((line) => `${line}\n`), { type: "text/plain" }));
 }
 
 // Columns are parted by tabs, which TREC tools take as any white space, as a doc_id may hold spaces.

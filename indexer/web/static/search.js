@@ -3,6 +3,7 @@
 import { showGrades } from "./grades.js";
 import { loadPage, UNREACHABLE } from "./load.js";
 import { released } from "./pointer.js";
+import { Recorder } from "./recording.js";
 import { offerSuggestions } from "./suggestions.js";
 
 const PAUSE_MS = 120;
@@ -13,6 +14,7 @@ const box = document.getElementById("q");
 const panel = document.getElementById("panel");
 const results = document.getElementById("results");
 const announcement = document.getElementById("announcement");
+const recorder = "insights" in form.dataset ? new Recorder("api/insights", box.value) : null;
 
 let timer;
 let pending = new AbortController();
@@ -39,6 +41,8 @@ function search({ asYouType = false } = {}) {
   // Enter after typing finishes that step; any other change is a step of its own.
   const sameStep = typing && (asYouType || document.activeElement === box);
   typing = asYouType;
+  recorder?.typed(box.value);
+  if (!asYouType) recorder?.settle();
   return visit(state.size ? `./?${state}` : "./", sameStep);
 }
 
@@ -170,6 +174,13 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   search();
 });
+
+for (const type of ["click", "auxclick"]) {
+  results.addEventListener(type, ({ target, button }) => {
+    const hit = button < 2 && target.closest("a:not(.similar)")?.closest(".hit");
+    if (hit) recorder?.opened(hit.dataset.docId);
+  });
+}
 
 // The arrows of an empty k1 or b would start from 0, not from the default that it shows.
 for (const input of form.querySelectorAll("[data-parameter]")) {
