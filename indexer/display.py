@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterable
+from itertools import chain, pairwise, starmap
 
 # C0 and C1 controls, line separators, direction overrides, and halves of surrogate pairs.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -19,13 +20,8 @@ def printable(text: str) -> str:
 
 def pieces(text: str, spans: Iterable[tuple[int, int]]) -> list[str]:
     """What lies between the spans, and within them, by turns."""
-    found: list[str] = []
-    at = 0
-    for start, end in spans:
-        found += (text[at:start], text[start:end])
-        at = end
-    found.append(text[at:])
-    return found
+    cuts = pairwise((0, *chain.from_iterable(spans), None))
+    return list(map(text.__getitem__, starmap(slice, cuts)))
 
 
 def marked(text: str, spans: Iterable[tuple[int, int]]) -> str:

@@ -18,7 +18,8 @@ from indexer.index.snapshot import Snapshot
 from indexer.query.tree import Query
 from indexer.rank import Ranker
 from indexer.results.results import Results
-from indexer.search.searcher import Plan, Searcher
+from indexer.search.plan import Plan
+from indexer.search.searcher import Searcher
 from indexer.storage.folder import Folder
 
 MAX_BATCH = 500  # queries in a task
@@ -37,7 +38,7 @@ def search_on(
     if not plans:
         return []
     snapshot, engine, results = searcher.snapshot, searcher.engine, []
-    jobs = [(plan.query, plan.once, plan.depth, plan.request.sort) for plan in plans]
+    jobs = [(plan.meant.query, plan.meant.once, plan.depth, plan.request.sort) for plan in plans]
     rank = partial(rank_shard, folder.location, snapshot.commit.identity, plans[0].ranker.ranker)
     with connect(address) as cluster:
         shards = shard(snapshot, cluster.threads)

@@ -47,8 +47,8 @@ class Engine:
         self.norms = FlatArray(partial(doc_norms, snapshot), np.float32)
         self.lexicon = Words(snapshot.segments)
         self.links = LinkCounts(snapshot)
-        self._pool = ScratchPool(snapshot)
-        self._own_field = FieldColumns.of(snapshot, ())
+        self.pool = ScratchPool(snapshot)
+        self.own_field = FieldColumns.of(snapshot, ())
 
     @cached_property
     def _by_score(self) -> topk.Order:
@@ -92,9 +92,14 @@ class Engine:
         """`columns` are the ranker's scored fields. With no ranker, every score is 0."""
         binder = Binder(self, once)
         binder.bind(query)
-        program = Program(self.snapshot, binder, columns or self._own_field, self._pool)
-        program.weigh(ranker.clauses(program) if ranker else [], self.norms, self._pool)
+        program = self._look_up(binder, columns)
+        program.terms, program.phrases = binder.terms, binder.phrases
+        program.weigh(ranker.clauses(program) if ranker else [], self.norms, self.pool)
         return program
+
+    def _look_up(self, binder: Binder, columns: FieldColumns | None = None) -> Program:
+        columns = columns or self.own_field
+        return Program(self.snapshot, binder.nodes, binder.texts, columns, self.pool)
 
     def top(
         self,
@@ -107,7 +112,7 @@ class Engine:
     ) -> Top:
         """The k best matches, perhaps of some segments only, or `among` some distinct documents.
         The collectors get all of them."""
-        leaves, scratch = self.snapshot.leaves, self._pool.take()
+        leaves, scratch = self.snapshot.leaves, self.pool.take()
         order = self._by_score if sort_keys is None else topk.Order(sort_keys, *self._by_score[1:])
         heap = scores, doc_nums = np.empty(k), np.empty(k, np.int64)
         total, count, found, task, size = 0, 0, 0, FIRST, EVERY
@@ -134,11 +139,11 @@ class Engine:
                 )
                 if count != TOO_DEEP:
                     break
-                scratch = self._pool.make(2 * len(scratch.sets) // len(scratch.chosen))
+                scratch = self.pool.make(2 * len(scratch.sets) // len(scratch.chosen))
             for collector in collectors:
                 collector.collect(leaf, scratch.sets[:count])
             total, task = total + count, 0
-        self._pool.append(scratch)
+        self.pool.append(scratch)
         if found < k:
             return scores[:found], doc_nums[:found], found
         return scores, doc_nums, None if count == UNCOUNTED else total
@@ -168,9 +173,7 @@ class Engine:
     def doc_freqs(self, terms: Sequence[str], field: str | None = None) -> Sequence[int]:
         binder = Binder(self, False)
         binder.bind_terms(terms, field)
-        return (
-            Program(self.snapshot, binder, self._own_field, self._pool).doc_freqs if terms else ()
-        )
+        return self._look_up(binder).doc_freqs if terms else ()
 
     def phrase_counts(self, phrases: Sequence[str]) -> Sequence[int]:
         """How many documents have each. All are looked for in one program."""
@@ -178,7 +181,7 @@ class Engine:
         nodes = binder.bind_phrases(phrases)
         if not binder.texts:
             return [0] * len(phrases)
-        doc_freqs = Program(self.snapshot, binder, self._own_field, self._pool).doc_freqs
+        doc_freqs = self._look_up(binder).doc_freqs
         return [0 if node is None else doc_freqs[node] for node in nodes]
 
     def are_names(self, texts: Sequence[str]) -> Sequence[bool]:

@@ -26,7 +26,7 @@ class Occurrences:
     def __init__(self, program: Program) -> None:
         self._program, self._snapshot = program, program.collection
         words = [term for term in program.terms if not term.quoted]
-        self.terms = (program.phrases + words)[:MOST_TERMS]
+        self.terms = [*program.phrases, *words][:MOST_TERMS]
         self.weights = list(map(self._weight, self.terms))
         self._nodes = array("q", [term.node for term in self.terms])
         self._whole_weights = array("q", [int(1000 * weight) + 1 for weight in self.weights])

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.engine.binder import Binder
 from indexer.engine.scored import add_scored_list
 from indexer.engine.scratch import MOST_ROWS, ScratchPool
 from indexer.errors import QueryError
@@ -47,33 +46,26 @@ class FieldColumns(NamedTuple):
 class Program:
     """Once it is weighed it does not change, so it can be run again for other collectors."""
 
-    __slots__ = (
-        "_collection_freqs",
-        "_columns",
-        "_norms",
-        "_texts",
-        "clauses",
-        "collection",
-        "doc_freqs",
-        "lists",
-        "nodes",
-        "packed",
-        "phrases",
-        "step",
-        "terms",
-    )
+    terms: Sequence[QueryTerm] = ()
+    phrases: Sequence[QueryTerm] = ()
+    _collection_freqs = _ZERO
 
     def __init__(
-        self, snapshot: Snapshot, binder: Binder, columns: FieldColumns, pool: ScratchPool
+        self,
+        snapshot: Snapshot,
+        nodes: Sequence[int],
+        texts: list[str],
+        columns: FieldColumns,
+        pool: ScratchPool,
     ) -> None:
-        self.collection, self.terms, self.phrases = snapshot, binder.terms, binder.phrases
-        self.nodes = nodes = array("q", binder.nodes)
-        self._texts = ("\n".join(binder.texts) + "\n").encode("utf-8", "replace")
-        self._columns, self._collection_freqs = columns, _ZERO
+        """Each node has a text. See kernels/program.py."""
+        self.collection, self._columns = snapshot, columns
+        self.nodes = array("q", nodes)
+        self._texts = ("\n".join(texts) + "\n").encode("utf-8", "replace")
         self.step = len(columns.numbers)  # the rows that each node has in a table of lists
-        if len(binder.texts) * self.step > MOST_ROWS:
+        if (num_rows := len(texts) * self.step) > MOST_ROWS:
             raise _too_much_work()
-        self.doc_freqs = doc_freqs = _ZERO * (len(binder.texts) * self.step)
+        self.doc_freqs = doc_freqs = _ZERO * num_rows
         self.lists: list[Lists] = []
         work, underived = 0, []
         for leaf in snapshot.leaves:
@@ -91,7 +83,7 @@ class Program:
             derived = np.empty(room, leaf.segment.postings.dtype)
             self.lists[number] = lists = Lists(self.lists[number].table, derived, np.empty(room))
             derive_lists.run_as[leaf.variant](
-                leaf.view, nodes, columns.numbers, lists, scratch, doc_freqs
+                leaf.view, self.nodes, columns.numbers, lists, scratch, doc_freqs
             )
             pool.append(scratch)
 

@@ -6,11 +6,10 @@ chain    = unary ("AND" unary)*
 unary    = "NOT" unary | ("(" group ")" | leaf) ("^" number)?
 """
 
-import re
 from collections.abc import Container
 
 from indexer.errors import QueryError
-from indexer.query.lexer import OPERATORS, Fields, Lexeme, Lexer
+from indexer.query.lexer import Fields, Lexeme, Lexer
 from indexer.query.tree import (
     Adjacent,
     And,
@@ -29,36 +28,11 @@ from indexer.schema import ORDERED_KINDS
 MAX_DEPTH = 50
 
 
-_ONE_LEAF = re.compile(r'"([\w ]*)"|([a-z]+):([a-z]+)')
-
-
 def parse(
     query: str, fields: Fields = dict, strict: bool = False, literal: Container[int] = ()
 ) -> Query:
     """`literal` has the offset of each `-` and `NOT` that is no operator."""
-    return shortcut(query, fields) or parse_in_full(query, fields, strict, literal)
-
-
-def parse_in_full(query: str, fields: Fields, strict: bool, literal: Container[int] = ()) -> Query:
     return _Parser(Lexer(query, fields, strict, literal).lexemes(), fields).group(0)
-
-
-def shortcut(query: str, fields: Fields) -> Query | None:
-    """The same tree as the grammar gives, for the commonest forms of query."""
-    words = query.split()
-    if "".join(words).isalnum():
-        if OPERATORS.isdisjoint(words):
-            return Bare(tuple(map(Word, words)))
-        operands = words[::2]
-        if words.count("AND") == len(operands) - 1 == len(words) // 2:
-            return And(tuple(map(Word, operands))) if OPERATORS.isdisjoint(operands) else None
-    elif leaf := _ONE_LEAF.fullmatch(query):
-        phrase, field, word = leaf.groups()
-        if field is None:
-            return Phrase(phrase)
-        if fields().get(field) == "prose":
-            return Word(word, field)
-    return None
 
 
 def parse_words(query: str) -> Query:

@@ -64,10 +64,15 @@ class Synonyms:
             for terms in members:
                 self._groups[terms] |= members
         self._longest = max(map(len, self._groups), default=1)
+        self._first_terms = {term for terms in self._groups for term in terms[:1]}
 
     def expand(self, query: Query) -> Query:
         """Offer each word, and each run of bare words, in its other forms. Phrases stay."""
         return rewrite(query, self._expand)
+
+    def touches(self, terms: Iterable[str]) -> bool:
+        """Whether a query of these terms may have synonyms."""
+        return self._wordnet or not self._first_terms.isdisjoint(terms)
 
     def knows(self, word: str) -> bool:
         return bool(self._alternatives(word, None))

@@ -6,67 +6,47 @@ from typing import Any
 import numpy as np
 
 from indexer.engine.collectors import Facet
-from indexer.engine.engine import Engine
 from indexer.engine.explain import explain_clauses
 from indexer.engine.passages import passages_in
-from indexer.engine.program import Program
 from indexer.engine.reader import HitReader
 from indexer.errors import OptionError
 from indexer.index.columns import show_date, show_number
 from indexer.query import tree
-from indexer.query.tree import Query
-from indexer.rank import Ranker
 from indexer.rank.stage import Candidates
 from indexer.results.explanation import Explanation
 from indexer.results.passage import Passage
 from indexer.results.snippets import Snippet
 from indexer.results.source import Document, shown
 from indexer.schema import ORDERED_KINDS
+from indexer.search.plan import Plan
 
 
 class Details:
     """A `Source`. It keeps the snapshot that was searched, whatever is committed later."""
 
-    __slots__ = (
-        "_engine",
-        "_program",
-        "_query",
-        "_ranker",
-        "_reader",
-        "_total",
-        "_typed",
-        "candidates",
-    )
+    candidates: Candidates | None = None  # as the ranker's stages left them
+    _reader: HitReader | None = None
 
-    def __init__(
-        self,
-        engine: Engine,
-        ranker: Ranker,
-        typed: Query,
-        query: Query,
-        program: Program,
-        total: int | None,
-    ) -> None:
-        self._engine, self._ranker, self._program = engine, ranker, program
-        self._typed, self._query, self._total = typed, query, total
-        self._reader: HitReader | None = None
-        self.candidates: Candidates | None = None  # as the ranker's stages left them
+    def __init__(self, plan: Plan, total: int | None) -> None:
+        self._plan, self._engine, self._total = plan, plan.engine, total
 
     def reader(self) -> HitReader:
         if self._reader is None:
-            self._reader = HitReader(self._engine, self._query, self._program)
+            self._reader = HitReader(self._engine, self._plan.meant.query, self._plan.meant.program)
         return self._reader
 
     def total(self) -> int:
         if self._total is None:
-            self._total = self._engine.collect(self._program)
+            self._total = self._engine.collect(self._plan.program)
         return self._total
 
     def understood(self) -> str:
-        return tree.describe(self._typed)
+        return tree.describe(self._plan.meant.typed)
 
     def excluded(self) -> list[str]:
-        negations = (node for node in tree.walk(self._typed) if isinstance(node, tree.Not))
+        negations = (
+            node for node in tree.walk(self._plan.meant.typed) if isinstance(node, tree.Not)
+        )
         return [tree.describe(node.part) for node in negations]
 
     def ordered_fields(self) -> list[str]:
@@ -77,7 +57,7 @@ class Details:
         field = columns.resolve(field, "find the range of")
         if columns.kinds[field] == "label":
             raise OptionError(f"{field} holds labels, and only numbers and dates have a range.")
-        self._engine.collect(self._program, facet := Facet(columns.values(field)))
+        self._engine.collect(self._plan.program, facet := Facet(columns.values(field)))
         show = show_date if columns.kinds[field] == "date" else show_number
         return (show(ends[0]), show(ends[1])) if (ends := facet.extremes()) else None
 
@@ -109,14 +89,14 @@ class Details:
         return self.reader().occurrences.marks_in(doc_num, "title", title)
 
     def explain(self, doc_num: int) -> Explanation:
-        name = f"{self._ranker.name} score of {self.doc_id(doc_num)}"
-        if not len(self._engine.matching(self._program, np.array([doc_num]))):
+        name = f"{self._plan.ranker.ranker.name} score of {self.doc_id(doc_num)}"
+        if not len(self._engine.matching(self._plan.program, np.array([doc_num]))):
             return Explanation(f"{name}, which does not match", 0.0)
         gains = self.candidates.explain(doc_num) if self.candidates else []
-        return Explanation.total(name, explain_clauses(self._program, doc_num) + gains)
+        return Explanation.total(name, explain_clauses(self._plan.meant.program, doc_num) + gains)
 
     def field_scores(self, doc_num: int) -> dict[str, float]:
-        scales = self._ranker.field_scales(self._engine.snapshot)
+        scales = self._plan.ranker.ranker.field_scales(self._engine.snapshot)
         scores = dict.fromkeys(scales, 0.0)
         for leaf in self.explain(doc_num).leaves():
             if field := leaf.details.get("field"):

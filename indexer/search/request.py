@@ -27,6 +27,11 @@ class Request:
     match: str = "any"
     rewrite: Rewrite = False
 
+    def is_as_typed(self) -> bool:
+        """Whether it asks for its text with nothing put right, added or required."""
+        changed = self.correct or self.rewrite or self.match != "any" or self.filter is not None
+        return not changed and type(self.query) is str
+
 
 def read_facets(facets: Facets, columns: Columns) -> dict[str, int | None]:
     """Each field, and the most values to give for it."""

@@ -4,13 +4,14 @@ import random
 from collections import Counter
 from functools import partial
 
+import numpy as np
 import oracle
 import pytest
 from indexes import first_stage, ids, in_segments, kernels
 from oracle import Oracle, assert_same_ranking, spell
 
 import indexer
-from indexer.query.parser import parse_in_full, shortcut
+from indexer.search.request import Request
 
 RANKERS = [
     ("auto", {}),
@@ -163,30 +164,26 @@ def test_a_tree_deeper_than_the_usual_working_memory():
     assert_same_ranking(search, truth.rank(query, "bm25"))
 
 
-def test_the_shortcut_gives_the_tree_that_the_parser_does():
-    chance, taken = random.Random(31), 0
-    pieces = [
-        "ant",
-        "Bee",
-        "é1",
-        "AND",
-        " AND ",
-        " AND ",
-        "OR",
-        "NOT",
-        " ",
-        " ",
-        '"',
-        "title:",
-        "n:",
-    ]
-    fields = {"title": "prose", "n": "number"}.copy
-    for _ in range(5000):
-        text = "".join(chance.choices(pieces, k=chance.randint(1, 5)))
-        if (tree := shortcut(text, fields)) is not None:
-            taken += 1
-            assert tree == parse_in_full(text, fields, strict=True), text
-    assert taken > 500
+@pytest.mark.parametrize("seed", [2, 3])
+def test_the_shortcut_ranks_as_the_binder_does(seed):
+    chance, index, _ = setting(seed, 70)
+    index.configure(synonyms=[oracle.WORDS[:2], [" ".join(oracle.WORDS[2:4]), oracle.WORDS[4]]])
+    searcher, taken = index._searcher, Counter()
+    words = [*oracle.WORDS, oracle.WORDS[5].title(), "the", "of", "absent", "AND", "OR", "red", "3"]
+    forms = ["{}", '"{}"', "title:{}", "text:{}", "colour:{}", "nothing:{}"]
+    for _ in range(1500):
+        form, between = chance.choice(forms), chance.choice([" ", " AND "])
+        text = form.format(between.join(chance.choices(words, k=chance.randint(1, 3))))
+        ranker = searcher.bound(indexer.BM25(k1=chance.choice([0, 1.7]), b=0.4))
+        plan = searcher.plan(Request(text, correct=False, syntax=chance.random() < 0.8), ranker)
+        if plan.program is not plan.meant.program:
+            taken[form] += 1
+            short, long = (searcher.engine.top(p, 50) for p in (plan.program, plan.meant.program))
+            assert np.array_equal(short[:2], long[:2]), text
+            assert (
+                len({searcher.engine.collect(p) for p in (plan.program, plan.meant.program)}) == 1
+            )
+    assert set(taken) == set(forms[:4]) and taken.total() > 200
 
 
 def test_a_document_too_long_for_narrow_postings():

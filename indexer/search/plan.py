@@ -1,0 +1,64 @@
+"""A search that is ready for its first stage."""
+
+from collections.abc import Mapping, Sequence
+
+from indexer.engine.collectors import Facet
+from indexer.engine.engine import Engine
+from indexer.query.checking import checked
+from indexer.query.tree import Query, describe
+from indexer.rank.stage import WINDOW
+from indexer.schema import check_count
+from indexer.search.interpreter import BoundRanker, Interpretation, Interpreter
+from indexer.search.request import Request, read_facets
+from indexer.storage.arrays import Array
+
+
+class Plan:
+    sort_keys: Array | None = None
+    facets: Mapping[str, tuple[Facet, int | None]] = {}  # by field, with the most values wanted
+    collectors: Sequence[Facet] = ()
+    remarks: Mapping[str, str | None] = {}
+    _meant: Interpretation | None = None
+
+    def __init__(
+        self,
+        engine: Engine,
+        interpreter: Interpreter,
+        request: Request,
+        ranker: BoundRanker,
+        query: Query | None = None,
+    ) -> None:
+        """`query` stands in for the request's text."""
+        self.engine, self._interpreter = engine, interpreter
+        self.request, self.ranker, program = request, ranker, None
+        k, offset = request.k, request.offset
+        if type(k) is not int or type(offset) is not int or k < 0 or offset < 0:
+            k = request.k = check_count("k", k)
+            offset = request.offset = check_count("offset", offset)
+        if query is None and isinstance(request.query, tuple):  # a tree
+            query = checked(request.query)
+            request.query = describe(query)
+        if ranker.shortcut and query is None and request.is_as_typed():
+            program = ranker.shortcut.compile(request.query, request.syntax)
+        if program is None:
+            self._meant = meant = interpreter.interpret(request, ranker, query)
+            program, self.remarks = meant.program, meant.remarks
+        self.program, depth = program, offset + k
+        if request.sort is not None:
+            self.sort_keys = engine.columns.sort_keys(request.sort)
+        elif ranker.stages and k:
+            depth = max(depth, WINDOW)
+        self.depth = depth if depth < engine.num_docs else engine.num_docs  # of the first stage
+        if request.facets is not None:
+            self.facets = {
+                field: (Facet(engine.columns.values(field, by_year=True)), most)
+                for field, most in read_facets(request.facets, engine.columns).items()
+            }
+            self.collectors = [facet for facet, _ in self.facets.values()]
+
+    @property
+    def meant(self) -> Interpretation:
+        """After the shortcut, this is worked out only if it is wanted."""
+        if self._meant is None:
+            self._meant = self._interpreter.interpret(self.request, self.ranker)
+        return self._meant
