@@ -61,6 +61,7 @@ lint: .venv/.has-dev ## check style, types and layers
 
 bench: .venv/.has-bench ## time every feature, beside a peer where there is one
 	$(BIN)/python benchmarks/features.py
+	$(BIN)/python benchmarks/lab.py
 
 lock: .venv/.has-dev ## pin the newest versions of all dependencies
 	$(BIN)/uv pip compile --quiet --universal --all-extras --upgrade --no-header --no-annotate \

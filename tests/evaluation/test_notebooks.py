@@ -17,7 +17,7 @@ from indexer.cli import main
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
-PLOTS = {"1-crawl": 4, "2-search": 1, "3-evaluation": 3}
+PLOTS = {"1-crawl": 4, "2-search": 1, "3-evaluation": 3, "4-your-ranker": 0}
 DEMO_LINE = 'DATA = Path("../data/demo")'
 HOSTILE = "<script>alert(1)</script> $\\nope{$"
 
@@ -71,10 +71,11 @@ def test_notebooks_are_committed_without_outputs():
 
 def test_the_demo_runs_in_the_notebooks_and_under_make_eval(project, capsys, monkeypatch):
     crawl_the_shop(project)
-    crawl, search, lab = (execute(path, project, DEMO_LINE) for path in NOTEBOOKS)
+    crawl, search, lab, own = (execute(path, project, DEMO_LINE) for path in NOTEBOOKS)
     assert "rejected by the crawler" in crawl
     assert "<mark>children</mark>" in search
     assert "model-labelled" in lab and "not in the index" not in lab
+    assert "Pivoted+rm3" in own
 
     monkeypatch.chdir(project)
     [command] = re.findall(
