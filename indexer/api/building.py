@@ -11,7 +11,7 @@ from xxhash import xxh32_hexdigest
 from indexer.analysis import Analyzer
 from indexer.analysis.stopwords import stop_list
 from indexer.api.index import Index
-from indexer.api.sources import Source, log_skipped, paths_or_records
+from indexer.api.sources import Paths, Source, log_skipped, paths_or_records
 from indexer.embedding import Embedding, Encode
 from indexer.errors import DamagedIndexError, NoIndexError, OptionError
 from indexer.index import commit as commits
@@ -70,7 +70,7 @@ def build(
     folder = None if path is None else Folder(path)
     if source is None:
         settings = _settings_at(folder)
-        if not (source := settings.roots):
+        if not (source := Paths(settings.roots)):
             raise OptionError("There is no index here that was built from files. Name a source.")
         reading = settings.reading | {name: value for name, value in reading.items() if value}
     roots, records = paths_or_records(source)

@@ -25,14 +25,18 @@ _LIKE_A_PATH = re.compile(
 )
 
 
+class Paths(list[str]):
+    """Strings that are known to be paths, however they look."""
+
+
 def log_skipped(message: str) -> None:
     logging.getLogger("indexer").warning(printable(message))
 
 
 def paths_or_records(source: Source) -> tuple[list[str], Any]:
     """Absolute paths, or else records. An iterator is not used up."""
-    if one_path := isinstance(source, str | os.PathLike):
-        source = [source]
+    if isinstance(source, str | os.PathLike):
+        source = Paths([os.fspath(source)])
     if hasattr(source, "docs_iter"):  # a dataset of ir_datasets
         source = source.docs_iter()
     if isinstance(source, Mapping) or any(hasattr(source, name) for name in _TABLE_MARKS):
@@ -50,7 +54,7 @@ def paths_or_records(source: Source) -> tuple[list[str], Any]:
     given = list(items)
     if not all(isinstance(each, str | os.PathLike) for each in given):
         raise SourceError("A source is either all paths, all texts or all records.")
-    if not one_path and _are_texts(given):
+    if not isinstance(source, Paths) and _are_texts(given):
         return [], Texts(source.items() if hasattr(source, "iloc") else enumerate(given))
     return list(map(_absolute, given)), None
 
@@ -58,6 +62,8 @@ def paths_or_records(source: Source) -> tuple[list[str], Any]:
 def _are_texts(strings: list[Any]) -> bool:
     """Rather than paths. Paths that are all misspelt must not become documents."""
     if not all(isinstance(each, str) for each in strings):
+        return False
+    if len(strings) == 1 and len(strings[0].split()) <= 2 and strings[0][-1:] not in ".?!。":
         return False
     texts = sum(not _LIKE_A_PATH.fullmatch(each) and not os.path.lexists(each) for each in strings)
     return 2 * texts >= len(strings) and any(" " in each or not each.isascii() for each in strings)

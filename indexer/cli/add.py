@@ -3,6 +3,7 @@
 import argparse
 
 import indexer
+from indexer.api.sources import Paths
 from indexer.cli import common
 
 
@@ -14,5 +15,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     index = indexer.open(args.index)
-    added = index.add(args.sources, report=common.warn, **common.reading_options(args))
+    added = index.add(Paths(args.sources), report=common.warn, **common.reading_options(args))
     print(f"Added {common.count(added, 'document')}; the index has {len(index):,}.")

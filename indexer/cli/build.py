@@ -6,6 +6,7 @@ from pathlib import Path
 
 import indexer
 from indexer.api.building import exists
+from indexer.api.sources import Paths
 from indexer.cli import common
 from indexer.display import printable
 from indexer.index.commit import FORMATS
@@ -52,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     start = time.perf_counter()
     index = indexer.build(
-        args.sources or (None if exists(args.index) else CRAWL),
+        Paths(args.sources) or (None if exists(args.index) else CRAWL),
         args.index,
         analyzer=args.analyzer,
         stop_words=_stop_words(args.stop_words),

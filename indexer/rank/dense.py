@@ -63,9 +63,10 @@ class Dense(Stage):
             order.argsort(),
         )
         weight = self.weight * float(scores[0] or 1.0)
-        cosines = vectors @ query
+        cosines = np.einsum("ij,j->i", vectors, query)
         best = (-(scores + weight * _shares(cosines))).argsort(kind="stable")[:FEEDBACK_DOCS]
-        shares = _shares(vectors @ (query + FEEDBACK_WEIGHT * vectors[best].mean(axis=0)))
+        moved = query + FEEDBACK_WEIGHT * vectors[best].mean(axis=0)
+        shares = _shares(np.einsum("ij,j->i", vectors, moved))
         details = {"cosine": cosines[back], "share": shares[back], "weight": weight}
         candidates = candidates.plus("meaning", weight * shares[back], (), **details)
         return candidates.plus(
@@ -84,7 +85,8 @@ def _shares(cosines: Array) -> Array:
 def _from_neighbours(scores: Array, vectors: Array) -> Array:
     gains, best = np.zeros(len(scores)), (-scores).argsort(kind="stable")[:SMOOTHED]
     if len(best) > 2 * NEIGHBOURS:  # Among fewer, the nearest need not be near at all.
-        alike = vectors[best] @ vectors[best].T
+        # A matrix product would wake BLAS's threads, which takes far longer than this.
+        alike = np.einsum("ik,jk->ij", vectors[best], vectors[best])
         np.fill_diagonal(alike, -np.inf)
         neighbours = (-alike).argsort(axis=1, kind="stable")[:, :NEIGHBOURS]
         gains[best] = NEIGHBOUR_WEIGHT * scores[best][neighbours].mean(axis=1)

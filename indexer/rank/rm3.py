@@ -13,13 +13,15 @@ from indexer.rank.stage import Stage
 from indexer.schema import check_count, check_number, check_positive
 from indexer.scoring.ranker import Ranker
 
-COMMON = 0.1  # As in Anserini, a term in more than this share of the documents is not added,
-FEW = 10  # unless that is so few.
-
 
 @dataclass(frozen=True)
 class RM3(Stage):
-    """P(term | R) is the sum over the best `fb_docs` hits of score * tf / length.
+    """P(term | R) is the sum over the best `fb_docs` hits of
+
+        (score / best score) ^ sharpness * tf / (length + smoothing * mean length)
+
+    The power stands in for P(query | hit), which falls faster than BM25 does, and the smoothing
+    keeps a very short hit from deciding it all. With 1 and 0 this is the usual formula.
 
     The query keeps `original_weight` of the whole, and the `fb_terms` likeliest share the rest.
     """
@@ -27,13 +29,17 @@ class RM3(Stage):
     name = "rm3"
 
     fb_docs: int = 10
-    fb_terms: int = 10
+    fb_terms: int = 20
     original_weight: float = 0.5
+    sharpness: float = 4.0
+    smoothing: float = 1.0
     weight: float = field(default=1.0, kw_only=True)
 
     def __post_init__(self) -> None:
         for name in "fb_docs", "fb_terms":
             object.__setattr__(self, name, check_count(name, getattr(self, name)))
+        for name in "sharpness", "smoothing", "weight":
+            check_number(name, getattr(self, name))
         check_number("original_weight", self.original_weight, 1)
         check_positive("original_weight", self.original_weight)
 
@@ -54,16 +60,16 @@ class _Expansion(Stage):
         columns = FieldColumns.of(snapshot, self.ranker.scored_fields(snapshot))
         program = engine.compile(query, self.ranker, columns)
         scores, doc_nums, _ = engine.top(program, min(model.fb_docs, engine.num_docs))
+        padding = model.smoothing * snapshot.mean_lengths[None]
         likelihoods: dict[str, float] = {}
         for score, doc_num in zip(scores.tolist(), doc_nums.tolist(), strict=True):
             counts = sum(document_terms(snapshot, doc_num).values(), Counter[str]())
-            share = score / (counts.total() or 1)
+            share = (score / (float(scores[0]) or 1)) ** model.sharpness / (
+                counts.total() + padding or 1
+            )
             for term, count in counts.items():
                 likelihoods[term] = likelihoods.get(term, 0.0) + share * count
-        most = max(COMMON * engine.num_docs, FEW)
-        pairs = zip(likelihoods.items(), engine.doc_freqs(list(likelihoods)), strict=True)
-        best = sorted((-p, term) for (term, p), doc_freq in pairs if p and doc_freq <= most)
-        best = best[: model.fb_terms]
+        best = sorted((-p, term) for term, p in likelihoods.items() if p)[: model.fb_terms]
         # The query's own terms keep their boosts, so the others are scaled to them.
         mass = self.weight * sum(t.boost for t in program.terms) * (1 / model.original_weight - 1)
         if not (best and mass):

@@ -9,6 +9,7 @@ import pytest
 from indexes import ids
 
 import indexer
+from indexer.cli import main
 
 ROWS = [{"id": f"d{n}", "text": f"cat number{n}", "year": 2000 + n} for n in range(4)]
 
@@ -20,11 +21,14 @@ def test_texts_have_their_places_as_ids_and_added_ones_replace_none():
     assert ids(indexer.build(pd.Series(["a cat", "a dog"], [7, 9])).search("dog")) == ["9"]
 
 
-@pytest.mark.parametrize("paths", [["docs"], ["my notes.txt"], ["my docs/2024", "/no such"], "a b"])
+@pytest.mark.parametrize(
+    "paths", [["docs"], ["My Docs"], ["my notes.txt"], ["my docs/2024", "/no such"], "a b"]
+)
 def test_missing_paths_are_not_taken_for_texts(paths, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(indexer.SourceError):
         indexer.build(paths)
+    assert main(["build", "My old tax papers", "--index", "index"]) == 1
 
 
 def test_hits_join_back_to_a_dataframe():

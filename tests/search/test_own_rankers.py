@@ -80,10 +80,11 @@ def test_similarities_agree_with_scoring_every_document(formula, seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_rm3_agrees_with_its_definition(seed):
     index, texts, _ = history(seed)
-    model, df = Counter(), Counter(word for words in texts.values() for word in set(words))
-    for hit in index.search("wmx wkx", 4, ranker="bm25"):
+    model, hits = Counter(), index.search("wmx wkx", 4, ranker="bm25")
+    mean = sum(map(len, texts.values())) / len(texts)
+    for hit in hits:
         for word in texts[hit.doc_id]:
-            model[word] += hit.score / len(texts[hit.doc_id]) * (df[word] <= 10)
+            model[word] += hit.score**4 / (len(texts[hit.doc_id]) + mean)
     best = dict(sorted(model.items(), key=lambda pair: (-round(pair[1], 9), pair[0]))[:3])
     weights = Counter(wmx=1, wkx=1) + Counter(
         {w: 2 * p / sum(best.values()) for w, p in best.items()}
