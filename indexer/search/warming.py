@@ -1,5 +1,7 @@
 """Load ahead of time what the first searches would otherwise wait for."""
 
+import re
+
 from indexer.analysis import dictionary
 from indexer.kernels.runtime import use_compiled
 from indexer.search.request import Request
@@ -19,7 +21,10 @@ def warm_up(searcher: Searcher) -> None:
     # Between them, these run every kernel that searches commonly need.
     words = " ".join(list(engine.lexicon.starting_with("", 40))[-2:])
     facets = [field for field, kind in engine.fields().items() if kind == "number"][:1]
-    for query in words, f'"{words}" OR {words}':
+    # Only words that occur together reach the kernel for proximity.
+    first = snapshot.document(int(snapshot.live.argmax())) if snapshot.num_docs else {}
+    together = " ".join(re.findall(r"\w+", first.get("text", "")[:100].lower()))
+    for query in words, f'"{words}" OR {words}', together:
         results = searcher.search(Request(query, facets=facets), None)
         results.to_dict()
         for hit in results[:1]:

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 import indexer
 from indexer.query import language_model
 from indexer.web.pages import reader
+from indexer.web.pages.blocks import blocks
 
 
 def texts(client, path, selector):
@@ -115,6 +116,15 @@ def test_a_hit_lists_its_other_sections_and_the_reader_marks_words_and_sets_code
     assert texts(client, other, ".prose mark") == ["Whales", "whales", "whale"]
     assert texts(client, other, ".prose pre") == [" ".join(code.split())]
     assert texts(client, other, ".prose p")[-2:] == ["So:", "End."]
+
+
+def test_a_session_at_a_prompt_is_one_block():
+    session = ">>> for x in xs:\n...     print(x)\n...\n1\n>>> y\n2"
+    assert blocks(f"Like so:\n{session}\nIt counts.") == [
+        ("Like so:", False),
+        (session, True),
+        ("It counts.", False),
+    ]
 
 
 @pytest.mark.parametrize("ranker", ["bm25", "bm25f", "tfidf", "tfidf-fields"])

@@ -5,8 +5,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 _CODE = re.compile(
-    r"""(>>>|\$|\.\.\.)\s | \#include\b | @\w+(\(.*)?$       # prompts, directives, decorators
-    | (def|class|async\ def)\ \w+.*:$ | import\ [\w., ]+$ | from\ [\w.]+\ import\s
+    r"""(>>>|\$|\.\.\.)(\s|$) | \#include\b | @\w+(\(.*)?$       # prompts, directives, decorators
+    | (def|class|for|while|if|elif|with|async\ def)\ \w+.*:$
+    | (try|else|finally|except.*):$ | import\ [\w., ]+$ | from\ [\w.]+\ import\s
     | (SELECT|CREATE|INSERT|UPDATE|DELETE|ALTER|DROP)\s.*[^.]$
     | [\w.\[\]]+\ [-+*|]?=\ \S.*(?<!\.)$ | [\w.]+\(.*[()];?$   # an assignment, a call
     | .*([{}]|\);)$""",
@@ -38,9 +39,10 @@ def _lines(text: str) -> list[Block]:
         indented = line.startswith(("  ", "\t"))
         if len(line) > LONGEST_CODE_LINE:
             is_code = False
-        elif last.is_code and (indented or not line or last.text.startswith(">>> ")):
-            is_code = indented or not line.endswith((".", ":"))  # a body, a gap, or an answer
-        else:
-            is_code = bool(_CODE.match(line.strip()) or (indented and _SIGNS.search(line)))
+        elif _CODE.match(line.strip()) or (indented and (last.is_code or _SIGNS.search(line))):
+            is_code = True
+        else:  # a gap in code, or the answer to a prompt
+            is_answer = last.text.startswith((">>>", "...")) and not line.endswith((".", ":"))
+            is_code = last.is_code and (is_answer or not line)
         lines.append(Block(line, is_code))
     return lines

@@ -61,7 +61,7 @@
   /** Text from just before the first of the words, with those marked. */
   function marked(text, words, excerpt) {
     if (!words.length) return [text];
-    const pattern = new RegExp(`(?<![\\p{Script=Latin}\\d])(${words.join("|")})`, "iu");
+    const pattern = new RegExp(`(?<![\\p{Script=Latin}\\d])((?:${words.join("|")})\\p{Script=Latin}*)`, "iu");
     const start = excerpt ? text.lastIndexOf(" ", text.search(pattern) - 30) + 1 : 0;
     const pieces = `${start ? "… " : ""}${text.slice(start, start + 300)}`.split(pattern);
     return pieces.map((piece, at) => (at % 2 ? make("mark", {}, piece) : piece));
