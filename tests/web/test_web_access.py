@@ -112,7 +112,12 @@ def test_only_the_owner_is_told_where_files_are(connect, tmp_path):
     (files / "posts.json").write_text('[{"url": "/blog/hello", "title": "A calf"}]')
     index = indexer.build([files, files / "NOTES"], tmp_path / "index")
     doc_id = index.search("title:whales")[0].doc_id
-    with_paths = ["/api/search?q=calf&passages=3", "/api/documents", f"/api/documents/{doc_id}"]
+    with_paths = [
+        "/api/search?q=calf&passages=3",
+        "/api/passages?q=calf",
+        "/api/documents",
+        f"/api/documents/{doc_id}",
+    ]
     with_paths.append(f"/document?id={doc_id}")
     others = ["/?q=calf&panel=1", f"/?like={doc_id}", "/documents", "/stats", "/api/stats"]
     others += ["/api/search?q=calf&facets=url", "/api/search?sort=url", "/api/suggest?q=secret-f"]

@@ -2,6 +2,7 @@
 
 import json
 import random
+from dataclasses import asdict
 from urllib.parse import quote
 
 import pytest
@@ -62,6 +63,12 @@ def test_hits_come_with_their_passages_if_asked(client):
     schemas.Results.model_validate(answer, extra="forbid")
     urls = {each["url"] for hit in answer["hits"] for each in hit["passages"]}
     assert urls == {"https://docs.example/manual#calibration", "notes/manual.md#calibration"}
+
+
+def test_passages_across_documents(client, folder):
+    expected = indexer.open(folder).passages("sextant whale", 3, filter="NOT category:Sea")
+    answer = client.get("/api/passages?q=sextant+whale&k=3&filter=NOT+category:Sea").json()
+    assert answer["passages"] == [asdict(each) for each in expected] != []
 
 
 def test_facets(client):
@@ -174,15 +181,25 @@ TEXTS = [
     *indexer.RANKERS,
 ]
 NAMES = "q k page ranker k1 b filters facets sort like explain correct syntax rewrite".split()
-PAGE_NAMES = "q page ranker k1 b sort like panel typing exact vs.ranker vs.b f.category".split()
+PAGE_NAMES = "q page ranker k1 b sort like panel match exact vs.ranker vs.b f.category".split()
 PATHS = {
     "/api/search": NAMES,
     "/api/explain": ["q", "doc_id", "ranker", "k1", "b"],
     "/api/suggest": ["q", "k"],
+    "/api/passages": ["q", "k", "filter", "match", "ranker"],
     "/api/documents": ["k", "page"],
-    "/": [*PAGE_NAMES, "f.price", "min.price", "max.price", "min.category", "f.", "f.text"],
-    "/documents": ["page"],
-    "/document": ["id", "page"],
+    "/": [
+        *PAGE_NAMES,
+        "f.price",
+        "min.price",
+        "max.price",
+        "min.category",
+        "f.",
+        "f.text",
+        "more.category",
+    ],
+    "/documents": ["page", "q", "uploads"],
+    "/document": ["id", "page", "at", "q"],
 }
 
 
@@ -217,5 +234,5 @@ def test_every_operation_is_in_the_reference(client):
         each["name"] for each in paths["/api/search"]["get"]["parameters"]
     }
     page = client.get("/docs").text
-    assert len(paths) == 12
+    assert len(paths) == 13
     assert all(f"<code>{path}</code>" in page for path in paths)

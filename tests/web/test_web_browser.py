@@ -109,6 +109,20 @@ def test_upload_read_and_delete(page):
     expect(page.get_by_role("heading", name="30 documents")).to_be_visible()
 
 
+def test_a_dropped_folder_and_a_refused_file_are_named(page, serve, tmp_path):
+    (tmp_path / "holiday").mkdir()
+    (tmp_path / "note.txt").write_text("A quokka.")
+    page.goto(serve(token="sesame") + "/documents")
+    files = [str(tmp_path / "holiday"), str(tmp_path / "note.txt")]
+    drag = {"x": 300, "y": 200, "data": {"items": [], "files": files, "dragOperationsMask": 1}}
+    session = page.context.new_cdp_session(page)
+    for step in "dragEnter", "dragOver", "drop":
+        session.send("Input.dispatchDragEvent", {"type": step, **drag})
+    expect(page.locator("#messages li")).to_contain_text(
+        ["holiday is a folder", "note.txt: Enter the server's token"]
+    )
+
+
 def test_the_page_sends_the_token(page, serve):
     page.goto(serve(token="sesame") + "/stats")
     page.get_by_role("button", name="Rebuild").click()
@@ -302,4 +316,4 @@ def test_every_operation_can_be_tried(page, serve):
                 box.fill(values[name])
         operation.get_by_role("button", name="Try it").click()
         expect(operation.locator("pre")).to_contain_text(re.compile("^20[014] "))
-    assert len(operations) == 16
+    assert len(operations) == 17

@@ -50,35 +50,18 @@ class Explain(Scoring):
     doc_id: str = Field(description="The document whose score is taken apart.")
 
 
-class Search(Scoring):
-    k: int = Field(10, ge=0, le=MAX_K, description="Hits on a page.")
-    page: int = Field(1, ge=1, le=MAX_DEPTH, description="Counts from 1.")
+class Matching(Scoring):
+    """And those that say which documents count."""
+
     filters: str | dict[str, Any] | None = Field(
         None,
         validation_alias=AliasChoices("filters", "filter"),
         description="What every hit must match: a query such as price:<10, or JSON such as "
         '{"category": ["Poetry", "Art"], "price": {"min": 5, "max": 10}}.',
     )
-    facets: Annotated[list[str], Field(max_length=50)] | None = Field(
-        None, description=f"Fields to count the {FACET_VALUES} commonest values of: category,year."
-    )
-    sort: str | None = Field(None, description="A field; -price descends.")
     match: Literal["any", "all", "best"] = Field(
         "any", description="Which words a hit must have; best is all, if that finds a hit."
     )
-    like: str | None = Field(None, description="In place of q: a doc_id to find the like of.")
-    passages: int = Field(0, ge=0, le=20, description="How many of each hit's sections to add.")
-    record: bool = Field(True, description="False keeps it out of the insights, as while typing.")
-    explain: bool = Field(False, description="Add an explanation to each hit.")
-    rewrite: bool = Field(False, description="Let the configured language model reword q.")
-
-    @field_validator("facets", mode="before")
-    @classmethod
-    def _split(cls, given: Any) -> Any:
-        names = [given] if isinstance(given, str) else given
-        if isinstance(names, list) and all(isinstance(each, str) for each in names):
-            return [name.strip() for each in names for name in each.split(",") if name.strip()]
-        return given
 
     @field_validator("filters", mode="plain", json_schema_input_type=str | dict[str, Any] | None)
     @classmethod
@@ -93,6 +76,44 @@ class Search(Scoring):
             return {field: _bounded(field, value) for field, value in given.items()}
         if not isinstance(given, str | None):
             raise ValueError("give a query, or an object from fields to values")
+        return given
+
+
+class Passages(Matching):
+    q: str = Field(description="A query, as for a search.")
+    k: int = Field(5, ge=0, le=100, description="The most passages to give.")
+
+    def run(self, index: indexer.Index) -> list[indexer.Passage]:
+        return index.passages(
+            self.q,
+            self.k,
+            ranker=self.chosen_ranker(index.ranker),
+            correct=self.correct,
+            syntax=self.syntax,
+            filter=self.filters,
+            match=self.match,
+        )
+
+
+class Search(Matching):
+    k: int = Field(10, ge=0, le=MAX_K, description="Hits on a page.")
+    page: int = Field(1, ge=1, le=MAX_DEPTH, description="Counts from 1.")
+    facets: Annotated[list[str], Field(max_length=50)] | None = Field(
+        None, description=f"Fields to count the {FACET_VALUES} commonest values of: category,year."
+    )
+    sort: str | None = Field(None, description="A field; -price descends.")
+    like: str | None = Field(None, description="In place of q: a doc_id to find the like of.")
+    passages: int = Field(0, ge=0, le=20, description="How many of each hit's sections to add.")
+    record: bool = Field(True, description="False keeps it out of the insights, as while typing.")
+    explain: bool = Field(False, description="Add an explanation to each hit.")
+    rewrite: bool = Field(False, description="Let the configured language model reword q.")
+
+    @field_validator("facets", mode="before")
+    @classmethod
+    def _split(cls, given: Any) -> Any:
+        names = [given] if isinstance(given, str) else given
+        if isinstance(names, list) and all(isinstance(each, str) for each in names):
+            return [name.strip() for each in names for name in each.split(",") if name.strip()]
         return given
 
     def run(self, index: indexer.Index) -> indexer.Results:

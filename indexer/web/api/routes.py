@@ -79,6 +79,29 @@ def _search(site: Site, request: Request, asked: parameters.Search) -> Response:
     return json_response(answer)
 
 
+@searches.get(
+    "/api/passages",
+    response_model=schemas.Passages,
+    openapi_extra=schemas.in_query(parameters.Passages),
+)
+async def passages(request: Request) -> Response:
+    """The best passages across documents, each with its heading and a link to it."""
+    site = site_of(request)
+    asked = parameters.Passages.from_query_string(request.scope["query_string"])
+
+    def find() -> Response:
+        index = site.index(request)
+        found = [
+            each
+            if is_link(each.url)
+            else replace(each, url=site.deep_url(request, index.document(each.doc_id), each.url))
+            for each in asked.run(index)
+        ]
+        return json_response({"query": asked.q, "passages": found})
+
+    return await site.queue.run(request, find)
+
+
 @router.get("/healthz", response_model=schemas.Health)
 @router.head("/healthz", include_in_schema=False)
 async def health(request: Request) -> Response:

@@ -27,6 +27,11 @@ class Passage(BaseModel):
     section_start: int
 
 
+class Passages(BaseModel):
+    query: str
+    passages: list[Passage]
+
+
 class Hit(BaseModel):
     doc_id: str
     score: float
