@@ -39,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--cranfield", action=argparse.BooleanOptionalAction, help="grade 1 is the best, 4 weakest")
     add("--syntax", action="store_true", help="obey operators and quotes in the queries")
     add("--correct", action="store_true", help="put misspelt words right")
+    add("--match", choices=("any", "all", "best"), help="which words a hit needs (default: any)")
     add("--cluster", metavar="ADDRESS", help="search on this Dask scheduler's workers")
 
     group = parser.add_argument_group("instead of comparing rankers")
@@ -69,6 +70,7 @@ def run(args: argparse.Namespace) -> None:
     rankers = [_ranker(each, index) for text in args.ranker for each in _split(text)]
     systems: Systems = [*rankers, *map(evaluation.read_run, args.runs)] or None
     options = {"syntax": args.syntax, "correct": args.correct, "cluster": args.cluster}
+    options |= {"match": args.match} if args.match else {}
     if args.pool:
         depth = 10 if args.depth is None else args.depth
         sheet = evaluation.pool(index, topics, systems, qrels=qrels, depth=depth, **options)

@@ -18,18 +18,9 @@ class Explanation(BaseModel):
     formula: str
 
 
-class Passage(BaseModel):
-    doc_id: str
-    url: str
-    heading: str
-    text: str
-    score: float
-    section_start: int
-
-
 class Passages(BaseModel):
     query: str
-    passages: list[Passage]
+    passages: list[indexer.Passage]
 
 
 class Hit(BaseModel):
@@ -39,7 +30,7 @@ class Hit(BaseModel):
     url: str
     snippet: str
     fields: dict[str, Any]
-    passages: list[Passage] | None = None
+    passages: list[indexer.Passage] | None = None
     explanation: Explanation | None = None
 
 

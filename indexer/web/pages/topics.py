@@ -14,7 +14,7 @@ _QUOTE = re.compile(f"[{QUOTES}]")
 
 
 def topic(query: str, wanted: Mapping[str, Any]) -> str:
-    """The query with its filters, for `indexer eval --syntax --correct` to run as the page did.
+    """The query with its filters, for `indexer eval` to run as the page did.
 
     The filters go first, since only the last word of a query is completed.
     """
