@@ -34,7 +34,7 @@ def test_queries_as_people_type_them():
 
 def test_relevance(tmp_path):
     table = figures(tmp_path, "relevance.py", "--semantic")
-    assert table["default"]["mean"] >= 0.524 and table["semantic"]["mean"] >= 0.562
+    assert table["default"]["mean"] >= 0.524 and table["semantic"]["mean"] >= 0.572
     assert all(table["default"][name] >= score - 0.01 for name, score in table["bm25"].items())
 
 
