@@ -11,7 +11,7 @@ _PUNCTUATION = bytes(
     byte for byte in range(128) if chr(byte) not in string.ascii_letters + string.digits + "_+#\n"
 )
 _OTHER_PUNCTUATION = re.compile(r"[^\w+#\n]+")
-_SUBTITLE = re.compile(r"(?: [—–|·•»-] |: | \().*")
+_SUBTITLE = re.compile(r"(?: [—–|·•»-] |: | \(|[,;] [Oo]r,? ).*")
 _NUMBERING = re.compile(r"^(?:[A-Z][a-z]+ )?(?:[0-9]+|[A-Z])(?:\.[0-9]+)*\.\s+|^[0-9.]+\s+")
 _CALLED = re.compile(r"([^\s(]+)\s?\(")
 _OPTION = re.compile(r"(?<![^\s,|])--?[A-Za-z][\w-]*")

@@ -17,6 +17,7 @@ SIGNALS = ("its words", "words together", "its heading", "its name", "links to i
 
 # Its words: BM25 with k1 = 1, where a word in the heading counts several times.
 B, USUAL_WIDTH, HEADING_FREQ = 0.3, 200, 4
+WIDEST = 2000  # A section of more words is a list of many things, such as all settings.
 # The next two are in units of the weight of all the query's words.
 TOGETHER = 1.0  # approached as the words stand as they were typed, again and again
 HEADING = 1.0  # for a heading of all the query's words and no others
@@ -68,7 +69,7 @@ def score_sections(
     opening = in_heading[edges[edges.searchsorted(some, "right") - 1]]
     term_freqs, in_heading, closeness = term_freqs[some], in_heading[some], closeness[some]
 
-    norms = 1 - B + B * (ends - starts)[some] / USUAL_WIDTH
+    norms = 1 - B + B * np.minimum((ends - starts)[some], WIDEST) / USUAL_WIDTH
     signals[some, 0] = (2 * term_freqs / (term_freqs + norms[:, None]) * query.weights).sum(axis=1)
     signals[some, 1] = TOGETHER * query.coverage(term_freqs) * closeness / (closeness + 2)
     matched = np.count_nonzero(in_heading, axis=1) / np.maximum((body_starts - starts)[some], 1)

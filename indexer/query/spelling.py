@@ -62,7 +62,8 @@ class Speller:
     def is_no_word(self, typed: Typed) -> bool:
         """Whether neither the documents, but for a stray one, nor the language have it."""
         known = dictionary.is_word(self._analyzer.name, typed.word.text.lower())
-        return self._is_rare(typed.form) and not (known or self._is_word(typed.form))
+        absent = self._is_rare(typed.form) or not self._lexicon.count(typed.form)
+        return absent and not (known or self._is_word(typed.form))
 
     def _is_suspect(self, at: int) -> bool:
         typed = self._sentence.words[at]

@@ -7,9 +7,11 @@ import numpy as np
 from indexer.engine.engine import Engine
 from indexer.query.tree import Filtered, Or
 from indexer.rank.stage import Candidates, Context, Stage
+from indexer.scoring.ranker import DocNorm
 
 NOMINEES = 20
 PART_SHARE = 0.3  # for having the query's words within a field's labels, as a surname is
+ALONE_SHARE = 0.5  # for having few other labels in that field: a novel before an anthology
 
 
 class Labels(Stage):
@@ -29,7 +31,11 @@ class Labels(Stage):
         for label, weight in context.reader.labels:
             holders = engine.matching(engine.compile(label), candidates.doc_nums)
             has = np.isin(candidates.doc_nums, holders)
-            shares = np.maximum(shares, weight * _importance(label.field, engine) * has)
+            offset = engine.norms[DocNorm(label.field, if_zero=1)]
+            lengths = engine.norms.array[offset + candidates.doc_nums].astype(np.float64)
+            alone = lengths[has].min(initial=lengths.max()) / lengths
+            share = (1 - ALONE_SHARE + ALONE_SHARE * alone) * has
+            shares = np.maximum(shares, weight * _importance(label.field, engine) * share)
         words = context.reader.occurrences
         if all(map(context.reader.in_labels, context.reader.readings[-1].words)) and words.terms:
             program = context.program

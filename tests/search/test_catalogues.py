@@ -107,3 +107,23 @@ def test_what_the_text_repeats_is_searched_once():
     assert scores["once"] == scores["twice"]
     assert sorted(ids(index.search('description:"ninety days"'))) == ["teaser", "twice"]
     assert ids(index.search("sailor")) == ["teaser"]
+
+
+def test_an_authors_own_book_comes_before_an_anthology(index):
+    shelf = index.copy()
+    writers = ["Al Poe", "Bo Ray", "Stephen King"]
+    shelf.add({"doc_id": "tales", "title": "Tales", "writer": writers, "text": "By Stephen King."})
+    assert ids(shelf.search("stephen king"))[2] == "tales"
+
+
+def test_a_title_may_have_a_second_one_after_or(index):
+    shelf = index.copy()
+    shelf.add({"doc_id": "moby", "title": "The Whale, or A Long Chase at Sea", "text": "Ahab."})
+    shelf.add({"doc_id": "songs", "title": "Whale Songs", "text": "Ahab."})
+    assert ids(shelf.search("whale")) == ["moby", "songs"]
+
+
+def test_a_slip_that_shares_a_common_stem_is_corrected():
+    books = [{"title": f"Harry Potter {n}"} for n in range(9)]
+    books += [{"title": f"Mata Hari {n}"} for n in range(4)]
+    assert indexer.build(books).search("hary poter").corrected == "harry potter"
