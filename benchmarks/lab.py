@@ -8,6 +8,7 @@ that the figures are the index's own and not a model's.
 
 import argparse
 import asyncio
+import gc
 import random
 import tempfile
 import time
@@ -44,6 +45,7 @@ def hashed(texts):
 
 
 def seconds(job, *arguments, **options):
+    gc.collect()  # A full collection takes longer than some jobs, and falls on any of them.
     start = time.perf_counter()
     job(*arguments, **options)
     return time.perf_counter() - start
