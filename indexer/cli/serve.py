@@ -3,12 +3,14 @@
 import argparse
 import os
 import socket
+import sys
 
 from indexer.cli import common
 from indexer.display import printable
 from indexer.errors import OptionError, require_extra
 
 TOKEN_VARIABLE = "INDEXER_TOKEN"
+USUAL_WORKERS = 4  # at most: each keeps its own tables of a commit that came after the start
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--watch", action="store_true", help="index new crawl output as it arrives")
     add("--playground", action="store_true", help="keep each visitor's uploads private, in memory")
     add("--read-only", action="store_true", help="let no request change the index")
+    add("--workers", type=int, metavar="N", help=f"default: one a core, up to {USUAL_WORKERS}")
     add("--insights", action="store_true", help="keep what is searched for and opened")
     add("--base-path", default="", metavar="PATH", help="serve under this path, as in /search")
     add("--title", default="bookcrawler", metavar="NAME", help="the site's name on the pages")
@@ -49,6 +52,7 @@ def run(args: argparse.Namespace) -> None:
     require_extra("web", "fastapi", "jinja2", "python_multipart", "uvicorn")
     from indexer.web import Access, Brand, create_app, server
     from indexer.web.common.access import is_loopback
+    from indexer.web.common.commits import settings
 
     token = None if args.read_only else os.environ.get(TOKEN_VARIABLE, "").strip()
     if token and not (token.isascii() and token.isprintable()):
@@ -74,6 +78,7 @@ def run(args: argparse.Namespace) -> None:
         )
 
         live = app.state.site.live
+        listeners = _share(listener, _count_workers(args, bool(settings(live.index).model)))
         if not live.exists:
             common.warn(f"There is no index at {args.index} yet. It is served once it is built.")
         if not (access.trust_local or token or args.read_only or args.playground):
@@ -81,7 +86,33 @@ def run(args: argparse.Namespace) -> None:
         url = f"http://{f'[{address}]' if ':' in address else address}:{port}{app.state.base_path}/"
         documents = common.count(len(live.index), "document")
         print(printable(f"Serving {documents} at {url} (Ctrl-C stops it)"), flush=True)
-        server.run(app, listener)
+        server.run(app, listeners)
+
+
+def _count_workers(args: argparse.Namespace, has_model: bool) -> int:
+    """Visitors' uploads, the state of a watch and a model's threads each live in one process."""
+    if args.workers is not None and not 1 <= args.workers <= 256:
+        raise OptionError(f"--workers is a number from 1 to 256, not {args.workers}.")
+    if sys.platform == "linux" and not (args.playground or args.watch or has_model):
+        return args.workers or min(len(os.sched_getaffinity(0)), USUAL_WORKERS)
+    if (args.workers or 1) > 1:
+        raise OptionError(
+            "Several workers need Linux, and go with none of --watch, --playground and an index "
+            "that has vectors. Leave out --workers."
+        )
+    return 1
+
+
+def _share(listener: socket.socket, workers: int) -> list[socket.socket]:
+    """Linux spreads connections over sockets that share a port. `listener` showed it to be free."""
+    if workers == 1:
+        return [listener]
+    address, family = listener.getsockname(), listener.family
+    listener.close()
+    return [
+        socket.create_server(address, family=family, backlog=2048, reuse_port=True)
+        for _ in range(workers)
+    ]
 
 
 def _listen(host: str, port: int) -> socket.socket:

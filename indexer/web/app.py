@@ -15,6 +15,7 @@ from indexer.web.api import routes as api
 from indexer.web.common import failures
 from indexer.web.common.access import Access
 from indexer.web.common.brand import Brand
+from indexer.web.common.consistency import ReadYourWrites
 from indexer.web.common.guard import STATIC, Guard
 from indexer.web.common.insights import Insights
 from indexer.web.common.live import LiveIndex
@@ -68,6 +69,7 @@ def create_app(
     )
     app.state.base_path = base_path
     app.mount(STATIC.rstrip("/"), StaticFiles(directory=Path(__file__).parent / "static"))
+    app.add_middleware(ReadYourWrites, live=live)
     if access.origins:
         app.add_middleware(
             CORSMiddleware,

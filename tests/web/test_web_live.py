@@ -1,5 +1,6 @@
 """The server follows the index on disk."""
 
+import json
 import os
 import re
 import shutil
@@ -120,6 +121,28 @@ def test_the_command_binds_to_loopback(folder):
 def test_bound_anywhere_else_the_command_is_read_only(folder):
     with command(folder, "--host=0.0.0.0") as (_, port), pytest.raises(HTTPError, match="403"):
         delete(port)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="several workers need Linux")
+def test_workers_share_changes_and_timings_and_leave_the_port_free(folder, capsys):
+    with command(folder, "--workers=3") as (_, port):
+
+        def get(path):  # on a new connection, which any worker may take
+            with urlopen(f"http://127.0.0.1:{port}{path}", timeout=20) as answer:
+                return json.load(answer)
+
+        assert {get("/api/search?q=whale")["total"] for _ in range(20)} == {3}
+        delete(port).close()
+        assert {get("/api/search?q=whale")["total"] for _ in range(20)} == {2}
+        assert get("/api/stats")["latency_ms"]["searches"] == 40
+        assert main(["serve", f"--index={folder}", f"--port={port}"]) == 1
+        assert "--port" in capsys.readouterr().err
+    socket.create_server(("127.0.0.1", int(port))).close()
+
+
+def test_a_playground_has_one_worker(folder, capsys):
+    assert main(["serve", f"--index={folder}", "--port=0", "--playground", "--workers=2"]) == 1
+    assert "--workers" in capsys.readouterr().err
 
 
 def test_a_port_in_use(folder, capsys):

@@ -1,8 +1,9 @@
 """Remember how long the latest searches took."""
 
 import math
+import mmap
 from bisect import bisect_left
-from collections import Counter, deque
+from collections import Counter
 from dataclasses import dataclass
 
 KEPT = 1000
@@ -20,14 +21,20 @@ class Latency:
 
 
 class Latencies:
+    """A ring in memory that forked processes share. Of two that record at once, one may be lost."""
+
     def __init__(self) -> None:
-        self._milliseconds: deque[float] = deque(maxlen=KEPT)
+        self._count = memoryview(mmap.mmap(-1, 8)).cast("q")
+        self._milliseconds = memoryview(mmap.mmap(-1, 8 * KEPT)).cast("d")
 
     def record(self, seconds: float) -> None:
-        self._milliseconds.append(1000 * seconds)
+        count = self._count[0]
+        self._milliseconds[count % KEPT] = 1000 * seconds
+        self._count[0] = count + 1
 
     def recent(self) -> list[float]:
-        return list(self._milliseconds)
+        count = self._count[0]
+        return [self._milliseconds[at % KEPT] for at in range(max(0, count - KEPT), count)]
 
     def summary(self) -> Latency:
         times = sorted(self.recent())

@@ -2,6 +2,8 @@
 
 import copy
 import logging
+import mmap
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -18,6 +20,7 @@ from indexer.web.common import commits
 
 REFRESH_SECONDS = 0.2
 WATCH_SECONDS = 2.0
+HEED_SECONDS = 1.0
 
 T = TypeVar("T")
 log = logging.getLogger("indexer")
@@ -41,6 +44,8 @@ class LiveIndex:
         self._crawl = self.path.parent / "documents"
         self._watching, self._troubles = False, dict[str, str]()  # by the chore's name
         self._lock = threading.RLock()
+        # Forked processes share this memory, in which each change leaves a new random token.
+        self._last_change, self._heeded = mmap.mmap(-1, 8), bytes(8)
         self._report_once = cache(log_skipped)  # What is skipped is tried again in every round.
         try:
             self.index = indexer.open(self.path)
@@ -65,7 +70,24 @@ class LiveIndex:
                 draft = indexer.build([], self.path)
             outcome = work(draft)
             self._serve(draft)
+            self._last_change[:] = os.urandom(8)
             return outcome
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether a request, perhaps to another process, has made a change since `heed`."""
+        return self._last_change[:] != self._heeded
+
+    def heed(self) -> None:
+        """Serve that change, unless a long one is under way here, which will include it."""
+        token = self._last_change[:]
+        if self._lock.acquire(timeout=HEED_SECONDS):
+            try:
+                with suppress(indexer.IndexerError, OSError):  # The chore reports it.
+                    self.refresh()
+            finally:
+                self._lock.release()
+        self._heeded = token
 
     def refresh(self) -> None:
         # While an index is deleted and built again, its last commit goes on being served.
