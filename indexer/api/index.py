@@ -175,6 +175,12 @@ class Index(Inspection):
         """
         warm_up(self._searcher)
 
+    def __copy__(self) -> "Index":
+        """Another handle on this commit, as warm. `__reduce__` would have it opened again."""
+        twin = object.__new__(Index)
+        vars(twin).update(vars(self), _writing=threading.Lock(), _switching=threading.Lock())
+        return twin
+
     def __reduce__(self) -> tuple[Any, ...]:
         """An index on disk is pickled as its path, and opens at its latest commit."""
         if self._folder is None:

@@ -44,6 +44,14 @@ def test_an_index_that_was_handed_out_does_not_change(folder):
     assert ("moby" in before, "moby" in live.index) == (True, False)
 
 
+def test_looking_for_a_commit_keeps_what_is_warm(folder):
+    live = LiveIndex(folder)
+    searcher = live.index._searcher
+    live.refresh()
+    live.catch_up()
+    assert live.index._searcher is searcher
+
+
 def test_snippets_of_a_long_document_are_kept_off_the_event_loop(folder):
     live = LiveIndex(folder)
     assert live.is_quick

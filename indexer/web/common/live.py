@@ -20,7 +20,6 @@ from indexer.web.common import commits
 
 REFRESH_SECONDS = 0.2
 WATCH_SECONDS = 2.0
-HEED_SECONDS = 1.0
 
 T = TypeVar("T")
 log = logging.getLogger("indexer")
@@ -43,7 +42,7 @@ class LiveIndex:
         self.path = path.expanduser().absolute()
         self._crawl = self.path.parent / "documents"
         self._watching, self._troubles = False, dict[str, str]()  # by the chore's name
-        self._lock = threading.RLock()
+        self._changing, self._switching = threading.Lock(), threading.Lock()
         # Forked processes share this memory, in which each change leaves a new random token.
         self._last_change, self._heeded = mmap.mmap(-1, 8), bytes(8)
         self._report_once = cache(log_skipped)  # What is skipped is tried again in every round.
@@ -60,7 +59,7 @@ class LiveIndex:
 
     def change(self, work: Callable[[indexer.Index], T], create: bool = False) -> T:
         """Do `work` on the latest commit, and serve the outcome before returning."""
-        with self._lock:
+        with self._changing:
             try:
                 draft = self._latest()
             except indexer.NoIndexError:
@@ -68,10 +67,11 @@ class LiveIndex:
                 if self.exists or not create:
                     raise
                 draft = indexer.build([], self.path)
-            outcome = work(draft)
-            self._serve(draft)
+            before, outcome = draft.commit_id, work(draft)
+        self.refresh()
+        if draft.commit_id != before:
             self._last_change[:] = os.urandom(8)
-            return outcome
+        return outcome
 
     @property
     def is_behind(self) -> bool:
@@ -79,20 +79,19 @@ class LiveIndex:
         return self._last_change[:] != self._heeded
 
     def heed(self) -> None:
-        """Serve that change, unless a long one is under way here, which will include it."""
         token = self._last_change[:]
-        if self._lock.acquire(timeout=HEED_SECONDS):
-            try:
-                with suppress(indexer.IndexerError, OSError):  # The chore reports it.
-                    self.refresh()
-            finally:
-                self._lock.release()
+        with suppress(indexer.IndexerError, OSError):  # The chore reports it.
+            self.refresh()
         self._heeded = token
 
     def refresh(self) -> None:
         # While an index is deleted and built again, its last commit goes on being served.
-        with self._lock, suppress(indexer.NoIndexError):
-            self._serve(self._latest())
+        with self._switching, suppress(indexer.NoIndexError):
+            latest = self._latest()
+            if latest.commit_id != self.index.commit_id:
+                latest.warm_up()
+                self.is_quick = commits.is_quick(latest)
+            self.index = latest
 
     def catch_up(self) -> None:
         """Index what is new in the sources: the index's own, or else the crawl beside it."""
@@ -120,12 +119,6 @@ class LiveIndex:
         draft = copy.copy(self.index)
         draft.refresh()
         return draft
-
-    def _serve(self, index: indexer.Index) -> None:
-        if index.commit_id != self.index.commit_id:
-            index.warm_up()
-            self.is_quick = commits.is_quick(index)
-        self.index = index
 
     @contextmanager
     def following(self, watch: bool) -> Iterator[None]:
