@@ -112,10 +112,10 @@ class Binder:
     def _bind(self, parts: Sequence[Query], parent: int, loose: bool) -> bool:
         """`loose` is for bare words, where any part of a compound will do."""
         found, seen = False, self._seen if self._scoring else None
-        for part in parts:
+        for at, part in enumerate(parts):
             if seen is not None and type(part) in _TEXT:
-                if part in seen:
-                    found |= self._unscored(part, parent, loose)
+                if part in seen:  # If it was in this very group, it does not change what matches.
+                    found |= part not in parts[:at] and self._unscored(part, parent, loose)
                     continue
                 seen.add(part)
             if type(part) is not tree.Word:

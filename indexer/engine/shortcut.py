@@ -54,9 +54,8 @@ class Shortcut:
             return None
         number, norms, formula = prepared
         op = PHRASE if form == "phrase" else ALL if form == "all" and len(words) > 1 else ANY
-        if op != PHRASE and len(set(words)) < len(words):
-            return None
-        terms = list(map(self._term_of, map(str.lower, words)))
+        distinct = dict.fromkeys(words) if syntax and op != PHRASE else words
+        terms = list(map(self._term_of, map(str.lower, distinct)))
         scored = [term for term in terms if term[0] != STOP_MARK]
         if not scored or (self._has_synonyms and self._has_synonyms(terms)):
             return None
