@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Iterable
-from itertools import chain, pairwise, starmap
 
 # C0 and C1 controls, line separators, direction overrides, and halves of surrogate pairs.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -18,17 +17,19 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(" ", text)
 
 
-def pieces(text: str, spans: Iterable[tuple[int, int]]) -> list[str]:
-    """What lies between the spans, and within them, by turns."""
-    cuts = pairwise((0, *chain.from_iterable(spans), None))
-    return list(map(text.__getitem__, starmap(slice, cuts)))
+def marked(text: str, spans: Iterable[tuple[int, int]], opening: str, closing: str) -> str:
+    pieces: list[str] = []
+    at = 0
+    for start, end in spans:
+        pieces += (text[at:start], opening, text[start:end], closing)
+        at = end
+    return "".join(pieces) + text[at:]
 
 
-def marked(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    """As HTML, which has no use for a NUL. So that can hold the place of each tag."""
-    escaped = html.escape("\0".join(pieces(text.replace("\0", " "), spans))).split("\0")
-    escaped[1::2] = map("<mark>{}</mark>".format, escaped[1::2])
-    return "".join(escaped)
+def marked_html(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """Two control characters, which HTML has no use for, hold the places of the tags."""
+    escaped = html.escape(marked(text.replace("\0", " ").replace("\1", " "), spans, "\0", "\1"))
+    return escaped.replace("\0", "<mark>").replace("\1", "</mark>")
 
 
 def is_link(url: str) -> bool:

@@ -7,7 +7,7 @@ import textwrap
 
 import indexer
 from indexer.cli import common
-from indexer.display import pieces, printable
+from indexer.display import marked, printable
 
 BOLD, DIM, MARK, PLAIN = "\x1b[1m", "\x1b[2m", "\x1b[1;33m", "\x1b[0m"
 FACET_VALUES = 10
@@ -109,9 +109,7 @@ def _show(results: indexer.Results, explain: bool) -> None:
         if hit.url:
             print(f"     {dim}{printable(hit.url)}{plain}")
         if hit.snippet:
-            parts = pieces(printable(hit.snippet), hit.highlights)
-            parts[1::2] = (match.join(marks) for match in parts[1::2])
-            print(f"     {''.join(parts)}")
+            print(f"     {marked(printable(hit.snippet), hit.highlights, *marks)}")
         elif fields := hit.to_dict()["fields"]:  # such as a table's row with no text
             row = ", ".join(f"{name}: {value}" for name, value in fields.items())
             print(f"     {printable(textwrap.shorten(row, 200, placeholder=' …'))}")

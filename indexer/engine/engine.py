@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -46,6 +47,7 @@ class Engine:
         self.cells: FlatArray[str] = FlatArray(lambda field: columns.values(field).cells, np.int32)
         self.norms = FlatArray(partial(doc_norms, snapshot), np.float32)
         self.lexicon = Words(snapshot.segments)
+        self._labels_by_letter: dict[str, dict[tuple[int, int], list[str]]] = {}
         self.links = LinkCounts(snapshot)
         self.pool = ScratchPool(snapshot)
         self.own_field = FieldColumns.of(snapshot, ())
@@ -196,14 +198,24 @@ class Engine:
         return [key in named for key in keys]
 
     def labels_near(self, key: str, edits: int) -> list[str]:
-        """The keys of labels that have the same first letter and are within so many edits."""
+        """The keys of labels within so many edits, that have the same first letter and as many
+        words."""
         from rapidfuzz.distance import OSA
         from rapidfuzz.process import extract
 
-        found = []
-        for field in self.label_fields:
-            values = self.columns.values(field)
-            alike = values.between(key[0], key[0] + "\U0010ffff")
-            if labels := values.distinct[alike.start : alike.stop]:
-                found += extract(key, labels, scorer=OSA.distance, score_cutoff=edits, limit=None)
+        by_shape, spaces = self._labels_by_shape(key[0]), key.count(" ")
+        sizes = range(len(key) - edits, len(key) + edits + 1)
+        labels = list(chain.from_iterable(by_shape.get((spaces, size), ()) for size in sizes))
+        found = extract(key, labels, scorer=OSA.distance, score_cutoff=edits, limit=None)
         return [label for label, *_ in found]
+
+    def _labels_by_shape(self, letter: str) -> dict[tuple[int, int], list[str]]:
+        """Those that start so, by their numbers of spaces and of characters."""
+        if letter not in self._labels_by_letter:
+            by_shape: dict[tuple[int, int], list[str]] = {}
+            for values in map(self.columns.values, self.label_fields):
+                alike = values.between(letter, letter + "\U0010ffff")
+                for label in values.distinct[alike.start : alike.stop]:
+                    by_shape.setdefault((label.count(" "), len(label)), []).append(label)
+            self._labels_by_letter[letter] = by_shape
+        return self._labels_by_letter[letter]

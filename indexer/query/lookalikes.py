@@ -34,7 +34,6 @@ def _like_a_label(sentence: Sentence) -> dict[int, str]:
     text = " ".join(typed)
     if len(text) < SHORTEST_NAME or not (labels := collection.labels_near(text, NAME_EDITS)):
         return {}
-    labels = [label for label in labels if label.count(" ") == text.count(" ")]
     if text in labels or collection.are_names([text])[0]:
         return {}
     own, *counts = collection.phrase_counts([text, *labels])

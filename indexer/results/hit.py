@@ -3,7 +3,7 @@
 import html
 from typing import Any
 
-from indexer.display import NO_MATH, is_link, marked
+from indexer.display import NO_MATH, is_link, marked_html
 from indexer.results.explanation import Explanation
 from indexer.results.passage import Passage, deep_link
 from indexer.results.source import Document, Recording, Source
@@ -83,11 +83,11 @@ class Hit:
     def snippet_html(self) -> str:
         """Escaped, with matches in <mark>."""
         snippet = self._source.snippet(self._doc_num)
-        return marked(snippet.text, snippet.highlights)
+        return marked_html(snippet.text, snippet.highlights)
 
     @property
     def title_html(self) -> str:
-        return marked(self.title, self._source.title_highlights(self._doc_num))
+        return marked_html(self.title, self._source.title_highlights(self._doc_num))
 
     @property
     def field_scores(self) -> dict[str, float]:

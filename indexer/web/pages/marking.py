@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 import indexer
 from indexer.analysis import fold
-from indexer.display import marked
+from indexer.display import marked_html
 from indexer.query import tree
 from indexer.query.lexer import check_length
 from indexer.query.parser import parse
@@ -31,4 +31,4 @@ class Marker:
                 overlaps = spans and token.start < spans[-1][1]
                 start, end = spans.pop() if overlaps else (token.start, token.end)
                 spans.append((start, max(end, token.end)))
-        return Markup(marked(text, spans))
+        return Markup(marked_html(text, spans))
