@@ -199,7 +199,10 @@ class Engine:
 
     def labels_near(self, key: str, edits: int) -> list[str]:
         """The keys of labels within so many edits, that have the same first letter and as many
-        words."""
+        words, of which one at least is in some label."""
+        terms = self.analyzer.part_terms(key)
+        if not any(any(self.doc_freqs(terms, field)) for field in self.label_fields):
+            return []
         from rapidfuzz.distance import OSA
         from rapidfuzz.process import extract
 

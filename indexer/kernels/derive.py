@@ -19,7 +19,6 @@ from indexer.kernels.program import (
     Scratch,
     after,
     field_of,
-    num_postings,
     stored_extent,
 )
 from indexer.kernels.runtime import Buffer, helper, kernel
@@ -122,7 +121,7 @@ def _find_phrase(
     return size
 
 
-@kernel(steps=lambda segment, nodes, columns, lists, *_: 3 * num_postings(lists.table))
+@kernel(steps=lambda segment, nodes, columns, lists, *_: 30 * len(lists.derived) + len(lists.table))
 def derive_lists(
     segment: SegmentView,
     nodes: Buffer,

@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import repeat
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +36,6 @@ MAX_LINE_BYTES = 256 * 2**20
 _HEAD_BYTES = 4096
 _RUN = 128  # lines checked together: an odd one slows only its own run
 _BOM = b"\xef\xbb\xbf"
-_TEXT_FIELDS = frozenset(("doc_id", "url", "title", "text", "fetched_at"))
 _CRAWL_FILE = re.compile(r"\d{8}T\d{12}Z-[0-9a-f]{6}\.jsonl")  # as bookcrawler.run names one
 
 
@@ -214,7 +213,7 @@ def _parse(line: bytes) -> tuple[Any, bool]:
 
 
 def _shallow(records: list[Any], lines: list[bytes]) -> bool:
-    if set().union(*records) <= _TEXT_FIELDS:
+    if {dict, list}.isdisjoint(map(type, chain.from_iterable(map(dict.values, records)))):
         return True
     try:
         for record, line in zip(records, lines, strict=True):
