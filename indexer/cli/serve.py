@@ -57,36 +57,36 @@ def run(args: argparse.Namespace) -> None:
     token = None if args.read_only else os.environ.get(TOKEN_VARIABLE, "").strip()
     if token and not (token.isascii() and token.isprintable()):
         raise OptionError(f"{TOKEN_VARIABLE} goes in an HTTP header, so keep it to ASCII.")
-    with _listen(args.host, args.port) as listener:
-        address, port = listener.getsockname()[:2]
-        local = is_loopback(address)
-        names = [] if ":" in args.host or not args.host else [args.host]
-        access = Access(
-            trust_local=local and not args.read_only,
-            token=token,
-            origins=args.allow_origin,
-            hosts=[*args.allow_host, *names, *([] if local else [socket.gethostname()])],
-        )
-        app = create_app(
-            args.index,
-            access,
-            watch=args.watch,
-            playground=args.playground,
-            insights=args.insights,
-            base_path=args.base_path,
-            brand=Brand(args.title, args.logo, args.color),
-        )
+    with _listen(args.host, args.port) as trial:  # A client is refused until the index is ready.
+        address, port = trial.getsockname()[:2]
+    local = is_loopback(address)
+    names = [] if ":" in args.host or not args.host else [args.host]
+    access = Access(
+        trust_local=local and not args.read_only,
+        token=token,
+        origins=args.allow_origin,
+        hosts=[*args.allow_host, *names, *([] if local else [socket.gethostname()])],
+    )
+    app = create_app(
+        args.index,
+        access,
+        watch=args.watch,
+        playground=args.playground,
+        insights=args.insights,
+        base_path=args.base_path,
+        brand=Brand(args.title, args.logo, args.color),
+    )
 
-        live = app.state.site.live
-        listeners = _share(listener, _count_workers(args, bool(settings(live.index).model)))
-        if not live.exists:
-            common.warn(f"There is no index at {args.index} yet. It is served once it is built.")
-        if not (access.trust_local or token or args.read_only or args.playground):
-            common.warn(f"Other machines can reach this, so it is read-only: no {TOKEN_VARIABLE}.")
-        url = f"http://{f'[{address}]' if ':' in address else address}:{port}{app.state.base_path}/"
-        documents = common.count(len(live.index), "document")
-        print(printable(f"Serving {documents} at {url} (Ctrl-C stops it)"), flush=True)
-        server.run(app, listeners)
+    live = app.state.site.live
+    listeners = _listeners(address, port, _count_workers(args, bool(settings(live.index).model)))
+    if not live.exists:
+        common.warn(f"There is no index at {args.index} yet. It is served once it is built.")
+    if not (access.trust_local or token or args.read_only or args.playground):
+        common.warn(f"Other machines can reach this, so it is read-only: no {TOKEN_VARIABLE}.")
+    url = f"http://{f'[{address}]' if ':' in address else address}:{port}{app.state.base_path}/"
+    documents = common.count(len(live.index), "document")
+    print(printable(f"Serving {documents} at {url} (Ctrl-C stops it)"), flush=True)
+    server.run(app, listeners)
 
 
 def _count_workers(args: argparse.Namespace, has_model: bool) -> int:
@@ -103,24 +103,22 @@ def _count_workers(args: argparse.Namespace, has_model: bool) -> int:
     return 1
 
 
-def _share(listener: socket.socket, workers: int) -> list[socket.socket]:
-    """Linux spreads connections over sockets that share a port. `listener` showed it to be free."""
+def _listeners(address: str, port: int, workers: int) -> list[socket.socket]:
+    """Linux spreads connections over sockets that share a port."""
+    alone = _listen(address, port)
     if workers == 1:
-        return [listener]
-    address, family = listener.getsockname(), listener.family
-    listener.close()
-    return [
-        socket.create_server(address, family=family, backlog=2048, reuse_port=True)
-        for _ in range(workers)
-    ]
+        return [alone]
+    alone.close()  # It has shown that no other server shares the port.
+    return [_listen(address, port, shared=True) for _ in range(workers)]
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def _listen(host: str, port: int, shared: bool = False) -> socket.socket:
     if not 0 <= port < 2**16:
         raise OptionError(f"A port is a number up to 65535, not {port}.")
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host.strip("[]"), port), family=family, backlog=2048)
+        address = host.strip("[]"), port
+        return socket.create_server(address, family=family, backlog=2048, reuse_port=shared)
     except (OSError, TypeError) as error:
         reason = str(getattr(error, "strerror", error)).partition(" (")[0]
         raise OptionError(

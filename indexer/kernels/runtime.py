@@ -64,7 +64,7 @@ class Kernel:
         global _compiling
         if _compiling is None:
             seconds = _interpreted_seconds + self._steps(*args) * SECONDS_PER_STEP
-            if seconds > PATIENCE_IF_CACHED and (seconds > PATIENCE_IF_NOT or self._is_cached()):
+            if seconds > PATIENCE_IF_CACHED and (seconds > PATIENCE_IF_NOT or self.is_cached()):
                 _compiling = True
         return bool(_compiling)
 
@@ -75,7 +75,7 @@ class Kernel:
         _interpreted_seconds += time.perf_counter() - start
         return result
 
-    def _is_cached(self) -> bool:
+    def is_cached(self) -> bool:
         return any(_cache_folder().glob(f"*/*.{self._function.__name__}-*.nbi"))
 
     def _compile(self) -> Any:

@@ -4,6 +4,7 @@ import re
 
 from indexer.analysis import dictionary
 from indexer.kernels.runtime import use_compiled
+from indexer.kernels.searching import search_segment
 from indexer.search.request import Request
 from indexer.search.searcher import Searcher
 
@@ -12,7 +13,8 @@ WORTH_COMPILING = 100_000  # tokens
 
 def warm_up(searcher: Searcher) -> None:
     snapshot, engine = searcher.snapshot, searcher.engine
-    if snapshot.num_docs * snapshot.mean_lengths[None] > WORTH_COMPILING:
+    size = snapshot.num_docs * snapshot.mean_lengths[None]
+    if size > WORTH_COMPILING or (size and search_segment.is_cached()):
         use_compiled(True)
     for file in snapshot.commit.files:
         file.verify_all()
