@@ -8,6 +8,7 @@ but cannot describe itself, so snippets and explanations get theirs the long way
 import re
 from array import array
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from indexer.analysis import STOP_MARK
@@ -35,28 +36,29 @@ class _Shape(NamedTuple):
     numbers: "array[float]"  # with no weights yet
 
 
+def _shape(engine: Engine, ranker: BM25, key: tuple[str | None, str | None, int]) -> _Shape | None:
+    """For a form, a field and a number of terms; None unless the field is one of prose."""
+    form, field, size = key
+    if field is not None and engine.fields().get(field) != "prose":
+        return None
+    snapshot, op = engine.snapshot, _OPS.get(form, ANY)
+    *formula, norm = saturation(field, snapshot.mean_lengths[field], ranker.k1, ranker.b)
+    number = snapshot.field_numbers.get(field, NOWHERE)
+    rows = [0] if op == PHRASE else range(1, size + 1)
+    return _Shape(
+        array("q", (op, 1 + size, number, 0, 0) + (TERM, 1, number, 0, 0) * size),
+        array("q", [each for row in rows for each in (row, engine.norms[norm])]),
+        array("d", [0.0, *formula] * len(rows)),
+    )
+
+
 class Shortcut:
     def __init__(
         self, engine: Engine, ranker: BM25, has_synonyms: Callable[[list[str]], bool] | None
     ) -> None:
-        self._engine, self._ranker, self._has_synonyms = engine, ranker, has_synonyms
+        self._engine, self._has_synonyms = engine, has_synonyms
         self._term_of, self._scale = engine.analyzer.term_of, ranker.k1 + 1
-        self._shapes = Memo(self._shape, 1000)
-
-    def _shape(self, key: tuple[str | None, str | None, int]) -> _Shape | None:
-        """For a form, a field and a number of terms; None unless the field is one of prose."""
-        (form, field, size), engine, ranker = key, self._engine, self._ranker
-        if field is not None and engine.fields().get(field) != "prose":
-            return None
-        snapshot, op = engine.snapshot, _OPS.get(form, ANY)
-        *formula, norm = saturation(field, snapshot.mean_lengths[field], ranker.k1, ranker.b)
-        number = snapshot.field_numbers.get(field, NOWHERE)
-        rows = [0] if op == PHRASE else range(1, size + 1)
-        return _Shape(
-            array("q", (op, 1 + size, number, 0, 0) + (TERM, 1, number, 0, 0) * size),
-            array("q", [each for row in rows for each in (row, engine.norms[norm])]),
-            array("d", [0.0, *formula] * len(rows)),
-        )
+        self._shapes = Memo(partial(_shape, engine, ranker), 1000)
 
     def compile(self, text: str, syntax: bool) -> Program | None:
         """None if the text is of another form."""

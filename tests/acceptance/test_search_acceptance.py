@@ -94,3 +94,7 @@ def test_publications_index_with_no_options():
 def test_a_documentation_folder_links_to_sections():
     [hit] = indexer.build(PYTHON_DOCS).search("os.path.join", 1)
     assert hit.url.endswith("/library/os.path.html#os.path.join")
+
+
+def test_inputs_that_once_went_wrong():
+    subprocess.run([sys.executable, SHARED / "checks/reported.py"], check=True)
