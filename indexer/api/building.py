@@ -23,7 +23,7 @@ from indexer.index.snapshot import Snapshot
 from indexer.index.transaction import Transaction, open_commit, transaction
 from indexer.index.updating.language import declared_analyzer
 from indexer.index.updating.mirroring import Reader, mirror_files, mirror_records, read_locally
-from indexer.ingest import ReadOptions, Report, read_records
+from indexer.ingest import ReadOptions, Reporter, read_records
 from indexer.query import synonyms as thesaurus
 from indexer.schema import Declaration, Field, declare
 from indexer.storage.folder import Folder
@@ -46,13 +46,13 @@ def build(
     stop_words: bool | Iterable[str] | None = None,
     fields: Mapping[str, Declaration] | None = None,
     semantic: bool | PathLike | Encode | Embedding | None = None,
-    synonyms: thesaurus.Source | None = None,
+    synonyms: thesaurus.SynonymSource | None = None,
     popularity: str | bool | None = None,
     format: str | None = None,
     rebuild: bool = False,
     confirm: bool = False,
     cluster: str | None = None,
-    report: Report = log_skipped,
+    report: Reporter = log_skipped,
     **reading: Any,
 ) -> Index:
     """Make the index at `path`, or one in memory, hold the documents of `source`.
@@ -163,7 +163,7 @@ def _analyzer(
 
 
 def _follow_the_language(
-    change: Transaction, stop_words: bool | Iterable[str] | None, report: Report
+    change: Transaction, stop_words: bool | Iterable[str] | None, report: Reporter
 ) -> None:
     if (name := declared_analyzer(change.writer)) and name != change.settings.analyzer["name"]:
         change.change_analyzer(
@@ -175,7 +175,7 @@ def _follow_the_language(
         )
 
 
-def _report_doubtful_dates(commit: Commit, report: Report) -> None:
+def _report_doubtful_dates(commit: Commit, report: Reporter) -> None:
     for field in Columns(Snapshot(commit)).doubtful_dates():
         report(
             f"The field {field} has dates that can be read in two ways, and the day is taken to "

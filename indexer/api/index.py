@@ -22,7 +22,7 @@ from indexer.index.snapshot import Snapshot
 from indexer.index.transaction import Transaction, edits_of, open_commit, transaction
 from indexer.index.updating import editing
 from indexer.index.updating.mirroring import mirror_files
-from indexer.ingest import PassedOver, ReadOptions, Report, find_files, read_records
+from indexer.ingest import PassedOver, ReadOptions, Reporter, find_files, read_records
 from indexer.query import synonyms as thesaurus
 from indexer.query.filters import Filter
 from indexer.query.pins import Pins, read_pins
@@ -187,7 +187,7 @@ class Index(Inspection):
             raise pickle.PicklingError("An index in memory cannot be pickled. Build it at a path.")
         return _reopen, (self._folder.location,)
 
-    def add(self, source: Source, *, report: Report = log_skipped, **reading: Any) -> int:
+    def add(self, source: Source, *, report: Reporter = log_skipped, **reading: Any) -> int:
         """Add or replace documents, and return how many. They stay until a source has newer."""
         options, (paths, records) = ReadOptions(**reading), paths_or_records(source)
         if paths:
@@ -229,7 +229,7 @@ class Index(Inspection):
             for edit in edits_of(commit, self._folder).values()
         ]
 
-    def undo(self, doc_ids: DocIds, *, report: Report = log_skipped) -> int:
+    def undo(self, doc_ids: DocIds, *, report: Reporter = log_skipped) -> int:
         """Forget the edits of these documents, and return how many there were.
 
         Each is then as the sources have it, and the index has caught up with those.
@@ -238,7 +238,7 @@ class Index(Inspection):
         return self._change(lambda change: editing.undo(change, given, report))
 
     def update(
-        self, *, rebuild: bool = False, confirm: bool = False, report: Report = log_skipped
+        self, *, rebuild: bool = False, confirm: bool = False, report: Reporter = log_skipped
     ) -> bool:
         """Catch up with the files that the index was built from. Returns whether it changed."""
 
@@ -266,7 +266,7 @@ class Index(Inspection):
         self,
         *,
         ranker: str | Ranker | None = None,
-        synonyms: thesaurus.Source | None = None,
+        synonyms: thesaurus.SynonymSource | None = None,
         popularity: str | bool | None = None,
         pins: Pins | None = None,
     ) -> None:

@@ -12,10 +12,10 @@ from indexer.analysis import Analyzer, is_stop
 from indexer.errors import OptionError
 from indexer.index.document_terms import document_terms
 from indexer.index.snapshot import Snapshot
-from indexer.index.vocabulary import count_terms, vocabulary
-from indexer.kernels.dictionary import find_terms
+from indexer.index.term_statistics import count_terms, vocabulary
+from indexer.kernels.term_dictionary import find_terms
 from indexer.rank import Ranker, TfIdf
-from indexer.results.source import shown
+from indexer.results.details import shown
 from indexer.schema import Kind, check_count
 from indexer.scoring.tfidf import IDFS
 from indexer.search.searcher import Searcher

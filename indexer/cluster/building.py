@@ -18,7 +18,7 @@ from indexer.index.commit import Settings
 from indexer.index.sources import Seen
 from indexer.index.updating.mirroring import Reader
 from indexer.index.writer import Writer
-from indexer.ingest import ReadOptions, Report, SourceFile, read_file
+from indexer.ingest import ReadOptions, Reporter, SourceFile, read_file
 from indexer.progress import progress
 from indexer.segment import SegmentBuilder
 from indexer.storage.arrays import Array
@@ -43,7 +43,7 @@ def _read(
     address: str,
     unread: list[tuple[SourceFile, Seen]],
     options: ReadOptions,
-    report: Report,
+    report: Reporter,
     writer: Writer,
 ) -> None:
     if not unread:

@@ -9,7 +9,7 @@ from indexer.errors import QueryError
 from indexer.index.columns import Columns, label_key
 from indexer.index.flat import FlatArray
 from indexer.index.snapshot import Snapshot
-from indexer.index.words import Words
+from indexer.index.surface_forms import SnapshotForms
 from indexer.kernels.program import (
     ALL,
     ANY,
@@ -40,7 +40,7 @@ class Context(Protocol):
     snapshot: Snapshot
     columns: Columns
     cells: FlatArray[str]
-    lexicon: Words
+    surface_forms: SnapshotForms
 
     def count(self, query: Query) -> int: ...
 
@@ -380,7 +380,7 @@ class Binder:
         group = self._open(ALL, parent) if len(words) > 1 else None
         if group is not None:
             self._word(tree.Word(before, field, boost), ALL, False)
-        stems = set(map(self._term_of, self._context.lexicon.stemmed_past(start)))
+        stems = set(map(self._term_of, self._context.surface_forms.stemmed_past(start)))
         number, node = self._field_numbers.get(field, NOWHERE), len(self.texts)
         self._add(UNION, "", number)
         self._add(PREFIX, start, number)

@@ -6,7 +6,7 @@ import numpy as np
 
 from indexer.index.columns import Values
 from indexer.index.leaf import Leaf
-from indexer.kernels.columns import count_values
+from indexer.kernels.collectors import count_values
 from indexer.storage.arrays import Array, concatenate
 
 

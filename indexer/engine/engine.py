@@ -16,8 +16,8 @@ from indexer.index.columns import Columns
 from indexer.index.flat import FlatArray
 from indexer.index.links import LinkCounts
 from indexer.index.snapshot import Snapshot
-from indexer.index.vocabulary import doc_norms
-from indexer.index.words import Words
+from indexer.index.surface_forms import SnapshotForms
+from indexer.index.term_statistics import doc_norms
 from indexer.kernels import topk
 from indexer.kernels.matching import EVERY, TOO_DEEP
 from indexer.kernels.searching import FIRST, LAST, LISTING, UNCOUNTED, search_segment
@@ -46,7 +46,7 @@ class Engine:
         self.columns = columns = Columns(snapshot)
         self.cells: FlatArray[str] = FlatArray(lambda field: columns.values(field).cells, np.int32)
         self.norms = FlatArray(partial(doc_norms, snapshot), np.float32)
-        self.lexicon = Words(snapshot.segments)
+        self.surface_forms = SnapshotForms(snapshot.segments)
         self._labels_by_letter: dict[str, dict[tuple[int, int], list[str]]] = {}
         self.links = LinkCounts(snapshot)
         self.pool = ScratchPool(snapshot)

@@ -15,9 +15,9 @@ from indexer.index.leaf import Leaf
 from indexer.index.snapshot import Snapshot
 from indexer.kernels.clauses import Clauses, blend, read_freqs, term_score
 from indexer.kernels.derive import derive_lists
-from indexer.kernels.dictionary import find_lists
 from indexer.kernels.program import END_LIST, FIRST_LIST, LIST, NOWHERE, OWN, Lists
 from indexer.kernels.statistics import count_occurrences, subtract_dead
+from indexer.kernels.term_dictionary import find_lists
 from indexer.scoring.ranker import Clause, DocNorm, Formula, QueryTerm
 from indexer.storage.arrays import Array
 

@@ -11,13 +11,13 @@ from indexer.engine.program import Program
 from indexer.engine.sections import SectionScores, score_sections
 from indexer.index.columns import label_key
 from indexer.kernels.occurrences import END
-from indexer.query.readings import Reading, readings
 from indexer.query.tree import Label, Query
+from indexer.query.wordings import Wording, wordings
 from indexer.results import snippets
+from indexer.results.details import shown
 from indexer.results.snippets import Snippet
-from indexer.results.source import shown
 from indexer.schema import MAIN_FIELD
-from indexer.segment.columns import PROSE_FROM
+from indexer.segment.column import PROSE_FROM
 from indexer.segment.stored import Document, is_head
 from indexer.storage.arrays import Array
 
@@ -32,7 +32,7 @@ class HitReader:
         self._engine, self._snapshot, self._query = engine, engine.snapshot, query
         self._program, self.occurrences = program, Occurrences(program)
         self._label_terms: set[str] | None = None
-        self._readings: list[Reading] | None = None
+        self._wordings: list[Wording] | None = None
         self._heads: dict[int, Document] = {}
         self._snippets: dict[int, Snippet] = {}
         self.best_sections: dict[int, int] = {}  # by doc_num
@@ -41,10 +41,10 @@ class HitReader:
         ] = {}  # the place in a document of its passage nearest in meaning
 
     @property
-    def readings(self) -> list[Reading]:
-        if self._readings is None:
-            self._readings = readings(self._query)
-        return self._readings
+    def wordings(self) -> list[Wording]:
+        if self._wordings is None:
+            self._wordings = wordings(self._query)
+        return self._wordings
 
     def in_labels(self, word: str) -> bool:
         """Whether some document's labels have the word, or it is a stop word."""
@@ -62,11 +62,11 @@ class HitReader:
 
     @cached_property
     def labels(self) -> list[tuple[Label, float]]:
-        """Those that the whole query is, each with the weight of that reading."""
+        """Those that the whole query is, each with the weight of that wording."""
         engine = self._engine
         keys = [
             (label_key(r.text), r.weight)
-            for r in self.readings
+            for r in self.wordings
             if r.words and all(map(self.in_labels, r.words))
         ]
         return [
@@ -82,7 +82,7 @@ class HitReader:
         return head
 
     def score_sections(self, segment: int, rows: Array) -> SectionScores:
-        return score_sections(self._engine, self.occurrences, self.readings, segment, rows)
+        return score_sections(self._engine, self.occurrences, self.wordings, segment, rows)
 
     def snippet(self, doc_num: int) -> Snippet:
         if (snippet := self._snippets.get(doc_num)) is None:

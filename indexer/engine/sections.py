@@ -8,7 +8,7 @@ import numpy as np
 from indexer.engine.engine import Engine
 from indexer.engine.occurrences import Occurrences
 from indexer.kernels.occurrences import count_in_sections
-from indexer.query.readings import Reading
+from indexer.query.wordings import Wording
 from indexer.scoring.bm25 import idf
 from indexer.segment.sections import Sections
 from indexer.storage.arrays import Array
@@ -46,7 +46,7 @@ class SectionScores(NamedTuple):
 
 
 def score_sections(
-    engine: Engine, query: Occurrences, readings: Sequence[Reading], segment: int, rows: Array
+    engine: Engine, query: Occurrences, wordings: Sequence[Wording], segment: int, rows: Array
 ) -> SectionScores:
     """Of some of a segment's rows. A text that has no sections counts as one."""
     reader = engine.snapshot.segments[segment]
@@ -76,19 +76,19 @@ def score_sections(
     signals[some, 2] = HEADING * query.coverage(in_heading + opening) * np.sqrt(matched.clip(max=1))
     signals[:, 1:3] *= query.total_weight
     signals[table.is_listing[sections], :2] *= LISTING_SHARE
-    signals[:, 3] = NAME * _named(engine, table, readings, query.total_weight)[sections]
+    signals[:, 3] = NAME * _named(engine, table, wordings, query.total_weight)[sections]
     links = engine.links.to_sections[segment][sections]
     signals[:, 4] = LINKS * np.log1p(links) * signals.sum(axis=1)
     return SectionScores(edges, sections, signals, signals.sum(axis=1))
 
 
-def _named(engine: Engine, table: Sections, readings: Sequence[Reading], least: float) -> Array:
+def _named(engine: Engine, table: Sections, wordings: Sequence[Wording], least: float) -> Array:
     """For all of a segment's sections."""
     gains = np.zeros(len(table.positions))
-    for reading in readings:
-        called, is_full, is_exact = table.named(reading.text)
+    for wording in wordings:
+        called, is_full, is_exact = table.named(wording.text)
         if len(called):
-            rarity = idf(engine.num_docs, len(engine.snapshot.with_section(reading.text)))
-            shares = reading.weight * np.where(is_full, 1, SHORT_NAME_SHARE) * (1 + is_exact)
+            rarity = idf(engine.num_docs, len(engine.snapshot.with_section(wording.text)))
+            shares = wording.weight * np.where(is_full, 1, SHORT_NAME_SHARE) * (1 + is_exact)
             np.maximum.at(gains, called, shares * max(least, rarity))
     return gains

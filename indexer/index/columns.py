@@ -11,9 +11,9 @@ import numpy as np
 
 from indexer.analysis import fold
 from indexer.index.snapshot import Snapshot
-from indexer.kernels.columns import NO_VALUE
+from indexer.kernels.collectors import NO_VALUE
 from indexer.schema import KINDS, Kind, resolve_field
-from indexer.segment.columns import DATE, LABEL, NUMBER, PROSE, Column
+from indexer.segment.column import DATE, LABEL, NUMBER, PROSE, Column
 from indexer.storage.arrays import Array, concatenate, frozen
 from indexer.values import period_of, readings_of
 
@@ -28,7 +28,7 @@ class Values:
     """A field's distinct values, numbered in order, and which of them each document has."""
 
     distinct: Sequence[Any]  # ascending: numbers, or the keys of labels
-    cells: Array  # see kernels/columns.py
+    cells: Array  # see kernels/collectors.py
     spellings: Sequence[str] = ()  # of labels
 
     def between(self, low: Any, high: Any, open_ends: Sequence[bool] = (False, False)) -> range:

@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 
 from indexer.analysis import is_stop
 from indexer.index.snapshot import Snapshot
-from indexer.results.source import shown
+from indexer.results.details import shown
+from indexer.segment.doc_values import DocValuesWriter
 from indexer.segment.inverter import COPY
-from indexer.segment.table import DocumentTable
 
 
 def document_terms(snapshot: Snapshot, doc_num: int) -> dict[str, Counter[str]]:
     """How often each term occurs in each field that may be shown, stop words left out."""
-    table = DocumentTable(snapshot.commit.settings.kinds)
+    table = DocValuesWriter(snapshot.commit.settings.kinds)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for field, _, values, flags in table.add([shown(snapshot.document(doc_num))], [0]):
         own = (value for value, flag in zip(values, flags, strict=True) if not flag & COPY)

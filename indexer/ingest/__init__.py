@@ -7,7 +7,7 @@ from indexer.ingest.files.remote import RemotePath
 from indexer.ingest.formats.smart import smart_records
 from indexer.ingest.formats.trec import trec_records
 from indexer.ingest.reading import read_file, read_files, read_records, read_upload
-from indexer.ingest.source import Batch, Document, ReadOptions, Report, SourceFile
+from indexer.ingest.source import Batch, Document, ReadOptions, Reporter, SourceFile
 from indexer.ingest.tables.rows import read_rows
 
 __all__ = [
@@ -17,7 +17,7 @@ __all__ = [
     "PassedOver",
     "ReadOptions",
     "RemotePath",
-    "Report",
+    "Reporter",
     "SourceFile",
     "compact",
     "decode",

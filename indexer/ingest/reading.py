@@ -23,7 +23,7 @@ from indexer.ingest.source import (
     InvalidRecordError,
     Reading,
     ReadOptions,
-    Report,
+    Reporter,
     SourceFile,
     UnreadableError,
     suffix_of,
@@ -34,7 +34,7 @@ _MOST_REPORTS = 5  # of one stray file
 
 
 def read_files(
-    files: Sequence[tuple[SourceFile, int]], options: ReadOptions, report: Report
+    files: Sequence[tuple[SourceFile, int]], options: ReadOptions, report: Reporter
 ) -> Iterator[Iterator[Batch]]:
     """`read_file` for each file and its start, while the pages that follow are being parsed."""
 
@@ -50,7 +50,7 @@ def read_files(
 def read_file(
     file: SourceFile,
     options: ReadOptions,
-    report: Report,
+    report: Reporter,
     start: int = 0,
     parsing: Future[pages.Parsed] | None = None,
 ) -> Iterator[Batch]:
@@ -82,7 +82,7 @@ class Texts(list[tuple[Any, str]]):
 
 
 def read_records(
-    records: Any, options: ReadOptions, report: Report, whole: bool = False
+    records: Any, options: ReadOptions, report: Reporter, whole: bool = False
 ) -> Iterator[Batch]:
     """The documents of a table, an iterable of mappings, one mapping, or those by id.
 
@@ -110,7 +110,7 @@ def read_records(
     return batched(_documents(records, reading, distinct), 0, distinct)
 
 
-def read_upload(name: str, data: bytes, report: Report = lambda _: None) -> Document:
+def read_upload(name: str, data: bytes, report: Reporter = lambda _: None) -> Document:
     """The one document of a file that exists only in memory."""
     with decoding.naming(name):
         kind = sniffing.format_of(name, data[: sniffing.HEAD_BYTES])

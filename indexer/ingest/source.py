@@ -14,7 +14,7 @@ from indexer.schema import address_of
 # JSON-ready. doc_id is a non-empty str; url, title and text are str when present; fetched_at is
 # UTC in ISO 8601; a tombstone has "deleted": True.
 Document = dict[str, Any]
-Report = Callable[[str], None]
+Reporter = Callable[[str], None]
 AnyPath = Path | RemotePath
 
 BATCH_BYTES = 2**18
@@ -151,7 +151,7 @@ class Reading:
 
     name: str
     options: ReadOptions
-    report: Report
+    report: Reporter
     stray: bool = False  # see SourceFile
     address: str = ""  # of a page in a folder, for its links to be resolved against
 

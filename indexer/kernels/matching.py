@@ -6,7 +6,7 @@ scratch memory. So the work follows the shortest list that every match must be i
 """
 
 from indexer.kernels import sets
-from indexer.kernels.columns import keep_between
+from indexer.kernels.collectors import keep_between
 from indexer.kernels.postings import SegmentView
 from indexer.kernels.program import (
     ALL,

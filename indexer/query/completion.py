@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from indexer.analysis import dictionary, is_stop
+from indexer.analysis import is_stop, word_lists
 from indexer.query.sentence import PHRASE_EVIDENCE, SELDOM, Sentence
 
 CONSIDERED = 20  # of the words that start so, the commonest
@@ -31,12 +31,18 @@ class Completion(NamedTuple):
 def completions(sentence: Sentence) -> list[Completion]:
     """Of its last word, the likeliest first."""
     at, collection = len(sentence.words) - 1, sentence.collection
-    typed, lexicon, term_of = sentence.words[at], collection.lexicon, collection.analyzer.term_of
+    typed, surface_forms, term_of = (
+        sentence.words[at],
+        collection.surface_forms,
+        collection.analyzer.term_of,
+    )
     form, in_context = typed.form, sentence.has_neighbours(at)
     if not typed.is_content or form.isdigit() or len(form) < (1 if in_context else 3):
         return []
-    count = lexicon.count(form) if typed.doc_freq else 0
-    counts = lexicon.starting_with(form, TRIED_AS_NAMES if len(sentence.words) > 1 else CONSIDERED)
+    count = surface_forms.count(form) if typed.doc_freq else 0
+    counts = surface_forms.starting_with(
+        form, TRIED_AS_NAMES if len(sentence.words) > 1 else CONSIDERED
+    )
     # A word of letters is finished by letters: "os" is not the start of "os.path".
     starting = [word for word in counts if word != form and word.isalpha() >= form.isalpha()]
     if not starting:
@@ -47,7 +53,7 @@ def completions(sentence: Sentence) -> list[Completion]:
     least = 0.0  # evidence
     words = [word for word in starting[:CONSIDERED] if FAR_LESS * counts[word] >= count]
     words = list(dict.fromkeys(names + [w for w in words if not count or term_of(w) != typed.term]))
-    if words and in_context and (count or dictionary.is_word(collection.analyzer.name, form)):
+    if words and in_context and (count or word_lists.is_word(collection.analyzer.name, form)):
         [own] = sentence.phrase_counts(at, [form]) if count else [0]
         least = PHRASE_EVIDENCE + math.log(1 + 2 * own)
         words = names if own > SELDOM else words
@@ -55,7 +61,7 @@ def completions(sentence: Sentence) -> list[Completion]:
         words = names
     elif count:
         words = [word for word in words if counts[word] > FAR_MORE * count]
-        if words and dictionary.is_word(collection.analyzer.name, form):
+        if words and word_lists.is_word(collection.analyzer.name, form):
             return []
     if not (words := [word for word in words if not is_stop(term_of(word))]):
         return []

@@ -21,7 +21,7 @@ def lookalikes(sentence: Sentence, settled: set[int]) -> dict[int, str]:
     if found := _like_a_label(sentence):
         return found
     rare = min(max(FEWEST, RARE_SHARE * sentence.collection.num_docs), MOST)
-    count = sentence.collection.lexicon.count
+    count = sentence.collection.surface_forms.count
     doubted = (
         at for at, t in enumerate(words) if t.is_content and min(t.doc_freq, count(t.form)) <= rare
     )
@@ -44,19 +44,21 @@ def _like_a_label(sentence: Sentence) -> dict[int, str]:
 
 
 def _fitting(sentence: Sentence, at: int) -> str | None:
-    form, lexicon = sentence.words[at].form, sentence.collection.lexicon
+    form, surface_forms = sentence.words[at].form, sentence.collection.surface_forms
     if not (
         sentence.words[at].word.text.isalpha() and slips.could_be_misspelt(form)
     ) or sentence.making_names(at, [form]):
         return None
-    [own] = sentence.phrase_counts(at, [form]) if lexicon.count(form) else [0]
+    [own] = sentence.phrase_counts(at, [form]) if surface_forms.count(form) else [0]
     if own > SELDOM:
         return None
-    near = sorted(lexicon.neighbours(form, 1), key=lambda word: (-lexicon.count(word), word))
+    near = sorted(
+        surface_forms.neighbours(form, 1), key=lambda word: (-surface_forms.count(word), word)
+    )
     near = near[:CONSIDERED] + [
         f"{form[:cut]} {form[cut:]}"
         for cut in range(2, len(form) - 1)
-        if lexicon.count(form[:cut]) and lexicon.count(form[cut:])
+        if surface_forms.count(form[:cut]) and surface_forms.count(form[cut:])
     ]
     # One document with the two side by side may be chance, unless they make up a name.
     fits = zip(sentence.evidence(at, near, PHRASE_EVIDENCE), near, strict=True) if near else ()
@@ -73,7 +75,7 @@ def joined(sentence: Sentence) -> Iterator[tuple[int, str]]:
             first.is_content
             and second.is_content
             and word.isalpha()
-            and collection.lexicon.count(word)
+            and collection.surface_forms.count(word)
         ):
             [doc_freq] = collection.doc_freqs([collection.analyzer.term_of(word)])
             if doc_freq > collection.phrase_counts([f"{first.form} {second.form}"])[0]:

@@ -20,7 +20,7 @@ def literal_operators(text: str, collection: Collection) -> set[int]:
         else:
             # Some text has a dash before almost any word, so it must go with the command's name.
             option = Term(doubtful[0].lower())
-            if not collection.lexicon.count(option.text):
+            if not collection.surface_forms.count(option.text):
                 continue
             before = [Word(word) for word in text[: doubtful.start()].split() if word[0].isalpha()]
             literal = collection.count(And((option, *before[-1:]))) > 0

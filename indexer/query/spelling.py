@@ -1,11 +1,11 @@
-"""Correct misspelt words from the index's own vocabulary."""
+"""Correct misspelt words from the index's own words."""
 
 import math
 import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from indexer.analysis import Token, dictionary, is_stop
+from indexer.analysis import Token, is_stop, word_lists
 from indexer.analysis.stopwords import FUNCTION_WORDS
 from indexer.analysis.tokenizer import is_unspaced
 from indexer.query.collection import Collection
@@ -39,12 +39,12 @@ class Correction(NamedTuple):
 
 
 class Speller:
-    """A word that the dictionary has, or that `is_word` vouches for, is left alone."""
+    """A word that the language's word list has, or that `is_word` vouches for, is left alone."""
 
     def __init__(self, sentence: Sentence, is_word: Callable[[str], bool]) -> None:
         self._sentence, self._is_word = sentence, is_word
         self._collection = collection = sentence.collection
-        self._analyzer, self._lexicon = collection.analyzer, collection.lexicon
+        self._analyzer, self._surface_forms = collection.analyzer, collection.surface_forms
         self._doc_freqs = {typed.term: typed.doc_freq for typed in sentence.words}
 
     def correct_all(self, but: int | None) -> dict[int, str]:
@@ -61,8 +61,8 @@ class Speller:
 
     def is_no_word(self, typed: Typed) -> bool:
         """Whether neither the documents, but for a stray one, nor the language have it."""
-        known = dictionary.is_word(self._analyzer.name, typed.word.text.lower())
-        absent = self._is_rare(typed.form) or not self._lexicon.count(typed.form)
+        known = word_lists.is_word(self._analyzer.name, typed.word.text.lower())
+        absent = self._is_rare(typed.form) or not self._surface_forms.count(typed.form)
         return absent and not (known or self._is_word(typed.form))
 
     def _is_suspect(self, at: int) -> bool:
@@ -116,7 +116,7 @@ class Speller:
         if not (ranked := self._candidates(word)):
             return None
         # Asked last, so that the word list is loaded only when there is something to change.
-        if any(dictionary.is_word(self._analyzer.name, w) for w in {word, token.text.lower()}):
+        if any(word_lists.is_word(self._analyzer.name, w) for w in {word, token.text.lower()}):
             return None
         if word != self._sentence.words[at].form:
             return ranked[0]
@@ -132,7 +132,7 @@ class Speller:
     def _only_its_stem_occurs(self, word: str) -> bool:
         return (
             len(word) >= TWO_EDITS_FROM
-            and not self._lexicon.count(word)
+            and not self._surface_forms.count(word)
             and self._analyzer.term_of(word) != word
         )
 
@@ -143,13 +143,13 @@ class Speller:
             return []
         reach = 2 if not doc_freq and len(word) >= TWO_EDITS_FROM and word.isalpha() else 1
         ranked = [] if doc_freq else list(self._splits(word))
-        near = self._lexicon.neighbours(word, reach) if could_be_misspelt(word) else {}
+        near = self._surface_forms.neighbours(word, reach) if could_be_misspelt(word) else {}
         terms = list(map(self._analyzer.term_of, near))
         self._doc_freqs.update(zip(terms, self._collection.doc_freqs(terms), strict=True))
         for (candidate, edits), term in zip(near.items(), terms, strict=True):
             slips = common_slips(word, candidate)
             if self._doc_freqs[term] and self._is_credible(word, candidate, edits, slips):
-                score = math.log(self._lexicon.count(candidate)) - cost_of(edits, slips)
+                score = math.log(self._surface_forms.count(candidate)) - cost_of(edits, slips)
                 ranked.append(Correction(score, candidate))
         return sorted(ranked, reverse=True)[:CONSIDERED]
 
@@ -172,7 +172,7 @@ class Speller:
 
     def _splits(self, word: str) -> Iterator[Correction]:
         """Two words run together, if some document has them side by side."""
-        count, term_of = self._lexicon.count, self._analyzer.term_of
+        count, term_of = self._surface_forms.count, self._analyzer.term_of
         if joined := _NAME_AND_NUMBER.fullmatch(word):
             cuts = [" ".join(filter(None, joined.groups()))]
         else:

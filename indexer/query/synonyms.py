@@ -22,14 +22,14 @@ SYNONYM_WEIGHT = 0.7
 WORDNET_SENSES = 2  # Later senses are rare, and their synonyms mislead.
 
 Terms = tuple[str, ...]
-Source = str | os.PathLike[str] | Iterable[Iterable[str]]
+SynonymSource = str | os.PathLike[str] | Iterable[Iterable[str]]
 
 _COMMENT = re.compile(r"^\s*#.*|\s#\s.*")  # C# is a word.
 _SEPARATOR = re.compile("[,;\t，、]")
 _wordnet_lock = threading.Lock()  # NLTK seeks in files that all threads share.
 
 
-def read_synonyms(source: Source) -> list[list[str]] | str:
+def read_synonyms(source: SynonymSource) -> list[list[str]] | str:
     """What the index records. A file has a group on each line, with commas between."""
     if isinstance(source, str) and source == WORDNET:
         require_wordnet()

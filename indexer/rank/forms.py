@@ -24,7 +24,7 @@ class TypedForms(Stage):
 
     def rescore(self, candidates: Candidates, context: Context) -> Candidates:
         reader, term_of = context.reader, context.engine.analyzer.term_of
-        words = _WORD.findall(as_typed(reader.readings[0].text))
+        words = _WORD.findall(as_typed(reader.wordings[0].text))
         typed = {word: term for word in words if not is_stop(term := term_of(fold(word)))}
         if not 0 < len(typed) <= MOST_WORDS or len(candidates.doc_nums) < 2:
             return candidates

@@ -37,7 +37,7 @@ class Labels(Stage):
             share = (1 - ALONE_SHARE + ALONE_SHARE * alone) * has
             shares = np.maximum(shares, weight * _importance(label.field, engine) * share)
         words = context.reader.occurrences
-        if all(map(context.reader.in_labels, context.reader.readings[-1].words)) and words.terms:
+        if all(map(context.reader.in_labels, context.reader.wordings[-1].words)) and words.terms:
             program = context.program
             for field in engine.label_fields:
                 rows = [program.row(term, field) for term in words.terms]

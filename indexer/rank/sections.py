@@ -20,8 +20,8 @@ class Sections(Stage):
 
     def nominate(self, context: Context) -> Iterator[int]:
         """Documents with a section that is called what was typed, unless that is a common name."""
-        for reading in context.reader.readings:
-            named = context.engine.snapshot.with_section(reading.text)
+        for wording in context.reader.wordings:
+            named = context.engine.snapshot.with_section(wording.text)
             yield from named.tolist() if len(named) <= MOST_NOMINEES else ()
 
     def rescore(self, candidates: Candidates, context: Context) -> Candidates:

@@ -16,9 +16,9 @@ from indexer.engine.program import Program
 from indexer.engine.reader import HitReader
 from indexer.kernels.clauses import on_grid
 from indexer.query.tree import Query
+from indexer.results.details import Details
 from indexer.results.explanation import Explanation
 from indexer.results.hit import Hit
-from indexer.results.source import Source
 from indexer.scoring.ranker import Ranker
 from indexer.storage.arrays import Array
 
@@ -31,13 +31,13 @@ class Context(NamedTuple):
     program: Program
     reader: HitReader
     notes: dict[type, Any]  # what a stage has worked out and needs again, by its class
-    source: Source
+    details: Details
     text: str  # the query as it was given
 
     def hits(self, doc_nums: Array, scores: Array) -> list[Hit]:
         """From which to read these documents' fields, snippets and passages."""
         pairs = enumerate(zip(scores.tolist(), doc_nums.tolist(), strict=True), 1)
-        return [Hit(self.source, rank, *pair) for rank, pair in pairs]
+        return [Hit(self.details, rank, *pair) for rank, pair in pairs]
 
 
 class Gain(NamedTuple):

@@ -21,7 +21,7 @@ class _Title(NamedTuple):
 
     named: dict[int, bool]  # by doc_num: whether it is the whole title, and not only its lead
     rest: tuple[str, ...]
-    weight: float  # of the reading
+    weight: float  # of the wording
     accented: list[str]  # those of its words that were typed with accents
 
 
@@ -71,7 +71,7 @@ def _titles(context: Context) -> list[_Title]:
                     if not word.isascii() and as_typed(word) != fold(word)
                 ],
             )
-            for words, weight in context.reader.readings
+            for words, weight in context.reader.wordings
             for run, rest in _splits(words, context)
             if 0 < len(named := titled(name_key("".join(run)), MOST_NAMESAKES)) < MOST_NAMESAKES
         ]

@@ -4,9 +4,9 @@ import html
 from typing import Any
 
 from indexer.display import NO_MATH, is_link, marked_html
+from indexer.results.details import Details, Document, Recording
 from indexer.results.explanation import Explanation
 from indexer.results.passage import Passage, deep_link
-from indexer.results.source import Document, Recording, Source
 
 _LONG = frozenset({"text", "headings", "sections", "outlinks"})  # They grow with the document.
 _NOT_REPEATED = _LONG | {"doc_id", "url", "title"}  # in `to_dict`, which gives these by themselves
@@ -15,10 +15,10 @@ _NOT_REPEATED = _LONG | {"doc_id", "url", "title"}  # in `to_dict`, which gives 
 class Hit:
     """Read-only. `rank` counts from 1, through all pages."""
 
-    __slots__ = ("_doc_num", "_document", "_rank", "_score", "_source")
+    __slots__ = ("_details", "_doc_num", "_document", "_rank", "_score")
 
-    def __init__(self, source: Source, rank: int, score: float, doc_num: int) -> None:
-        self._source = source
+    def __init__(self, details: Details, rank: int, score: float, doc_num: int) -> None:
+        self._details = details
         self._rank = rank
         self._score = score
         self._doc_num = doc_num
@@ -34,71 +34,71 @@ class Hit:
 
     @property
     def doc_id(self) -> str:
-        return self._source.doc_id(self._doc_num)
+        return self._details.doc_id(self._doc_num)
 
     @property
     def fields(self) -> Document:
         """The stored document."""
         if self._document is None:
-            self._document = self._source.document(self._doc_num)
+            self._document = self._details.document(self._doc_num)
         return self._document
 
     @property
     def short_fields(self) -> Document:
         """The stored document without its text, headings, sections and links: quick to read."""
-        head = self._source.head(self._doc_num)
+        head = self._details.head(self._doc_num)
         return {name: value for name, value in head.items() if name not in _LONG}
 
     @property
     def title(self) -> str:
-        return self._source.head(self._doc_num).get("title") or ""
+        return self._details.head(self._doc_num).get("title") or ""
 
     @property
     def url(self) -> str:
         """Of a long document, with the section or PDF page that the snippet is from."""
-        return deep_link(self._source.head(self._doc_num).get("url") or "", self.anchor)
+        return deep_link(self._details.head(self._doc_num).get("url") or "", self.anchor)
 
     @property
     def anchor(self) -> str | None:
         """Of the section or PDF page that the snippet is from, if the document has any."""
-        has_sections = "sections" in self._source.head(self._doc_num)
-        return self._source.snippet(self._doc_num).anchor if has_sections else None
+        has_sections = "sections" in self._details.head(self._doc_num)
+        return self._details.snippet(self._doc_num).anchor if has_sections else None
 
     @property
     def passages(self) -> list[Passage]:
         """Its sections or pages that match, best first."""
-        return self._source.passages(self._doc_num)
+        return self._details.passages(self._doc_num)
 
     @property
     def snippet(self) -> str:
         """Plain text."""
-        return self._source.snippet(self._doc_num).text
+        return self._details.snippet(self._doc_num).text
 
     @property
     def highlights(self) -> list[tuple[int, int]]:
         """Where the matches start and end in `snippet`."""
-        return self._source.snippet(self._doc_num).highlights
+        return self._details.snippet(self._doc_num).highlights
 
     @property
     def snippet_html(self) -> str:
         """Escaped, with matches in <mark>."""
-        snippet = self._source.snippet(self._doc_num)
+        snippet = self._details.snippet(self._doc_num)
         return marked_html(snippet.text, snippet.highlights)
 
     @property
     def title_html(self) -> str:
-        return marked_html(self.title, self._source.title_highlights(self._doc_num))
+        return marked_html(self.title, self._details.title_highlights(self._doc_num))
 
     @property
     def field_scores(self) -> dict[str, float]:
         """The score by field. Under `tfidf-fields`, each field's cosine before it is weighted."""
-        return self._source.field_scores(self._doc_num)
+        return self._details.field_scores(self._doc_num)
 
     def explain(self) -> Explanation:
-        return self._source.explain(self._doc_num)
+        return self._details.explain(self._doc_num)
 
     def to_dict(self) -> dict[str, Any]:
-        head, snippet = self._source.head(self._doc_num), self._source.snippet(self._doc_num)
+        head, snippet = self._details.head(self._doc_num), self._details.snippet(self._doc_num)
         return {
             "doc_id": head["doc_id"],
             "score": self._score,
@@ -109,7 +109,7 @@ class Hit:
         }
 
     def __reduce__(self) -> tuple[Any, ...]:
-        recording = Recording.of(self._source, [self._doc_num], whole_search=False)
+        recording = Recording.of(self._details, [self._doc_num], whole_search=False)
         return Hit, (recording, self._rank, self._score, self._doc_num)
 
     def __eq__(self, other: object) -> bool:

@@ -6,8 +6,8 @@ from itertools import count, repeat
 from typing import TYPE_CHECKING, Any, overload
 
 from indexer.display import NO_MATH
+from indexer.results.details import Details, Recording
 from indexer.results.hit import Hit
-from indexer.results.source import Recording, Source
 from indexer.storage.arrays import Array
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Results(Sequence[Hit]):
-    """A sequence of hits, best first. They are ranked; the rest is read from `source` on demand."""
+    """A sequence of hits, best first. All but the ranking is read from `details` on demand."""
 
     corrected: str | None = None  # what was searched for, if spelling changed it
     completed: str | None = None  # the likeliest of what was, if the last word was cut short
@@ -26,24 +26,24 @@ class Results(Sequence[Hit]):
     _hits: list[Hit] | None = None
 
     def __init__(
-        self, source: Source, query: str, offset: int, scores: Array, doc_nums: Array
+        self, details: Details, query: str, offset: int, scores: Array, doc_nums: Array
     ) -> None:
         """The scores and doc_nums are those from `offset` on."""
         self.query, self.offset = query, offset
         # For each field asked for, the number of matches with each value, the commonest first.
         self.facets: dict[str, dict[Any, int]] = {}
-        self._source, self._scores, self._doc_nums = source, scores, doc_nums
+        self._details, self._scores, self._doc_nums = details, scores, doc_nums
 
     @property
     def hits(self) -> list[Hit]:
         if self._hits is None:
             ranked = count(self.offset + 1), self._scores.tolist(), self._doc_nums.tolist()
-            self._hits = list(map(Hit, repeat(self._source), *ranked))
+            self._hits = list(map(Hit, repeat(self._details), *ranked))
         return self._hits
 
     @property
-    def source(self) -> Source:
-        return self._source
+    def details(self) -> Details:
+        return self._details
 
     @property
     def arrays(self) -> tuple[Array, Array]:
@@ -53,25 +53,25 @@ class Results(Sequence[Hit]):
     @property
     def total(self) -> int:
         """The exact number of matches."""
-        return self._source.total()
+        return self._details.total()
 
     @property
     def understood(self) -> str:
         """The query as it was read, with every operator spelt out."""
-        return self._source.understood()
+        return self._details.understood()
 
     @property
     def excluded(self) -> list[str]:
         """What the query was read as leaving out."""
-        return self._source.excluded()
+        return self._details.excluded()
 
     def range_of(self, field: str) -> tuple[Any, Any] | None:
         """The lowest and highest value of a number or date among all matches, if any has one."""
-        return self._source.range_of(field)
+        return self._details.range_of(field)
 
     def __getstate__(self) -> dict[str, Any]:
-        recording = Recording.of(self._source, self._doc_nums.tolist(), whole_search=True)
-        return vars(self) | {"_source": recording, "_hits": None}
+        recording = Recording.of(self._details, self._doc_nums.tolist(), whole_search=True)
+        return vars(self) | {"_details": recording, "_hits": None}
 
     def __len__(self) -> int:
         return len(self._scores)

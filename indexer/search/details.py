@@ -13,16 +13,16 @@ from indexer.errors import OptionError
 from indexer.index.columns import show_date, show_number
 from indexer.query import tree
 from indexer.rank.stage import Candidates
+from indexer.results.details import Document, shown
 from indexer.results.explanation import Explanation
 from indexer.results.passage import Passage
 from indexer.results.snippets import Snippet
-from indexer.results.source import Document, shown
 from indexer.schema import ORDERED_KINDS
 from indexer.search.plan import Plan
 
 
-class Details:
-    """A `Source`. It keeps the snapshot that was searched, whatever is committed later."""
+class SearchDetails:
+    """These keep the snapshot that was searched, whatever is committed later."""
 
     candidates: Candidates | None = None  # as the ranker's stages left them
     _reader: HitReader | None = None

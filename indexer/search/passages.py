@@ -7,7 +7,7 @@ from indexer.errors import OptionError
 from indexer.rank import Ranker
 from indexer.results.passage import Passage
 from indexer.schema import check_count
-from indexer.search.details import Details
+from indexer.search.details import SearchDetails
 from indexer.search.request import Request
 from indexer.search.searcher import Searcher
 
@@ -22,13 +22,13 @@ def best_passages(
     wanted = depth = offset + check_count("k", request.k)
     while True:
         results = searcher.search(replace(request, k=depth, offset=0), ranker)
-        assert isinstance(results.source, Details)
+        assert isinstance(results.details, SearchDetails)
         found: list[Passage] = []
         for hit, doc_num in zip(results, results.arrays[1].tolist(), strict=True):
             if len(found) == wanted and found[-1].score >= hit.score:
                 break
             best = None
-            for passage in islice(results.source.all_passages(doc_num), wanted):
+            for passage in islice(results.details.all_passages(doc_num), wanted):
                 best = best or passage.score
                 found.append(
                     replace(passage, score=hit.score * (passage.score / best if best else 1))

@@ -8,7 +8,7 @@ from indexer.rank.pins import Pinned
 from indexer.rank.stage import Context, refine
 from indexer.results.explanation import Explanation
 from indexer.results.results import Results
-from indexer.search.details import Details
+from indexer.search.details import SearchDetails
 from indexer.search.interpreter import BoundRanker, Interpreter
 from indexer.search.plan import Plan
 from indexer.search.request import Request
@@ -48,7 +48,7 @@ class Searcher:
 
     def finish(self, plan: Plan, top: Top) -> Results:
         (scores, doc_nums, total), request = top, plan.request
-        details = Details(plan, total)
+        details = SearchDetails(plan, total)
         if plan.ranker.stages:
             scores, doc_nums = self._refine(plan, details, scores, doc_nums)
         if request.offset:
@@ -63,11 +63,11 @@ class Searcher:
     def explain(self, request: Request, ranker: str | Ranker | None, doc_num: int) -> Explanation:
         plan = self.plan(request, self.bound(ranker))
         scores, doc_nums, total = self.engine.top(plan.program, plan.depth, plan.sort_keys)
-        self._refine(plan, details := Details(plan, total), scores, doc_nums)
+        self._refine(plan, details := SearchDetails(plan, total), scores, doc_nums)
         return details.explain(doc_num)
 
     def _refine(
-        self, plan: Plan, details: Details, scores: Array, doc_nums: Array
+        self, plan: Plan, details: SearchDetails, scores: Array, doc_nums: Array
     ) -> tuple[Array, Array]:
         """Apply the ranker's stages, which a sort order has no use for."""
         request, stages = plan.request, plan.ranker.stages

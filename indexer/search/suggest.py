@@ -15,8 +15,8 @@ from indexer.engine.engine import Engine
 from indexer.index.columns import label_key
 from indexer.query.lexer import check_length
 from indexer.query.tree import And, Or, Phrase, Prefix, Query, Term
-from indexer.segment.columns import leaves
-from indexer.segment.lexicon import lowest
+from indexer.segment.column import leaves
+from indexer.segment.surface_forms import lowest
 
 LOOKED_AT = 3  # documents or words for each suggestion asked for
 CONTEXT = 5  # earlier words that a suggestion must go with
@@ -138,8 +138,8 @@ def _completions(engine: Engine, typing: _Typing, k: int) -> list[str]:
     """The text with its last word finished, as some document that may be shown has it."""
     if not typing.last:
         return []
-    lexicon, before = engine.lexicon, typing.text[: typing.last.start]
-    starting = lexicon.starting_with(typing.last.folded, LOOKED_AT * k)
+    surface_forms, before = engine.surface_forms, typing.text[: typing.last.start]
+    starting = surface_forms.starting_with(typing.last.folded, LOOKED_AT * k)
     words = [w for w in starting if w[1:] and not is_stop(engine.analyzer.term_of(w))]
     if not typing.terms:
         live = engine.doc_freqs(list(map(engine.analyzer.term_of, words)))

@@ -2,7 +2,7 @@
 
 import re
 
-from indexer.analysis import dictionary
+from indexer.analysis import word_lists
 from indexer.kernels.runtime import use_compiled
 from indexer.kernels.searching import search_segment
 from indexer.search.request import Request
@@ -18,10 +18,10 @@ def warm_up(searcher: Searcher) -> None:
         use_compiled(True)
     for file in snapshot.commit.files:
         file.verify_all()
-    dictionary.is_word(snapshot.analyzer.name, "")
-    engine.lexicon.neighbours("warm", 1)
+    word_lists.is_word(snapshot.analyzer.name, "")
+    engine.surface_forms.neighbours("warm", 1)
     # Between them, these run every kernel that searches commonly need.
-    words = " ".join(list(engine.lexicon.starting_with("", 40))[-2:])
+    words = " ".join(list(engine.surface_forms.starting_with("", 40))[-2:])
     facets = [field for field, kind in engine.fields().items() if kind == "number"][:1]
     # Only words that occur together reach the kernel for proximity.
     first = snapshot.document(int(snapshot.live.argmax())) if snapshot.num_docs else {}

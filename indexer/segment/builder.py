@@ -11,9 +11,9 @@ from indexer.analysis import Analyzer
 from indexer.schema import Kind
 from indexer.segment.blocks import BlockWriter, cut_blocks
 from indexer.segment.chunks import ChunkStream, analyze_chunks
+from indexer.segment.doc_values import DocValuesWriter
 from indexer.segment.inverter import Inverted, Spans, invert, pack
 from indexer.segment.stored import Document
-from indexer.segment.table import DocumentTable
 from indexer.storage.arrays import Array
 from indexer.storage.strings import encode_all
 
@@ -41,7 +41,7 @@ class SegmentBuilder:
     ) -> None:
         self._analyzer = analyzer
         self._inverted = inverted
-        self._table = DocumentTable(kinds)
+        self._table = DocValuesWriter(kinds)
         self._stored = {"stored": BlockWriter("stored")}
         self._chunks = ChunkStream()
         self._fields: dict[str, int] = {}

@@ -15,7 +15,7 @@ from indexer.kernels.invert import compact, highest_freq, scatter, tally
 from indexer.kernels.postings import MARK_EVERY
 from indexer.schema import MAIN_FIELD
 from indexer.segment.chunks import ChunkAnalysis
-from indexer.segment.lexicon import pack_lexicon
+from indexer.segment.surface_forms import pack_surface_forms
 from indexer.segment.terms import SortedStrings
 from indexer.storage.arrays import Array, narrow, starts_of
 
@@ -183,7 +183,7 @@ def pack(inverted: Inverted, num_docs: int) -> tuple[dict[str, Array], dict[str,
         packing = pool.submit(_pack_postings, inverted.doc_nums, inverted.list_sizes, num_docs)
         arrays = {
             **{f"terms.{name}": array for name, array in inverted.terms._asdict().items()},
-            **pack_lexicon(
+            **pack_surface_forms(
                 inverted.words, inverted.word_counts, inverted.terms, inverted.word_terms
             ),
             **{f"lengths/{field}": narrow(lengths) for field, lengths in inverted.lengths.items()},

@@ -34,12 +34,12 @@ def to_json(segment: Segment) -> dict[str, Any]:
             at += count
         return found
 
-    lexicon = segment.lexicon
+    surface_forms = segment.surface_forms
     return {
         "postings": lists(None),
         "field_postings": {field: lists(field) for field in segment.field_extents},
         "lengths": {field: segment.lengths(field).tolist() for field in segment.searched_fields},
-        "words": dict(zip(lexicon.words.all(), lexicon.counts.tolist(), strict=True)),
+        "words": dict(zip(surface_forms.words.all(), surface_forms.counts.tolist(), strict=True)),
         "documents": [orjson.loads(line) for line in segment.stored.lines()],
         "origins": segment.arrays["origins"].tolist(),
         "measures": {name: segment.arrays[name].tolist() for name in MEASURES},

@@ -8,10 +8,10 @@ import numpy as np
 
 from indexer.kernels.postings import MARK_EVERY, first_position
 from indexer.memo import Memo
-from indexer.segment.columns import Column
-from indexer.segment.lexicon import Lexicon
+from indexer.segment.column import Column
 from indexer.segment.sections import Sections
 from indexer.segment.stored import Document, StoredReader
+from indexer.segment.surface_forms import SegmentForms
 from indexer.segment.terms import SortedStrings
 from indexer.storage.arrays import Array, ArrayFile, frozen
 from indexer.storage.strings import Strings, unpack_strings
@@ -54,8 +54,8 @@ class Segment:
         return Sections(self.file)
 
     @cached_property
-    def lexicon(self) -> Lexicon:
-        return Lexicon(self.file)
+    def surface_forms(self) -> SegmentForms:
+        return SegmentForms(self.file)
 
     @cached_property
     def text_widths(self) -> Array:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.kernels.dictionary import KEY_EVERY, TermDictionary
 from indexer.kernels.sorting import read_keys, sort_distinct
+from indexer.kernels.term_dictionary import KEY_EVERY, TermDictionary
 from indexer.storage.arrays import Array, frozen, starts_of
 from indexer.storage.strings import Strings, encode_all
 

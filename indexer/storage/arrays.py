@@ -18,6 +18,11 @@ from xxhash import xxh3_64, xxh3_64_hexdigest
 from indexer.errors import DamagedIndexError
 
 Array = NDArray[Any]
+# A segment keeps each array in the narrowest type that holds its values, so widths are left open.
+Ints = NDArray[np.integer]
+Floats = NDArray[np.floating]
+Mask = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
 
 ALIGNMENT = 64
 BLOCK = 1 << 18

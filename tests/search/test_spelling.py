@@ -104,7 +104,7 @@ def test_no_near_word_is_missed():
         "".join(chance.choices("bcdefgéж", k=chance.randint(3, 8))).replace("é", "h")
         for _ in range(1500)
     }
-    vocabulary = texts(" ".join(words), analyzer="plain")._searcher.engine.lexicon
+    vocabulary = texts(" ".join(words), analyzer="plain")._searcher.engine.surface_forms
     for word in chance.sample(sorted(words), 40):
         expected = {(other, d) for other in words if 0 < (d := OSA.distance(word, other)) <= 2}
         assert set(vocabulary.neighbours(word, 2).items()) == expected

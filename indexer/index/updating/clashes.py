@@ -8,10 +8,10 @@ from pathlib import PurePosixPath
 
 from indexer.index.sources import EDITS, Ledger
 from indexer.index.transaction import Transaction
-from indexer.ingest import Report
+from indexer.ingest import Reporter
 
 
-def set_files_apart(change: Transaction, ledger: Ledger, before: Ledger, report: Report) -> bool:
+def set_files_apart(change: Transaction, ledger: Ledger, before: Ledger, report: Reporter) -> bool:
     """Deal with the writer's clashes. Returns whether any file must now be read again."""
     names = {seen.origin: name for name, seen in ledger.items()}
     apart = set(change.settings.id_prefixes)
@@ -36,7 +36,7 @@ def set_files_apart(change: Transaction, ledger: Ledger, before: Ledger, report:
     return False
 
 
-def set_apart(change: Transaction, name: str, url: str, doc_id: str, report: Report) -> None:
+def set_apart(change: Transaction, name: str, url: str, doc_id: str, report: Reporter) -> None:
     prefixes = change.settings.id_prefixes
     label = "_".join(PurePosixPath(name.partition("::")[0]).name.split())
     choices = (f"{label}~{number}:" if number > 1 else f"{label}:" for number in count(1))

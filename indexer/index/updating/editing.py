@@ -12,14 +12,14 @@ from indexer.index.transaction import Transaction, edits_of
 from indexer.index.updating import clashes
 from indexer.index.updating.mirroring import mirror_files
 from indexer.index.writer import Version, clash
-from indexer.ingest import Batch, ReadOptions, Report, SourceFile, read_file, read_files
+from indexer.ingest import Batch, ReadOptions, Reporter, SourceFile, read_file, read_files
 from indexer.ingest.reading import is_page
 from indexer.ingest.records.batching import json_line
 from indexer.ingest.records.documents import record_id
 
 
 def add_files(
-    change: Transaction, files: list[SourceFile], options: ReadOptions, report: Report
+    change: Transaction, files: list[SourceFile], options: ReadOptions, report: Reporter
 ) -> int:
     added, files, strangers = 0, change.identify(files), _Strangers(change, options)
     read = read_files([(file, 0) for file in files], options, report)
@@ -80,7 +80,7 @@ def add_records(change: Transaction, batches: Iterable[Batch]) -> int:
     return change.edit(map(distinct, batches))
 
 
-def undo(change: Transaction, doc_ids: Collection[str], report: Report) -> int:
+def undo(change: Transaction, doc_ids: Collection[str], report: Reporter) -> int:
     """Forget these edits, so that each document is as its sources have it."""
     edits = dict(change.edits())
     if not (undone := edits.keys() & doc_ids):

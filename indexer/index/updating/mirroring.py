@@ -19,7 +19,7 @@ from indexer.ingest import (
     Batch,
     PassedOver,
     ReadOptions,
-    Report,
+    Reporter,
     SourceFile,
     find_files,
     read_files,
@@ -34,13 +34,13 @@ class Reader(Protocol):
         self,
         unread: list[tuple[SourceFile, Seen]],
         options: ReadOptions,
-        report: Report,
+        report: Reporter,
         writer: Writer,
     ) -> None: ...
 
 
 def read_locally(
-    unread: list[tuple[SourceFile, Seen]], options: ReadOptions, report: Report, writer: Writer
+    unread: list[tuple[SourceFile, Seen]], options: ReadOptions, report: Reporter, writer: Writer
 ) -> None:
     total = sum(file.size - seen.offset for file, seen in unread)
     with progress("Indexing", total, "B") as advance:
@@ -56,7 +56,7 @@ def read_locally(
 def mirror_files(
     change: Transaction,
     options: ReadOptions,
-    report: Report,
+    report: Reporter,
     *,
     rebuild: bool = False,
     confirm: bool = False,

@@ -12,7 +12,7 @@ from indexer.ingest.files import sniffing
 from indexer.ingest.files.decoding import head_of, reason_of
 from indexer.ingest.files.remote import RemotePath
 from indexer.ingest.files.secrets import is_secret
-from indexer.ingest.source import AnyPath, Report, SourceFile, suffix_of
+from indexer.ingest.source import AnyPath, Reporter, SourceFile, suffix_of
 
 _TOOL_FOLDERS = {"node_modules", "__pycache__", "__MACOSX", "site-packages", "dist-packages"}
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
@@ -46,7 +46,7 @@ class PassedOver:
 
 
 def find_files(
-    paths: Iterable[str | Path], report: Report, passed_over: PassedOver | None = None
+    paths: Iterable[str | Path], report: Reporter, passed_over: PassedOver | None = None
 ) -> list[SourceFile]:
     """The files at and under `paths`, each once, in name order. The others go in `passed_over`."""
     found: dict[AnyPath, SourceFile] = {}
@@ -83,7 +83,7 @@ def _locate(given: str) -> AnyPath:
 @dataclass
 class _Walk:
     bounds: set[Path]  # the real paths of what the user named; no link is followed out of them
-    report: Report
+    report: Reporter
     passed_over: PassedOver
     visited: set[AnyPath] = field(default_factory=set)
 

@@ -27,7 +27,7 @@ from indexer.ingest.source import (
     Batch,
     InvalidRecordError,
     Reading,
-    Report,
+    Reporter,
     SourceFile,
     UnreadableError,
 )
@@ -79,7 +79,7 @@ def _has_utf8_lines(head: bytes, encoding: str | None) -> bool:
 
 
 def _blocks(
-    stream: io.BufferedIOBase, file: SourceFile, report: Report
+    stream: io.BufferedIOBase, file: SourceFile, report: Reporter
 ) -> Iterator[tuple[list[bytes], int]]:
     """Runs of whole lines, stripped, each with the offset in the file that it ends at."""
     packed = isinstance(stream, gzip.GzipFile)

@@ -9,7 +9,7 @@ from fastapi import HTTPException
 
 import indexer
 from indexer.display import printable
-from indexer.ingest import Document, Report, read_upload
+from indexer.ingest import Document, Reporter, read_upload
 from indexer.ingest.source import name_fields
 
 MAX_NAME = 200
@@ -21,7 +21,7 @@ class Outcome(NamedTuple):
     doc_id: str  # of the upload, or of the copy that made it needless
 
 
-def to_document(name: str, data: bytes, report: Report) -> Document:
+def to_document(name: str, data: bytes, report: Reporter) -> Document:
     """The name only tells the format and labels the document: it never reaches the disk."""
     name = printable(re.split(r"[/\\]", name)[-1]).strip()[-MAX_NAME:] or "upload"
     try:

@@ -5,25 +5,29 @@ from itertools import chain
 from indexer.segment import Segment
 
 
-class Words:
+class SnapshotForms:
     def __init__(self, segments: list[Segment]) -> None:
         self._segments = segments
 
     def count(self, word: str) -> int:
-        return sum([segment.lexicon.count(word) for segment in self._segments])
+        return sum([segment.surface_forms.count(word) for segment in self._segments])
 
     def starting_with(self, prefix: str, most: int) -> dict[str, int]:
         """The commonest such words, in that order, with their counts."""
-        each = [segment.lexicon.starting_with(prefix, most) for segment in self._segments]
+        each = [segment.surface_forms.starting_with(prefix, most) for segment in self._segments]
         if len(each) == 1:
             return each[0]
         counts = {word: self.count(word) for word in dict.fromkeys(chain.from_iterable(each))}
         return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:most])
 
     def stemmed_past(self, prefix: str) -> set[str]:
-        return {word for segment in self._segments for word in segment.lexicon.stemmed_past(prefix)}
+        return {
+            word
+            for segment in self._segments
+            for word in segment.surface_forms.stemmed_past(prefix)
+        }
 
     def neighbours(self, word: str, edits: int) -> dict[str, int]:
         """The words within so many edits of this one, and how many each takes."""
-        each = (segment.lexicon.neighbours(word, edits) for segment in self._segments)
+        each = (segment.surface_forms.neighbours(word, edits) for segment in self._segments)
         return dict(chain.from_iterable(each))

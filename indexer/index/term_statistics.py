@@ -6,8 +6,8 @@ import numpy as np
 
 from indexer.analysis import STOP_MARK
 from indexer.index.snapshot import Snapshot
-from indexer.kernels.dictionary import number_terms
 from indexer.kernels.statistics import count_lists, sum_squares
+from indexer.kernels.term_dictionary import number_terms
 from indexer.schema import MAIN_FIELD
 from indexer.scoring.ranker import DocNorm
 from indexer.scoring.tfidf import IDFS

@@ -13,7 +13,7 @@ from indexer.schema import UNARCHIVED_FIELDS, find_field
 Document = dict[str, Any]
 
 
-class Source(Protocol):
+class Details(Protocol):
     """A hit is known to it by its doc_num."""
 
     def doc_id(self, doc_num: int) -> str: ...
@@ -37,17 +37,17 @@ _OF_A_SEARCH = "total understood excluded ordered_fields".split()
 
 @dataclass(frozen=True)
 class Recording:
-    """A source's answers, which outlast its index. This is what gets pickled."""
+    """What `Details` answered, kept to outlast the index. This is what gets pickled."""
 
     answers: dict[tuple[Any, ...], Any]
 
     @classmethod
-    def of(cls, source: Source, doc_nums: Iterable[int], whole_search: bool) -> Any:
+    def of(cls, details: Details, doc_nums: Iterable[int], whole_search: bool) -> Any:
         calls: list[tuple[Any, ...]] = [(name, n) for n in doc_nums for name in _OF_A_HIT]
         if whole_search:
             calls += [(name,) for name in _OF_A_SEARCH]
-            calls += [("range_of", field) for field in source.ordered_fields()]
-        return cls({call: getattr(source, call[0])(*call[1:]) for call in calls})
+            calls += [("range_of", field) for field in details.ordered_fields()]
+        return cls({call: getattr(details, call[0])(*call[1:]) for call in calls})
 
     def __getattr__(self, name: str) -> Any:
         if name not in _OF_A_HIT + _OF_A_SEARCH:

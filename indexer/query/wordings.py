@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from indexer.query.tree import Either, Phrase, Prefix, Query, Word, wanted_parts
 
-MOST_READINGS = 8
+MOST_WORDINGS = 8
 
 
-class Reading(NamedTuple):
+class Wording(NamedTuple):
     words: tuple[str, ...]
     weight: float  # 1 for the words as typed
 
@@ -16,16 +16,16 @@ class Reading(NamedTuple):
         return " ".join(self.words)
 
 
-def readings(query: Query) -> list[Reading]:
+def wordings(query: Query) -> list[Wording]:
     """That as typed comes first. Conditions on fields other than the title are no part of it."""
     if isinstance(query, (Word, Phrase, Prefix)):
         named = query.field in (None, "title")
-        return [Reading(tuple(query.text.split()) if named else (), min(query.boost, 1.0))]
+        return [Wording(tuple(query.text.split()) if named else (), min(query.boost, 1.0))]
     if isinstance(query, Either):
-        return [each for part in query.parts for each in readings(part)][:MOST_READINGS]
-    found = [Reading((), 1.0)]
+        return [each for part in query.parts for each in wordings(part)][:MOST_WORDINGS]
+    found = [Wording((), 1.0)]
     for part in wanted_parts(query):
-        own = readings(part)
-        found = [Reading(a.words + b.words, a.weight * b.weight) for a in found for b in own]
-        del found[MOST_READINGS:]
+        own = wordings(part)
+        found = [Wording(a.words + b.words, a.weight * b.weight) for a in found for b in own]
+        del found[MOST_WORDINGS:]
     return found

@@ -30,7 +30,7 @@ FIRST_ISBN, LAST_ISBN = 978_0000000000, 979_9999999999
 _UNSEARCHED = {"filetype": re.compile(".+"), "filename": re.compile(r"(?i)\.x?html?$")}
 
 
-class Reading(NamedTuple):
+class TypedValue(NamedTuple):
     """What a value is taken for."""
 
     kind: int
@@ -39,8 +39,8 @@ class Reading(NamedTuple):
     searched: bool = False
 
 
-_NOTHING = Reading(PROSE)
-_LONG_PROSE = Reading(PROSE, searched=True)
+_NOTHING = TypedValue(PROSE)
+_LONG_PROSE = TypedValue(PROSE, searched=True)
 
 
 def leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
@@ -61,7 +61,7 @@ class ColumnWriter:
 
     def __init__(self, field: str, kind: Kind | None) -> None:
         self._kind, self._unsearched = kind, _UNSEARCHED.get(field)
-        self._readings = [_NOTHING, _LONG_PROSE]  # by code
+        self._values = [_NOTHING, _LONG_PROSE]  # by code
         self._searched = [False, True]
         self._doc_nums: list[Array] = []
         self._codes: list[Array] = []
@@ -83,49 +83,51 @@ class ColumnWriter:
         return doc_nums[np.array(searched, bool)], list(map(str, compress(values, searched)))
 
     def _code(self, value: str | float) -> int:
-        reading = self._read(value)
-        if reading is _NOTHING or reading is _LONG_PROSE:
-            return self._readings.index(reading)
-        self._readings.append(reading)
-        self._searched.append(reading.searched)
-        code = self._known[type(value)][value] = len(self._readings) - 1
+        typed = self._read(value)
+        if typed is _NOTHING or typed is _LONG_PROSE:
+            return self._values.index(typed)
+        self._values.append(typed)
+        self._searched.append(typed.searched)
+        code = self._known[type(value)][value] = len(self._values) - 1
         return code
 
-    def _read(self, value: str | float) -> Reading:
+    def _read(self, value: str | float) -> TypedValue:
         if isinstance(value, bool):
-            return Reading(LABEL, label=str(value).lower())
+            return TypedValue(LABEL, label=str(value).lower())
         if isinstance(value, str) or self._kind == "label":
             return self._read_text(str(value).strip())
-        return Reading(
+        return TypedValue(
             NUMBER, value, searched=FIRST_ISBN <= value <= LAST_ISBN and type(value) is int
         )
 
-    def _read_text(self, text: str) -> Reading:
+    def _read_text(self, text: str) -> TypedValue:
         if not text:
             return _NOTHING
         if self._kind == "label":
-            return Reading(LABEL, label=text, searched=True)
+            return TypedValue(LABEL, label=text, searched=True)
         if text.startswith(("http://", "https://")) and " " not in text:
             return _NOTHING
         if len(text) > LONGEST_LABEL:
             return _LONG_PROSE
         declared = self._kind == "number"
         if (declared or looks_numeric(text)) and (number := amount_of(text)) is not None:
-            return Reading(NUMBER, number) if declared else Reading(NUMBER, number, text, True)
+            return (
+                TypedValue(NUMBER, number) if declared else TypedValue(NUMBER, number, text, True)
+            )
         if period := period_of(text):
             if text[:4].isdigit() or (self._kind == "date" and not readings_of(text)):
-                return Reading(DATE, period[0])
-            return Reading(DATE, period[0], text, True)  # "August 1914" may well be a name.
+                return TypedValue(DATE, period[0])
+            return TypedValue(DATE, period[0], text, True)  # "August 1914" may well be a name.
         if text[0].isdigit() and readings_of(text):
-            return Reading(DATE, math.nan, text, True)  # The field's other dates will tell.
-        return Reading(PROSE if len(text) >= PROSE_FROM else LABEL, label=text, searched=True)
+            return TypedValue(DATE, math.nan, text, True)  # The field's other dates will tell.
+        return TypedValue(PROSE if len(text) >= PROSE_FROM else LABEL, label=text, searched=True)
 
     def arrays(self, field: str, num_rows: int) -> dict[str, Array]:
         doc_nums, codes = np.concatenate(self._doc_nums), np.concatenate(self._codes)
         doc_nums, codes = doc_nums[codes > 0], codes[codes > 0]
         if not len(codes):
             return {}
-        kinds, numbers, labels, _ = zip(*self._readings, strict=True)
+        kinds, numbers, labels, _ = zip(*self._values, strict=True)
         floats = np.array(numbers, np.float64)
         large = np.flatnonzero(abs(floats) >= EXACT_UP_TO).tolist()
         one_each = np.array_equal(doc_nums, np.arange(num_rows))

@@ -14,7 +14,7 @@ import orjson
 from indexer.analysis.names import title_keys
 from indexer.errors import SourceError
 from indexer.schema import MAIN_FIELD, MAX_FIELDS, UNARCHIVED_FIELDS, Kind
-from indexer.segment.columns import PROSE_FROM, ColumnWriter, leaves
+from indexer.segment.column import PROSE_FROM, ColumnWriter, leaves
 from indexer.segment.inverter import COPY, GOES_ON, HIDDEN
 from indexer.segment.links import LinkWriter
 from indexer.segment.passages import LONG_TEXT, passages_of
@@ -27,7 +27,7 @@ _OPENING = 40  # characters; a value whose first so many are in the text may be 
 _SENTENCE = re.compile(r".*?[.!?]\s+|.+", re.DOTALL)
 
 
-class Texts(NamedTuple):
+class FieldTexts(NamedTuple):
     """What is to be searched in one field of some documents."""
 
     field: str
@@ -36,7 +36,7 @@ class Texts(NamedTuple):
     flags: Array  # see `inverter`
 
 
-class DocumentTable:
+class DocValuesWriter:
     def __init__(self, kinds: Mapping[str, Kind]) -> None:
         self._kinds = kinds
         self._ids, self._id_sizes, self._id_hashes = bytearray(), array("I"), array("I")
@@ -53,7 +53,7 @@ class DocumentTable:
     def __len__(self) -> int:
         return len(self._origins)
 
-    def add(self, documents: list[Document], origins: list[int]) -> list[Texts]:
+    def add(self, documents: list[Document], origins: list[int]) -> list[FieldTexts]:
         """Take documents in, and return what is to be searched in them, the main field first."""
         first, ids = len(self), list(map(str.encode, map(itemgetter("doc_id"), documents)))
         self._ids += b"".join(ids)
@@ -97,7 +97,7 @@ class DocumentTable:
 
     def _add_field(
         self, name: str, documents: list[Document], first: int, hidden: Array
-    ) -> Iterator[Texts]:
+    ) -> Iterator[FieldTexts]:
         if self._kinds.get(name) == "stored":
             return
         for field, (places, values) in _flatten(name, documents).items():
@@ -105,18 +105,18 @@ class DocumentTable:
             if kind == "stored":
                 continue
             if kind == "prose":
-                yield Texts(field, first + places, list(map(str, values)), flags)
+                yield FieldTexts(field, first + places, list(map(str, values)), flags)
                 continue
             if flags.any():  # A column's values come out as facets.
                 concealed = [str(values[at]) for at in np.flatnonzero(flags)]
-                yield Texts(field, first + places[flags > 0], concealed, flags[flags > 0])
+                yield FieldTexts(field, first + places[flags > 0], concealed, flags[flags > 0])
                 places, values = (
                     places[flags == 0],
                     [values[at] for at in np.flatnonzero(flags == 0)],
                 )
             doc_nums, texts = self._column(field).add(first + places, values)
             if texts:
-                yield Texts(field, doc_nums, texts, np.zeros(len(texts), np.int64))
+                yield FieldTexts(field, doc_nums, texts, np.zeros(len(texts), np.int64))
 
     def _column(self, field: str) -> ColumnWriter:
         if field not in self._columns:
@@ -126,8 +126,8 @@ class DocumentTable:
         return self._columns[field]
 
     def _in_pieces(
-        self, texts: Texts, documents: list[Document], first: int, have_sections: bool
-    ) -> Texts:
+        self, texts: FieldTexts, documents: list[Document], first: int, have_sections: bool
+    ) -> FieldTexts:
         """Cut up the texts that are stored as passages."""
         if not have_sections and max(map(len, texts.values), default=0) <= LONG_TEXT:
             return texts
@@ -179,14 +179,14 @@ def _flatten(name: str, documents: list[Document]) -> dict[str, tuple[Array, lis
     return {field: (np.array(places), own) for field, (places, own) in found.items()}
 
 
-def _cut_up(texts: Texts, pieces: list[str], counts: list[int]) -> Texts:
+def _cut_up(texts: FieldTexts, pieces: list[str], counts: list[int]) -> FieldTexts:
     """The same values, each in so many pieces."""
     flags = texts.flags.repeat(counts) | GOES_ON
     flags[np.cumsum(counts, dtype=np.int64) - 1] ^= GOES_ON
-    return Texts(texts.field, texts.doc_nums.repeat(counts), pieces, flags)
+    return FieldTexts(texts.field, texts.doc_nums.repeat(counts), pieces, flags)
 
 
-def _with_copies_apart(texts: Texts, documents: list[Document], first: int) -> Texts:
+def _with_copies_apart(texts: FieldTexts, documents: list[Document], first: int) -> FieldTexts:
     """The sentences of a description that `text` has too are not to count twice."""
     if texts.field == "headings" or max(map(len, texts.values), default=0) < PROSE_FROM:
         return texts

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import zstandard
 
-from indexer.kernels.dictionary import find_terms
 from indexer.kernels.sorting import as_lines, shared_starts
+from indexer.kernels.term_dictionary import find_terms
 from indexer.segment.terms import SortedStrings
 from indexer.storage.arrays import Array, ArrayFile, starts_of
 
@@ -20,7 +20,7 @@ _ARRAYS = {
 }
 
 
-def pack_lexicon(
+def pack_surface_forms(
     words: SortedStrings, counts: Array, terms: SortedStrings, term_nums: Array
 ) -> dict[str, Array]:
     """Compressed, since they are only ever read whole."""
@@ -33,7 +33,7 @@ def pack_lexicon(
     }
 
 
-class Lexicon:
+class SegmentForms:
     """A word's count is 0 if it is not to be offered: if it is a form that nobody writes, such as
     "email" for "e-mail", or occurs only in text that may not be shown."""
 
