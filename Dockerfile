@@ -2,7 +2,7 @@
 FROM python:3.11-slim AS build
 
 WORKDIR /src
-COPY pyproject.toml requirements.lock README.md ./
+COPY pyproject.toml requirements.lock README.md LICENSE ./
 COPY bookcrawler bookcrawler
 COPY indexer indexer
 ARG EXTRAS=web,cluster
