@@ -2,12 +2,9 @@
 
 import os
 import threading
-import urllib.error
-import urllib.request
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from typing import Any
 from urllib.parse import urlsplit
 
 import orjson
@@ -16,9 +13,12 @@ import regex
 from indexer.errors import IndexerError, OptionError
 from indexer.query.tree import Bare, Query, Word
 
-URL, MODEL, KEY = "REWRITE_URL", "REWRITE_MODEL", "REWRITE_API_KEY"
+# The names of environment variables.
+URL = "REWRITE_URL"
+MODEL = "REWRITE_MODEL"
+KEY = "REWRITE_API_KEY"
 
-SECONDS = 12.0
+TIMEOUT_SECONDS = 12.0
 MAX_REPLY_BYTES = 100_000
 MAX_WORDS = 40
 MAX_TOKENS = 1000  # Models that reason spend most of these before they answer.
@@ -34,7 +34,7 @@ _REASONING = regex.compile(rf"(?is)\A.*(?:</{_TAG}>|\[/THINK\])|(?:<{_TAG}>|\[TH
 
 
 class RewriteError(IndexerError):
-    """Its message is ours alone: an endpoint's reply might quote the key."""
+    """Rewriting failed. The message never quotes the endpoint, whose reply might hold the key."""
 
 
 class _RefusedError(RewriteError):
@@ -45,15 +45,10 @@ def is_configured() -> bool:
     return bool(os.environ.get(URL) and os.environ.get(MODEL))
 
 
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    """A redirect would carry the key to another host."""
-
-    def redirect_request(self, *args: Any) -> None:
-        return None
-
-
 @dataclass(frozen=True)
 class Rewriter:
+    """Asks a chat-completions endpoint for keywords."""
+
     url: str  # the base, which precedes /chat/completions
     model: str
     key: str = field(default="", repr=False)
@@ -67,47 +62,62 @@ class Rewriter:
     def __call__(self, query: str) -> str:
         if urlsplit(self.url).scheme not in ("http", "https"):
             raise RewriteError(f"{URL} must start with https:// or http://")
-        try:
-            return self._ask(query, "max_completion_tokens")
-        except _RefusedError:  # OpenAI's newer models take only that name, and Mistral only this.
-            return self._ask(query, "max_tokens")
-
-    def _ask(self, query: str, limit: str) -> str:
         messages = [{"role": "system", "content": INSTRUCTION}, {"role": "user", "content": query}]
-        request = urllib.request.Request(
-            self.url.rstrip("/").removesuffix("/chat/completions") + "/chat/completions",
-            orjson.dumps({"model": self.model, "messages": messages, limit: MAX_TOKENS}),
-            {"Content-Type": "application/json", "User-Agent": "bookcrawler"}
-            | ({"Authorization": f"Bearer {self.key}"} if self.key else {}),
-        )
+        request = {"model": self.model, "messages": messages}
+        # OpenAI's newer models know the limit only by the first name, and Mistral by the second.
         try:
-            with urllib.request.build_opener(_NoRedirects).open(request, timeout=SECONDS) as reply:
-                body = reply.read(MAX_REPLY_BYTES + 1)
-        except urllib.error.HTTPError as error:
-            error.close()
-            kind = _RefusedError if error.code in (400, 422) else RewriteError
-            raise kind(f"the endpoint answered with status {error.code}") from None
-        except TimeoutError:
-            raise  # The caller's clock runs out at the same moment, and says the same.
-        except OSError:
+            reply = self._post(request | {"max_completion_tokens": MAX_TOKENS})
+        except _RefusedError:
+            reply = self._post(request | {"max_tokens": MAX_TOKENS})
+        return _text_of(reply)
+
+    def _post(self, request: Mapping[str, object]) -> bytes:
+        """The body of the reply. No redirect is followed, so the key goes to one host only."""
+        import httpx2
+
+        url = self.url.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
+        headers = {"User-Agent": "bookcrawler", "Accept-Encoding": "identity"}
+        if self.key:
+            headers["Authorization"] = f"Bearer {self.key}"
+        body = b""
+        try:
+            with httpx2.stream(
+                "POST", url, json=request, headers=headers, timeout=TIMEOUT_SECONDS
+            ) as reply:
+                if not reply.is_success:
+                    error = _RefusedError if reply.status_code in (400, 422) else RewriteError
+                    raise error(f"the endpoint answered with status {reply.status_code}")
+                for chunk in reply.iter_raw():
+                    body += chunk
+                    if len(body) > MAX_REPLY_BYTES:
+                        raise RewriteError("the reply was too long")
+        except httpx2.TimeoutException:
+            raise TimeoutError from None
+        except httpx2.HTTPError:
             raise RewriteError("the endpoint could not be reached") from None
-        if len(body) > MAX_REPLY_BYTES:
-            raise RewriteError("the reply was too long")
-        try:
-            text = orjson.loads(body)["choices"][0]["message"]["content"]
-            if isinstance(text, list):  # of parts, among which may be the model's reasoning
-                text = " ".join(part["text"] for part in text if part["type"] == "text")
-        except (ValueError, LookupError, TypeError):
-            text = None
-        if not isinstance(text, str):
-            raise RewriteError("the reply held no text")
-        return text
+        return body
+
+
+def _text_of(completion: bytes) -> str:
+    """What the model said in a chat completion."""
+    try:
+        text = orjson.loads(completion)["choices"][0]["message"]["content"]
+        if isinstance(text, list):  # of parts, among which may be the model's reasoning
+            text = " ".join(part["text"] for part in text if part["type"] == "text")
+    except (ValueError, LookupError, TypeError):
+        text = None
+    if not isinstance(text, str):
+        raise RewriteError("the reply held no text")
+    return text
 
 
 def try_rewriting(
     text: str, query: Query, rewrite: bool | Callable[[str], str]
 ) -> tuple[str | None, str | None]:
-    """New words for `text`, which was read as `query`, or else a notice of why there are none."""
+    """Rewrite `text`, which was parsed as `query`.
+
+    Returns the new words and None, or None and a notice that says why there are no new words.
+    """
     if not (rewrite is True or callable(rewrite)):
         raise OptionError("rewrite takes True, False or a function from a query to a query.")
     if not text.strip():
@@ -116,13 +126,13 @@ def try_rewriting(
         return None, "A query with operators, phrases or fields is searched as typed."
     try:
         rewriter = rewrite if callable(rewrite) else Rewriter.from_environment()
-        reply = _REASONING.sub(" ", _within_time(rewriter, text))
+        reply = _REASONING.sub(" ", _call_with_deadline(rewriter, text))
         # The reply is no more than words: it cannot bring operators or fields into the query.
         words = _WORD.findall(reply.lower())[:MAX_WORDS]
         if not (rewritten := " ".join(words)):
             raise RewriteError("the reply held no words")
     except TimeoutError:
-        why = f"there was no answer in {SECONDS:g} s"
+        why = f"there was no answer in {TIMEOUT_SECONDS:g} s"
     except Exception as error:  # Whatever went wrong, the search goes on.
         why = str(error) if isinstance(error, RewriteError) else type(error).__name__
     else:
@@ -130,8 +140,11 @@ def try_rewriting(
     return None, f"The query was not rewritten ({why}), so it was searched as typed."
 
 
-def _within_time(rewrite: Callable[[str], str], query: str) -> str:
-    """A socket's timeout is for each read, so a reply that trickles in needs a clock of its own."""
+def _call_with_deadline(rewrite: Callable[[str], str], query: str) -> str:
+    """Call `rewrite` in a thread, and raise TimeoutError if the whole call takes too long.
+
+    An HTTP client's timeout is for each read, so it would not stop a reply that trickles in.
+    """
     reply: Future[str] = Future()
 
     def call() -> None:
@@ -141,4 +154,4 @@ def _within_time(rewrite: Callable[[str], str], query: str) -> str:
             reply.set_exception(error)
 
     threading.Thread(target=call, daemon=True).start()
-    return reply.result(SECONDS)
+    return reply.result(TIMEOUT_SECONDS)

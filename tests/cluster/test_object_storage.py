@@ -112,3 +112,9 @@ def test_an_unknown_scheme_is_named():
     pytest.importorskip("fsspec", reason="fsspec is not installed")
     with pytest.raises(SourceError, match="Protocol not known: pigeon"):
         indexer.build("pigeon://loft")
+
+
+def test_a_name_with_two_colons_is_no_chain_of_urls(bucket):
+    bucket.put_object(Key="perl/File::Find.md", Body=b"# Walk a tree")
+    [hit] = indexer.build(f"s3://{bucket.name}/perl").search("tree")
+    assert hit.url == f"s3://{bucket.name}/perl/File::Find.md"

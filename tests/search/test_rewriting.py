@@ -98,7 +98,7 @@ def test_the_reply_is_bounded_and_brings_no_syntax(endpoint, index):
 def test_on_any_failure_the_original_is_searched(endpoint, index, monkeypatch, change, why):
     vars(endpoint).update(change)
     if "pause" in change:
-        monkeypatch.setattr(language_model, "SECONDS", 0.2)
+        monkeypatch.setattr(language_model, "TIMEOUT_SECONDS", 0.2)
     results = index.search("car", rewrite=True)
     assert (results.rewritten, ids(results)) == (None, ["0"])
     assert why in results.notice and KEY not in results.notice
@@ -130,3 +130,9 @@ def test_a_refused_limit_is_sent_again_under_its_older_name(endpoint, index):
     assert "status 422" in index.search("car", rewrite=True).notice
     first, second = map(str, endpoint.requests)
     assert "max_completion_tokens" in first and "max_tokens" in second
+
+
+def test_a_key_that_is_no_valid_header_is_not_shown(endpoint, index, monkeypatch):
+    monkeypatch.setenv("REWRITE_API_KEY", f"{KEY}\nsecond line")
+    notice = index.search("car", rewrite=True).notice
+    assert "not rewritten" in notice and KEY not in notice and not endpoint.requests

@@ -1,4 +1,9 @@
-"""Reach files and folders in object storage, or wherever else fsspec can."""
+"""Reach files and folders in object storage, or wherever else fsspec can.
+
+universal-pathlib cannot stand in for `RemotePath`. It takes the "::" in a name such as
+File::Find.html for a chain of URLs, and fails to list that folder. And its `is_file` answers False
+when the store is down, which a build would take for a deletion.
+"""
 
 import io
 import re
