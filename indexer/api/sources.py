@@ -54,19 +54,31 @@ def paths_or_records(source: Source) -> tuple[list[str], Any]:
     given = list(items)
     if not all(isinstance(each, str | os.PathLike) for each in given):
         raise SourceError("A source is either all paths, all texts or all records.")
-    if not isinstance(source, Paths) and _are_texts(given):
-        return [], Texts(source.items() if hasattr(source, "iloc") else enumerate(given))
+    if not isinstance(source, Paths) and all(isinstance(each, str) for each in given):
+        if _are_texts(given):
+            return [], Texts(source.items() if hasattr(source, "iloc") else enumerate(given))
+        _refuse_missing(given)
     return list(map(_absolute, given)), None
 
 
-def _are_texts(strings: list[Any]) -> bool:
-    """Rather than paths. Paths that are all misspelt must not become documents."""
-    if not all(isinstance(each, str) for each in strings):
-        return False
+def _are_texts(strings: list[str]) -> bool:
+    """Whether these are clearly texts. Paths that are all misspelt must not become documents."""
     if len(strings) == 1 and len(strings[0].split()) <= 2 and strings[0][-1:] not in ".?!。":
         return False
     texts = sum(not _LIKE_A_PATH.fullmatch(each) and not os.path.lexists(each) for each in strings)
     return 2 * texts >= len(strings) and any(" " in each or not each.isascii() for each in strings)
+
+
+def _refuse_missing(strings: list[str]) -> None:
+    """["cat", "dog"] may be two texts or two missing folders, so the user must say which."""
+    for each in strings:
+        is_relative = "://" not in each and not each.startswith(("/", "~"))
+        if is_relative and not os.path.lexists(each):
+            raise SourceError(
+                f"There is no file or folder {each[:100]!r}. These strings could be paths or "
+                "texts, and were taken for paths. Check the path or, if they are texts, pass "
+                '[{"text": text} for text in texts].'
+            )
 
 
 def _absolute(path: str | os.PathLike[str]) -> str:

@@ -83,3 +83,12 @@ def test_an_index_in_memory_is_saved_with_its_edits(tmp_path):
     )
     with pytest.raises(indexer.OptionError, match="already"):
         index.save(tmp_path / "saved")
+
+
+@pytest.mark.parametrize("words", [["cat", "dog"], ["red fox"], ["and/or", "node.js"]])
+def test_strings_that_may_be_paths_or_texts_are_told_the_way_out(words, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for attempt in indexer.build, indexer.build(ROWS).add:
+        with pytest.raises(indexer.SourceError, match=r'paths or texts.*\{"text": text\}'):
+            attempt(words)
+    assert len(indexer.build([{"text": text} for text in words])) == len(words)
