@@ -18,7 +18,7 @@ from indexer.index.commit import Settings
 from indexer.index.sources import Seen
 from indexer.index.updating.mirroring import Reader
 from indexer.index.writer import Writer
-from indexer.ingest import ReadOptions, Reporter, SourceFile, read_file
+from indexer.ingest import FieldBudget, ReadOptions, Reporter, SourceFile, read_file
 from indexer.progress import progress
 from indexer.segment import SegmentBuilder
 from indexer.storage.arrays import Array
@@ -49,11 +49,12 @@ def _read(
     if not unread:
         return
     writer.flush()
+    budget = writer.field_budget()
     by_origin = {seen.origin: (file, seen) for file, seen in unread}
     total = sum(file.size - seen.offset for file, seen in unread)
     with connect(address) as cluster, progress("Indexing", total, "B") as advance:
         calls = (
-            (partial(build_share, share, writer.settings, options), None)
+            (partial(build_share, share, writer.settings, options, budget), None)
             for share in shares.divide(unread, cluster.threads, options.encoding)
         )
         for built in cluster.run(calls):
@@ -80,13 +81,16 @@ def _move_on(file: SourceFile, seen: Seen, start: int, end: int) -> None:
     seen.offset = end
 
 
-def build_share(share: list[Piece], settings: Settings, options: ReadOptions) -> Built:
+def build_share(
+    share: list[Piece], settings: Settings, options: ReadOptions, budget: FieldBudget
+) -> Built:
     """On a worker."""
     new_builder = partial(SegmentBuilder, Analyzer(**settings.analyzer), settings.kinds)
     built, builder = Built(), new_builder()
     for piece in share:
         end = piece.start
-        for batch in read_file(_here(piece.file), options, built.messages.append, piece.start):
+        batches = read_file(_here(piece.file), options, built.messages.append, piece.start)
+        for batch in budget.apply(piece.file, batches, built.messages.append):
             builder.add(batch.documents, batch.lines, [piece.origin] * len(batch.lines))
             end = batch.end
             if batch.loose_ids:

@@ -6,7 +6,7 @@ version in the sources each edit was last known to hide.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import groupby
 from typing import Any
@@ -59,31 +59,41 @@ def replacements(digests: Mapping[str, str]) -> list[bytes]:
 
 
 def parse(lines: Iterable[bytes], at: str) -> Edits:
-    """`at` is the time of lines that come before any note. Raises ValueError at a bad line."""
-    edits: Edits = {}
-    source: Any = None
-    unnoted = True
+    """The edits that stand after some journal lines. Raises ValueError at a bad line.
+
+    `at` is the time of the lines that come before any heading, as all do in format 1.
+    """
+    last_lines: dict[str, tuple[bool, str, str | None, bytes]] = {}
+    replaced: dict[str, str] = {}
+    source: str | None = None
+    has_heading = False
     for number, line in enumerate(lines, 1):
-        match record := _loads(line):
-            case {"doc_id": str(doc_id)}:
-                earlier = edits.pop(doc_id, None)
-                replaces = earlier.replaces if earlier else UNKNOWN if unnoted else None
-                edits[doc_id] = Edit(doc_id, is_tombstone(record), at, source, replaces, line)
-            case {"at": str(at), "source": source}:
-                unnoted = False
-            case {"replaces": dict(digests)}:
-                for doc_id in digests.keys() & edits.keys():
-                    edits[doc_id] = replace(edits[doc_id], replaces=digests[doc_id])
-            case _:
-                raise ValueError(f"has no document on line {number}")
-    return edits
+        record = _object_on(line)
+        if isinstance(doc_id := record.get("doc_id"), str):
+            last_lines.pop(doc_id, None)  # so that it moves to the end
+            last_lines[doc_id] = is_tombstone(record), at, source, line
+            if not has_heading:
+                replaced.setdefault(doc_id, UNKNOWN)
+        elif isinstance(record.get("at"), str) and "source" in record:
+            at, source = record["at"], record["source"]
+            has_heading = True
+        elif isinstance(digests := record.get("replaces"), dict):
+            replaced.update((doc_id, digests[doc_id]) for doc_id in digests if doc_id in last_lines)
+        else:
+            raise ValueError(f"has no document on line {number}")
+    return {
+        doc_id: Edit(doc_id, deleted, given_at, file, replaced.get(doc_id), line)
+        for doc_id, (deleted, given_at, file, line) in last_lines.items()
+    }
 
 
-def _loads(line: bytes) -> Any:
+def _object_on(line: bytes) -> dict[str, Any]:
+    """Empty if the line is not a JSON object."""
     try:
-        return orjson.loads(line)
+        value = orjson.loads(line)
     except orjson.JSONDecodeError:
-        return None
+        return {}
+    return value if isinstance(value, dict) else {}
 
 
 def lines_of(edits: Edits) -> Iterator[bytes]:

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from bookcrawler.versions import is_tombstone
 from indexer.errors import DamagedIndexError, IndexerError, NoIndexError, OptionError
 from indexer.index import commit as commits
 from indexer.index import edits as journals
@@ -20,7 +19,9 @@ from indexer.index.edits import Edits
 from indexer.index.moves import first_place
 from indexer.index.sources import EDITS, Ledger, pack_ledger
 from indexer.index.writer import Writer
-from indexer.ingest import Batch, ReadOptions, SourceFile, read_records
+from indexer.ingest import Batch, SourceFile
+from indexer.ingest.records.batching import batched
+from indexer.ingest.records.distinct import Distinct
 from indexer.storage.arrays import Array, ArrayFile
 from indexer.storage.folder import Folder
 from indexer.storage.journal import Journal
@@ -171,13 +172,10 @@ class Transaction:
         return count
 
     def delete(self, doc_ids: Iterable[str]) -> int:
-        """Returns how many of them were live."""
-        held = filter(None, map(self.writer.current, dict.fromkeys(doc_ids)))
-        live = [
-            version.document["doc_id"] for version in held if not is_tombstone(version.document)
-        ]
+        """Add a tombstone for each of these documents that is live, and return how many."""
+        live = filter(self.writer.is_live, dict.fromkeys(doc_ids))
         tombstones = [{"doc_id": doc_id, "deleted": True} for doc_id in live]
-        return self.edit(read_records(tombstones, ReadOptions(), lambda _: None))
+        return self.edit(batched(tombstones, 0, Distinct()))
 
     def _append(self, lines: list[bytes]) -> None:
         if self.folder:
@@ -200,15 +198,13 @@ class Transaction:
 
     def _close_journal(self) -> None:
         """Note what the new edits replace, and leave no text of a deleted one behind."""
-        digests, erased = {}, False
-        for origin, document in self.writer.replaced():
-            if origin != EDITS:
-                digests[document["doc_id"]] = journals.digest(document)
-            elif not erased and (now := self.writer.current(document["doc_id"])):
-                erased = is_tombstone(now.document)
-        self._append(journals.replacements(digests))
-        if erased or self._journal.overgrown:
-            self.keep_edits(self.edits(), rewrite=True)
+        replaced = self.writer.replaced_documents()
+        self._append(journals.replacements({d["doc_id"]: journals.digest(d) for d in replaced}))
+        # Only an edit that replaces another leaves a line that a rewrite would drop.
+        if doc_ids := self.writer.replaced_edits():
+            some_deleted = not all(map(self.writer.is_live, doc_ids))
+            if some_deleted or self._journal.overgrown:
+                self.keep_edits(self.edits(), rewrite=True)
 
     def merge_all(self) -> None:
         self.writer.merge(everything=True)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import compress, islice
 from typing import Any, NamedTuple
 
@@ -17,17 +17,22 @@ from indexer.index import merging
 from indexer.index.changes import Rows
 from indexer.index.commit import Part, Settings, Write
 from indexer.index.sources import EDITS, RECORDS
+from indexer.ingest import FieldBudget
 from indexer.ingest.source import without_file_fields
 from indexer.segment import Segment, SegmentBuilder
 from indexer.segment.stored import Document
 from indexer.storage.arrays import Array
-from indexer.storage.strings import hashes
+from indexer.storage.strings import hash_of
 
 
 @dataclass(eq=False)
 class _Draft:
     part: Part
     superseded: Array
+
+    @cached_property
+    def tombstones(self) -> set[int]:
+        return set(self.part.segment.arrays["tombstones"].tolist())
 
 
 _Row = tuple[_Draft, int]
@@ -83,6 +88,12 @@ class Writer:
         if self._builder.full:
             self.flush()
 
+    def field_budget(self) -> FieldBudget:
+        """The room for new fields, beside those of the segments written so far."""
+        segments = [draft.part.segment for draft in self._drafts if not draft.superseded.all()]
+        in_use = (name for s in segments for name in (*s.column_fields, *s.searched_fields))
+        return FieldBudget(in_use, declared=self._kinds)
+
     def add_lines(self, rows: Iterator[tuple[bytes, int]]) -> None:
         """Add JSON lines that are known to be valid, each with its origin."""
         while batch := list(islice(rows, 100)):
@@ -110,28 +121,30 @@ class Writer:
         winners: dict[str, _Row] = {}
         for doc_num in np.sort(order[rivals > 1]).tolist():
             doc_id, winner = segment.ids[doc_num], (new, doc_num)
-            if holder := winners.get(doc_id) or self._current_row(doc_id, int(id_hashes[doc_num])):
+            if holder := winners.get(doc_id) or self._current_row(doc_id):
                 winner, (draft, lost) = self._contest(doc_id, winner, holder)
                 draft.superseded[lost] = True
             winners[doc_id] = winner
         self._drafts.append(new)
 
-    def _rows_of(self, doc_id: str, id_hash: int | None = None) -> Iterator[_Row]:
-        id_hash = int(hashes([doc_id.encode(errors="replace")])[0]) if id_hash is None else id_hash
+    def _rows_of(self, doc_id: str) -> Iterator[_Row]:
+        id_hash = hash_of(doc_id.encode(errors="replace"))
         for draft in self._drafts:
             for doc_num in draft.part.segment.rows_of(doc_id, id_hash):
                 yield draft, doc_num
 
-    def _current_row(self, doc_id: str, id_hash: int | None = None) -> _Row | None:
-        rows = self._rows_of(doc_id, id_hash)
-        return next((row for row in rows if not row[0].superseded[row[1]]), None)
+    def _current_row(self, doc_id: str) -> _Row | None:
+        for draft, doc_num in self._rows_of(doc_id):
+            if not draft.superseded[doc_num]:
+                return draft, doc_num
+        return None
 
     def _contest(self, doc_id: str, new: _Row, old: _Row) -> tuple[_Row, _Row]:
         """The winner and the loser. An edit outranks every source, until it is withdrawn."""
-        origin = {row: _origin(row) for row in (old, new)}
-        if origin[new] == EDITS:
+        if _origin(new) == EDITS:
             self._replaced.append(old)
             return new, old
+        origin = {row: _origin(row) for row in (old, new)}
         if origin[old] == EDITS:
             self._hidden[doc_id].append(new)
             return old, new
@@ -151,6 +164,11 @@ class Writer:
         row = self._current_row(doc_id)
         return row and _version(row)
 
+    def is_live(self, doc_id: str) -> bool:
+        """Whether a document has this id, among the rows flushed so far. Reads no stored text."""
+        row = self._current_row(doc_id)
+        return row is not None and row[1] not in row[0].tombstones
+
     def current_rows(self) -> tuple[Rows, Rows]:
         """The live rows, and the tombstones that are not superseded."""
         self.flush()
@@ -166,10 +184,17 @@ class Writer:
         """What this writer was given from sources for a doc_id that has an edit."""
         return list(map(_version, self._hidden.get(doc_id, ())))
 
-    def replaced(self) -> Iterator[Version]:
-        """What the edits that this writer was given have replaced."""
+    def replaced_documents(self) -> Iterator[Document]:
+        """The sources' versions that this writer's new edits have replaced."""
         self.flush()
-        return map(_version, self._replaced)
+        rows = (row for row in self._replaced if _origin(row) != EDITS)
+        return (draft.part.segment.document(doc_num) for draft, doc_num in rows)
+
+    def replaced_edits(self) -> list[str]:
+        """The doc_ids of the earlier edits that this writer's new edits have replaced."""
+        self.flush()
+        rows = (row for row in self._replaced if _origin(row) == EDITS)
+        return [draft.part.segment.ids[doc_num] for draft, doc_num in rows]
 
     def withdraw_edit(self, doc_id: str) -> None:
         """If it hid a record that is still stored, that is live again."""

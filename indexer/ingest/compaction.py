@@ -131,7 +131,9 @@ def _compact(folder: Path, options: ReadOptions) -> Compaction:
 
 
 def _record_files(folder: Path) -> list[SourceFile]:
-    return [file for file in find_files([folder], lambda _: None) if not is_page(file)]
+    """A JSONL file does not count as stray here: one that cannot be read must stop us."""
+    files = (file for file in find_files([folder], lambda _: None) if not is_page(file))
+    return [replace(file, stray=False) if file.appendable else file for file in files]
 
 
 def _versions(

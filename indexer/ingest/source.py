@@ -1,6 +1,7 @@
 """What goes into a reader and what comes out."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
@@ -20,6 +21,7 @@ AnyPath = Path | RemotePath
 BATCH_BYTES = 2**18
 JSONL_SUFFIXES = (".jsonl", ".ndjson", ".jl", ".jsonlines")
 FILE_FIELDS = ("filename", "filetype", "folder", "modified")
+_CRAWL_FILE = re.compile(r"\d{8}T\d{12}Z-[0-9a-f]{6}\.jsonl")  # as bookcrawler.run names one
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,11 @@ class SourceFile:
     def appendable(self) -> bool:
         """Whether reading can resume at a batch's `end` once the file has grown."""
         return self.path.suffix.lower() in JSONL_SUFFIXES
+
+    @property
+    def from_crawl(self) -> bool:
+        """Whether it has the name of a file that our crawler writes."""
+        return _CRAWL_FILE.fullmatch(self.path.name.removesuffix(".gz")) is not None
 
     @property
     def local(self) -> Path:

@@ -11,6 +11,8 @@ import zstandard
 
 from indexer.storage.arrays import Array, ArrayFile, narrow, starts_of
 
+hash_of = zlib.crc32  # of an encoded doc_id; segments store these
+
 
 def encode_all(strings: list[str]) -> tuple[bytes, Array]:
     """In UTF-8, end to end, and the size of each."""
@@ -20,7 +22,7 @@ def encode_all(strings: list[str]) -> tuple[bytes, Array]:
 
 
 def hashes(encoded: Sequence[bytes]) -> Array:
-    return np.fromiter(map(zlib.crc32, encoded), np.uint32, len(encoded))
+    return np.fromiter(map(hash_of, encoded), np.uint32, len(encoded))
 
 
 def pack_strings(key: str, data: bytes | bytearray, sizes: Array) -> dict[str, Array]:

@@ -14,7 +14,7 @@ from indexer.cluster import building, connection, shares
 from indexer.errors import IndexerError, SourceError
 from indexer.index.commit import Settings
 from indexer.index.sources import backlog
-from indexer.ingest import ReadOptions, SourceFile, find_files
+from indexer.ingest import FieldBudget, ReadOptions, SourceFile, find_files
 
 
 @pytest.fixture
@@ -83,7 +83,7 @@ def test_a_bad_line_is_named_and_nothing_is_committed(documents, tmp_path, addre
     before = len(indexer.build(documents, tmp_path / "index"))
     write(documents / "f.jsonl", jsonl(6, 500, ids=5000) + b'{"doc_id": 1,}\n')
     with pytest.raises(SourceError, match=r"f\.jsonl:501: not valid JSON"):
-        indexer.build(documents, tmp_path / "index", cluster=address)
+        indexer.build([documents, documents / "f.jsonl"], tmp_path / "index", cluster=address)
     assert len(indexer.open(tmp_path / "index")) == before
 
 
@@ -111,7 +111,9 @@ def test_a_file_that_a_worker_lacks_is_not_passed_over(tmp_path, change):
     file = SourceFile.at(write(tmp_path / "a.txt", "Alpha"), in_folder=True)
     file = replace(file, **change or {"path": tmp_path / "elsewhere.txt"})
     with pytest.raises(SourceError, match="not on every worker"):
-        building.build_share([shares.Piece(file, 0, 2)], Settings(), ReadOptions())
+        building.build_share(
+            [shares.Piece(file, 0, 2)], Settings(), ReadOptions(), FieldBudget((), ())
+        )
 
 
 def test_a_file_that_is_replaced_meanwhile_stops_the_build(tmp_path, address):

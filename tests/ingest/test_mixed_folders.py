@@ -77,8 +77,10 @@ def test_equal_rows_of_two_tables_are_one_document(tmp_path):
         ("a.csv", "\n".join(",".join(f"{row}{n}" for n in range(1001)) for row in "ab"), 0),
         ("a.json", '[{"id": true, "text": "x"}, {"text": "y"}]', 1),
         ("a.json", orjson.dumps([{"text": "x", "a": [{str(n): 1} for n in range(1001)]}]), 0),
+        ("a.jsonl", '{"text": "x"}\n' + "Traceback\n" * 9 + '{"text": "y"}\n', 2),
+        ("a.jsonl", "\n".join(f'{{"a": {{"key{n}": 1}}}}' for n in range(1001)), 1001),
     ],
-    ids=["repeated id", "date", "number", "ragged", "wide", "json", "wide json"],
+    ids=["repeated id", "date", "number", "ragged", "wide", "json", "wide json", "jsonl", "keys"],
 )
 def test_a_stray_table_is_reported_and_a_named_one_is_an_error(tmp_path, name, content, kept):
     write(tmp_path / "letter.txt", "Dear Ann")
@@ -87,6 +89,46 @@ def test_a_stray_table_is_reported_and_a_named_one_is_an_error(tmp_path, name, c
     assert name in reports[0] and len(reports) <= 6
     with pytest.raises(SourceError):
         indexer.build([tmp_path, path])
+
+
+@pytest.mark.parametrize(
+    ("name", "beside"), [("20240131T093000000000Z-0a1b2c.jsonl", "README"), ("a.jsonl", "a.png")]
+)
+def test_a_bad_line_stops_the_build_of_a_crawl_or_of_records_alone(tmp_path, name, beside):
+    write(tmp_path / beside, "Notes")
+    write(tmp_path / name, '{"text": "x"}\nbad\n')
+    with pytest.raises(SourceError, match=f"{name}:2"):
+        indexer.build(tmp_path)
+
+
+def test_a_skipped_last_line_is_read_once_it_is_whole(folder, tmp_path):
+    reports, begun = [], '{"text": "x"}\n{"text": "narw'
+    write(folder / "log.jsonl", begun)
+    index = indexer.build(folder, tmp_path / "index", report=reports.append)
+    assert len(reports) == 1 and "log.jsonl:2" in reports[0]
+    write(folder / "log.jsonl", begun + 'hal"}\n')
+    index.update(report=pytest.fail)
+    assert len(index.search("narwhal", correct=False)) == 1
+
+
+def test_many_small_tables_do_not_use_up_the_fields(tmp_path):
+    def tables(folder, numbers):
+        for n in numbers:
+            header = ",".join(f"t{n}c{column}" for column in range(40))
+            write(folder / f"{n:02}.csv", f"{header}\n{'1,' * 39}word{n}x\n")
+
+    reports = []
+    tables(tmp_path / "lab", range(30))
+    index = indexer.build(tmp_path / "lab", tmp_path / "index", report=reports.append)
+    assert "12.csv: the index has no room" in reports[0] and len(reports) == 18
+    tables(tmp_path / "lab", range(30, 45))
+    index.update(report=reports.append)
+    tables(tmp_path / "more", range(45, 60))
+    index.add(tmp_path / "more", report=reports.append)
+    index.merge()
+    for n in range(60):
+        assert names(index, f"word{n}x") == [f"{n:02}.csv"]
+    assert names(index, "t0c0:1") == ["00.csv"]
 
 
 def test_the_summary_counts_what_is_passed_over_and_names_secrets(folder, tmp_path, capsys):

@@ -21,13 +21,16 @@ from indexer.ingest.records.documents import record_id
 def add_files(
     change: Transaction, files: list[SourceFile], options: ReadOptions, report: Reporter
 ) -> int:
-    added, files, strangers = 0, change.identify(files), _Strangers(change, options)
+    files = change.identify(files)
+    strangers = _Strangers(change, options)
+    budget = change.writer.field_budget()
+    added = 0
     read = read_files([(file, 0) for file in files], options, report)
     for file, batches in zip(files, read, strict=True):
         if not (file.id_prefix or is_page(file)) and (doc_id := strangers.first_in(file)):
             clashes.set_apart(change, file.known_as, file.url, doc_id, report)
             batches = read_file(change.identify([file])[0], options, report)
-        added += change.edit(batches, file.known_as)
+        added += change.edit(budget.apply(file, batches, report), file.known_as)
     return added
 
 

@@ -45,8 +45,9 @@ def read_locally(
     total = sum(file.size - seen.offset for file, seen in unread)
     with progress("Indexing", total, "B") as advance:
         files = read_files([(file, seen.offset) for file, seen in unread], options, report)
-        for (_, seen), batches in zip(unread, files, strict=True):
-            for batch in batches:
+        budget = writer.field_budget()
+        for (file, seen), batches in zip(unread, files, strict=True):
+            for batch in budget.apply(file, batches, report):
                 writer.add(batch.documents, batch.lines, [seen.origin] * len(batch.lines))
                 advance(batch.end - seen.offset)
                 seen.offset = batch.end

@@ -125,12 +125,19 @@ class _Walk:
 
 
 def _with_strays_marked(files: list[SourceFile]) -> list[SourceFile]:
-    """Tables turn up anywhere, and JSON among pages. JSON Lines are always meant as records."""
-    kinds = [sniffing.format_by_name(file.path.name) for file in files]
-    mixed = not sniffing.PAGES.isdisjoint(kinds)
-    strays = ("table", "workbook", "parquet", *(["json"] if mixed else []))
-    pairs = zip(files, kinds, strict=True)
-    return [replace(file, stray=True) if kind in strays else file for file, kind in pairs]
+    """Mark the files of records that may be in this folder by chance.
+
+    A table may be anywhere. JSON and JSON Lines are stray only among pages, and a crawl's own
+    files never are.
+    """
+    formats = [sniffing.format_by_name(file.path.name) for file in files]
+    stray_formats = {"table", "workbook", "parquet"}
+    if not sniffing.PAGES.isdisjoint(formats):
+        stray_formats |= {"json", "jsonl"}
+    return [
+        replace(file, stray=True) if format in stray_formats and not file.from_crawl else file
+        for file, format in zip(files, formats, strict=True)
+    ]
 
 
 def _leads_out(path: AnyPath, bounds: set[Path]) -> bool:

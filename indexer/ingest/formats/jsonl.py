@@ -4,7 +4,6 @@ import fcntl
 import gzip
 import io
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, repeat
@@ -36,7 +35,6 @@ MAX_LINE_BYTES = 256 * 2**20
 _HEAD_BYTES = 4096
 _RUN = 128  # lines checked together: an odd one slows only its own run
 _BOM = b"\xef\xbb\xbf"
-_CRAWL_FILE = re.compile(r"\d{8}T\d{12}Z-[0-9a-f]{6}\.jsonl")  # as bookcrawler.run names one
 
 
 def read(file: SourceFile, reading: Reading, start: int = 0) -> Iterator[Batch]:
@@ -100,12 +98,14 @@ def _blocks(
         if not (packed or lines[-1].endswith(b"\n")):
             if _being_written(stream, file):
                 end -= len(lines.pop())
-            elif _CRAWL_FILE.fullmatch(file.path.name) and not _is_json(lines[-1]):
-                end -= len(lines.pop())
-                report(
-                    f"{file.path}: a crawl was killed while writing the last line. Skipped: "
-                    "run the crawl again to fetch that page."
-                )
+            elif _is_cut_short(lines[-1]):
+                end -= len(lines[-1])  # If the rest of it comes, it is read again from its start.
+                if file.from_crawl:
+                    lines.pop()
+                    report(
+                        f"{file.path}: a crawl was killed while writing the last line. Skipped: "
+                        "run the crawl again to fetch that page."
+                    )
         yield list(map(bytes.strip, lines)), end
 
 
@@ -120,12 +120,12 @@ def _being_written(stream: io.BufferedIOBase, file: SourceFile) -> bool:
     return os.fstat(stream.fileno()).st_size > file.size
 
 
-def _is_json(line: bytes) -> bool:
+def _is_cut_short(last_line: bytes) -> bool:
     try:
-        orjson.loads(line)
-    except orjson.JSONDecodeError:
-        return False
-    return True
+        _parse(last_line.removeprefix(_BOM).strip() or b"{}")
+    except InvalidRecordError:
+        return True
+    return False
 
 
 class _Parser:

@@ -85,7 +85,7 @@ def require_chosen(names: Collection[str], reading: Reading) -> None:
 
 
 def field_names(value: Any, name: str = "") -> Iterator[str]:
-    """Of the plain values in some records, as in ".shop.city"."""
+    """The name of each plain value within `value`, such as "shop.city". A name may repeat."""
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from field_names(inner, f"{name}.{key}")
