@@ -22,7 +22,7 @@ from indexer.index.commit import FORMATS, Commit, Settings
 from indexer.index.snapshot import Snapshot
 from indexer.index.transaction import Transaction, open_commit, transaction
 from indexer.index.updating.language import declared_analyzer
-from indexer.index.updating.mirroring import Reader, mirror_files, mirror_records, read_locally
+from indexer.index.updating.mirroring import Feeder, feed_locally, mirror_files, mirror_records
 from indexer.ingest import ReadOptions, Reporter, read_records
 from indexer.query import synonyms as thesaurus
 from indexer.schema import Declaration, Field, declare
@@ -97,8 +97,8 @@ def build(
     afresh = rebuild or not roots
     with transaction(folder, Commit(), create=True, rebuild=afresh, **changes) as change:
         if roots:
-            read = _reader(cluster)
-            mirror_files(change, options, report, rebuild=rebuild, confirm=confirm, read=read)
+            feed = _feeder(cluster)
+            mirror_files(change, options, report, rebuild=rebuild, confirm=confirm, feed=feed)
         else:
             change.configure(reading={"date_order": options.date_order})
             mirror_records(change, read_records(records, options, report, whole=True), confirm)
@@ -133,12 +133,12 @@ def exists(path: PathLike) -> bool:
     return Folder(path).stamp() is not None
 
 
-def _reader(cluster: str | None) -> Reader:
+def _feeder(cluster: str | None) -> Feeder:
     if cluster is None:
-        return read_locally
-    from indexer.cluster import reader_on
+        return feed_locally
+    from indexer.cluster import feeder_on
 
-    return reader_on(cluster)
+    return feeder_on(cluster)
 
 
 def _analyzer(

@@ -10,7 +10,7 @@ from typing import Any
 
 from indexer.display import printable
 from indexer.errors import SourceError
-from indexer.ingest.reading import Texts
+from indexer.ingest.reading import LabelledTexts
 
 # A path or paths, texts, a DataFrame, an Arrow table, a dict, or any iterable of records.
 Source = Any
@@ -56,7 +56,9 @@ def paths_or_records(source: Source) -> tuple[list[str], Any]:
         raise SourceError("A source is either all paths, all texts or all records.")
     if not isinstance(source, Paths) and all(isinstance(each, str) for each in given):
         if _are_texts(given):
-            return [], Texts(source.items() if hasattr(source, "iloc") else enumerate(given))
+            return [], LabelledTexts(
+                source.items() if hasattr(source, "iloc") else enumerate(given)
+            )
         _refuse_missing(given)
     return list(map(_absolute, given)), None
 

@@ -15,8 +15,8 @@ from indexer.cluster.connection import connect
 from indexer.cluster.shares import Piece
 from indexer.errors import SourceError, require_extra
 from indexer.index.commit import Settings
-from indexer.index.sources import Seen
-from indexer.index.updating.mirroring import Reader
+from indexer.index.sources import LedgerEntry
+from indexer.index.updating.mirroring import Feeder
 from indexer.index.writer import Writer
 from indexer.ingest import FieldBudget, ReadOptions, Reporter, SourceFile, read_file
 from indexer.progress import progress
@@ -25,7 +25,7 @@ from indexer.storage.arrays import Array
 
 
 @dataclass
-class Built:
+class ShareResult:
     """What a worker made of a share."""
 
     segments: list[tuple[dict[str, Array], dict[str, Any]]] = field(default_factory=list)
@@ -34,14 +34,14 @@ class Built:
     messages: list[str] = field(default_factory=list)
 
 
-def reader_on(address: str) -> Reader:
+def feeder_on(address: str) -> Feeder:
     require_extra("cluster", "distributed")
     return partial(_read, address)
 
 
 def _read(
     address: str,
-    unread: list[tuple[SourceFile, Seen]],
+    unread: list[tuple[SourceFile, LedgerEntry]],
     options: ReadOptions,
     report: Reporter,
     writer: Writer,
@@ -50,59 +50,59 @@ def _read(
         return
     writer.flush()
     budget = writer.field_budget()
-    by_origin = {seen.origin: (file, seen) for file, seen in unread}
-    total = sum(file.size - seen.offset for file, seen in unread)
+    by_origin = {entry.origin: (file, entry) for file, entry in unread}
+    total = sum(file.size - entry.offset for file, entry in unread)
     with connect(address) as cluster, progress("Indexing", total, "B") as advance:
         calls = (
             (partial(build_share, share, writer.settings, options, budget), None)
             for share in shares.divide(unread, cluster.threads, options.encoding)
         )
-        for built in cluster.run(calls):
-            for message in built.messages:
+        for result in cluster.run(calls):
+            for message in result.messages:
                 report(message)
-            for origin, start, end in built.spans:
+            for origin, start, end in result.spans:
                 _move_on(*by_origin[origin], start, end)
-                by_origin[origin][1].loose_ids |= origin in built.loose
+                by_origin[origin][1].loose_ids |= origin in result.loose
                 advance(end - start)
-            for arrays, meta in built.segments:
+            for arrays, meta in result.segments:
                 # Unless it counts as full, the writer would index it all over again in a merge.
                 full = meta["full"] or meta["source_bytes"] >= shares.MIN_BYTES / 2
                 writer.adopt(arrays, meta | {"full": full})
 
 
-def _move_on(file: SourceFile, seen: Seen, start: int, end: int) -> None:
-    if start != seen.offset:
+def _move_on(file: SourceFile, entry: LedgerEntry, start: int, end: int) -> None:
+    if start != entry.offset:
         raise SourceError(
             f"The workers could read only parts of {file.path}. "
             "Put that right, or build without --cluster."
         )
     if file.inode and _as_it_is(file).inode != file.inode:
         raise SourceError(f"{file.path} was replaced while being read. Run the command again.")
-    seen.offset = end
+    entry.offset = end
 
 
 def build_share(
     share: list[Piece], settings: Settings, options: ReadOptions, budget: FieldBudget
-) -> Built:
+) -> ShareResult:
     """On a worker."""
     new_builder = partial(SegmentBuilder, Analyzer(**settings.analyzer), settings.kinds)
-    built, builder = Built(), new_builder()
+    result, builder = ShareResult(), new_builder()
     for piece in share:
         end = piece.start
-        batches = read_file(_here(piece.file), options, built.messages.append, piece.start)
-        for batch in budget.apply(piece.file, batches, built.messages.append):
+        batches = read_file(_here(piece.file), options, result.messages.append, piece.start)
+        for batch in budget.apply(piece.file, batches, result.messages.append):
             builder.add(batch.documents, batch.lines, [piece.origin] * len(batch.lines))
             end = batch.end
             if batch.loose_ids:
-                built.loose.add(piece.origin)
+                result.loose.add(piece.origin)
             if builder.full:
-                built.segments.append(builder.finish())
+                result.segments.append(builder.finish())
                 builder = new_builder()
         if end != piece.start:
-            built.spans.append((piece.origin, piece.start, end))
+            result.spans.append((piece.origin, piece.start, end))
     if not builder.empty:
-        built.segments.append(builder.finish())
-    return built
+        result.segments.append(builder.finish())
+    return result
 
 
 def _here(file: SourceFile) -> SourceFile:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import ceil
 
-from indexer.index.sources import Seen
+from indexer.index.sources import LedgerEntry
 from indexer.ingest import SourceFile
 from indexer.ingest.formats.jsonl import next_line
 
@@ -26,20 +26,20 @@ class Piece:
 
 
 def divide(
-    unread: list[tuple[SourceFile, Seen]], threads: int, encoding: str | None
+    unread: list[tuple[SourceFile, LedgerEntry]], threads: int, encoding: str | None
 ) -> Iterator[list[Piece]]:
     """Shares in reading order, in a number that keeps all `threads` busy to the end."""
-    total = sum(_work(file, seen.offset) for file, seen in unread)
+    total = sum(_work(file, entry.offset) for file, entry in unread)
     rounds = ceil(total / (threads * MAX_BYTES))
     size = ceil(total / max(1, min(rounds * threads, total // MIN_BYTES)))
     share: list[Piece] = []
     room = size
-    for file, seen in unread:
-        start = seen.offset
+    for file, entry in unread:
+        start = entry.offset
         while start < file.size:
             fits = start + room >= file.size
             end = file.size if fits else next_line(file, start + room, encoding)
-            share.append(piece := Piece(replace(file, size=end), start, seen.origin))
+            share.append(piece := Piece(replace(file, size=end), start, entry.origin))
             room -= _work(piece.file, start)
             start = end
             if room <= 0:

@@ -7,17 +7,17 @@ from itertools import islice
 
 from indexer.api.index import Index
 from indexer.errors import OptionError
+from indexer.evaluation.input_table import TableLike
 from indexer.evaluation.measures import Grades
 from indexer.evaluation.proxy import overlap_qrels
 from indexer.evaluation.qrels import Qrels, read_qrels
-from indexer.evaluation.report import listed
+from indexer.evaluation.report import count_note
 from indexer.evaluation.runs import Run
-from indexer.evaluation.table import Source
 from indexer.evaluation.topics import Topics, read_topics
 
 
 @dataclass(frozen=True)
-class Judged:
+class JudgedQueries:
     """The queries that have both a text and judgments, which name documents by doc_id."""
 
     queries: dict[str, str]
@@ -26,7 +26,7 @@ class Judged:
     beir: bool
 
 
-def align(index: Index, queries: Source, qrels: Source | None) -> Judged:
+def align(index: Index, queries: TableLike, qrels: TableLike | None) -> JudgedQueries:
     topics = read_topics(queries)
     qrels = overlap_qrels(index, topics) if qrels is None else read_qrels(qrels)
     notes = list(qrels.notes)
@@ -54,10 +54,12 @@ def align(index: Index, queries: Source, qrels: Source | None) -> Judged:
             f"by its {qrels.key}. Check the index, or name the field that the qrels use with --key."
         )
     used = set(spelling.values())
-    notes += listed("Queries with no judgments, left out", [q for q in topics if q not in ids])
-    notes += listed("Judged queries with no text, left out", [q for q in qrels if q not in used])
-    notes += listed("Judged documents that are not in the index, and so never found", strays)
-    return Judged({ids[own]: topics[own] for own in ids}, grades, notes, qrels.beir)
+    notes += count_note("Queries with no judgments, left out", [q for q in topics if q not in ids])
+    notes += count_note(
+        "Judged queries with no text, left out", [q for q in qrels if q not in used]
+    )
+    notes += count_note("Judged documents that are not in the index, and so never found", strays)
+    return JudgedQueries({ids[own]: topics[own] for own in ids}, grades, notes, qrels.beir)
 
 
 def without_own_ids(run: Run, grades: Grades, depth: int | None, notes: list[str]) -> Run:
@@ -66,7 +68,7 @@ def without_own_ids(run: Run, grades: Grades, depth: int | None, notes: list[str
     A document that is judged relevant to the query of the same id shares that id by chance.
     """
     own = [q for q, hits in run.rankings.items() if q in hits and grades.get(q, {}).get(q, 0) <= 0]
-    notes += listed(f"Queries whose own id was taken out of {run.name}'s hits, as in BEIR", own)
+    notes += count_note(f"Queries whose own id was taken out of {run.name}'s hits, as in BEIR", own)
     rankings = dict(run.rankings)
     for query_id in own:
         rankings[query_id] = {d: s for d, s in rankings[query_id].items() if d != query_id}
@@ -97,10 +99,10 @@ def _unpadded(name: str) -> str:
 
 def _judged_by_position(topics: Topics, qrels: Qrels) -> bool:
     """Cranfield's queries are .I 001, 002, 004, 008 and so on, and its qrels say 1, 2, 3, 4."""
-    named, judged = list(map(_unpadded, topics)), set(map(_unpadded, qrels))
+    query_ids, judged = list(map(_unpadded, topics)), set(map(_unpadded, qrels))
     positions = {str(number + 1) for number in range(len(topics))}
-    fit = judged <= positions or named[:4] == ["1", "2", "4", "8"]  # or the start of that file
-    return topics.smart and fit and not judged <= set(named)
+    fit = judged <= positions or query_ids[:4] == ["1", "2", "4", "8"]  # or the start of that file
+    return topics.smart and fit and not judged <= set(query_ids)
 
 
 def _doc_ids(index: Index, qrels: Qrels) -> dict[str, str]:

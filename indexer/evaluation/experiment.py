@@ -9,20 +9,20 @@ from indexer.api.index import Index
 from indexer.errors import OptionError
 from indexer.evaluation import retrieval
 from indexer.evaluation.alignment import align, judged_ids, without_own_ids
+from indexer.evaluation.input_table import TableLike
 from indexer.evaluation.measures import Grades, parse_measures
 from indexer.evaluation.outcome import Evaluation
 from indexer.evaluation.qrels import read_qrels
-from indexer.evaluation.report import listed
+from indexer.evaluation.report import count_note
 from indexer.evaluation.retrieval import DEPTH, Systems
 from indexer.evaluation.runs import Run, read_run
-from indexer.evaluation.table import Source
 from indexer.evaluation.topics import read_topics
 
 
 def evaluate(
     index: Index,
-    queries: Source,
-    qrels: Source | None = None,
+    queries: TableLike,
+    qrels: TableLike | None = None,
     rankers: Systems = None,
     *,
     measures: str | Iterable[str] | None = None,
@@ -40,7 +40,7 @@ def evaluate(
     cluster: search on this Dask scheduler's workers, and measure no latency.
     options: for `search`. `syntax` and `correct` are False unless given.
     """
-    chosen, systems = parse_measures(measures), retrieval.named(index, rankers)
+    chosen, systems = parse_measures(measures), retrieval.name_systems(index, rankers)
     retrieval.check_depth(depth)
     deepest = depth or max(DEPTH, *(measure.cutoff or 0 for measure in chosen))
     topics = read_topics(queries)
@@ -68,8 +68,8 @@ def evaluate(
 
 
 def evaluate_runs(
-    runs: Source,
-    qrels: Source,
+    runs: TableLike,
+    qrels: TableLike,
     *,
     measures: str | Iterable[str] | None = None,
     depth: int | None = None,
@@ -112,7 +112,7 @@ def _adopt(run: Run, grades: Grades, depth: int | None, notes: list[str]) -> Run
         theirs: dict(islice(run.rankings[own].items(), depth)) for own, theirs in spelling.items()
     }
     unjudged = [query_id for query_id in run.rankings if query_id not in spelling]
-    notes += listed(f"Queries of {run.name} with no judgments, left out", unjudged)
+    notes += count_note(f"Queries of {run.name} with no judgments, left out", unjudged)
     if all(ranking.keys().isdisjoint(grades[q]) for q, ranking in rankings.items()):
         query_id = _first(rankings)
         notes.append(
@@ -129,11 +129,11 @@ def _first(names: Collection[str] | Mapping[str, Any]) -> str:
 def _zeros(runs: list[Run], grades: Grades, level: int) -> list[str]:
     """Notes on the queries that could score nothing."""
     hopeless = [q for q, each in grades.items() if max(each.values(), default=0) < level]
-    notes = listed("Queries with no relevant document, counted as 0", hopeless)
+    notes = count_note("Queries with no relevant document, counted as 0", hopeless)
     by_misses: dict[tuple[str, ...], list[str]] = {}
     for run in runs:
         misses = tuple(query_id for query_id in grades if not run.rankings.get(query_id))
         by_misses.setdefault(misses, []).append(run.name)
     for misses, names in by_misses.items():
-        notes += listed(f"Queries with no hits from {', '.join(names)}, counted as 0", misses)
+        notes += count_note(f"Queries with no hits from {', '.join(names)}, counted as 0", misses)
     return notes

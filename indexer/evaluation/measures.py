@@ -102,7 +102,7 @@ def parse_measures(names: str | Iterable[object] | None) -> list[Measure]:
     return list(dict.fromkeys(each for name in names or DEFAULT_MEASURES for each in _parse(name)))
 
 
-class Judge:
+class Evaluator:
     """Scores every query of `grades`. `level` is the lowest grade that counts as relevant."""
 
     def __init__(self, grades: Grades, measures: Sequence[Measure], level: int = 1) -> None:

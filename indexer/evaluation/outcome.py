@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from indexer.errors import OptionError
-from indexer.evaluation.measures import Grades, Judge, Measure, parse_measure
-from indexer.evaluation.report import Report, Section, records
+from indexer.evaluation.measures import Evaluator, Grades, Measure, parse_measure
+from indexer.evaluation.report import CaptionedTable, Tabulated, records
 from indexer.evaluation.runs import Run
 from indexer.evaluation.significance import holm, interval, p_value
 
 
-class Evaluation(Report):
+class Evaluation(Tabulated):
     """Where a method takes a measure, the default is the first; so is the baseline ranker."""
 
     def __init__(
@@ -34,7 +34,7 @@ class Evaluation(Report):
         self.per_query = self._scored(measures)  # a row per ranker and query
 
     def _scored(self, measures: Sequence[Measure]) -> pd.DataFrame:
-        judge = Judge(self._grades, measures, self._level)
+        judge = Evaluator(self._grades, measures, self._level)
         scores = {name: judge.score(run.rankings) for name, run in self.runs.items()}
         return pd.concat(scores, names=["ranker"])
 
@@ -116,7 +116,7 @@ class Evaluation(Report):
         curves = table.groupby("ranker", sort=False).mean().T
         return curves.set_axis(pd.Index(levels, name="recall"))
 
-    def sections(self, **comparing: Any) -> Iterator[Section]:
+    def sections(self, **comparing: Any) -> Iterator[CaptionedTable]:
         """`comparing` takes the options of `compare`."""
         yield f"Means over {len(self._grades):,} queries", self.means
         if len(self.runs) < 2:

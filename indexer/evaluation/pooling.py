@@ -10,9 +10,9 @@ import pandas as pd
 from indexer.api.index import Index
 from indexer.evaluation import retrieval
 from indexer.evaluation.alignment import align
+from indexer.evaluation.input_table import NEEDS_GUARD, TableLike
 from indexer.evaluation.retrieval import Systems
 from indexer.evaluation.runs import Run
-from indexer.evaluation.table import NEEDS_GUARD, Source
 from indexer.evaluation.topics import read_topics
 
 EXCERPT_LENGTH = 400
@@ -21,10 +21,10 @@ COLUMNS = ["query_id", "query", "doc_id", "relevance", "title", "url", "excerpt"
 
 def pool(
     index: Index,
-    queries: Source,
+    queries: TableLike,
     rankers: Systems = None,
     *,
-    qrels: Source | None = None,
+    qrels: TableLike | None = None,
     depth: int = 10,
     **options: Any,
 ) -> pd.DataFrame:
@@ -39,7 +39,7 @@ def pool(
         judged = align(index, topics, qrels)
         by_text = {text: judged.grades[query_id] for query_id, text in judged.queries.items()}
         pooled = {query_id: dict(by_text.get(text, {})) for query_id, text in topics.items()}
-    for system in retrieval.named(index, rankers).values():
+    for system in retrieval.name_systems(index, rankers).values():
         if not isinstance(system, Run):
             system = Run("", retrieval.retrieve(index, topics, system, depth, **options))
         for query_id, grades in pooled.items():

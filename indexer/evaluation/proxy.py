@@ -5,12 +5,12 @@ from functools import cache
 
 from indexer.api.index import Index
 from indexer.errors import OptionError
+from indexer.evaluation.input_table import TableLike
 from indexer.evaluation.qrels import Qrels
-from indexer.evaluation.table import Source
 from indexer.evaluation.topics import read_topics
 
 
-def overlap_qrels(index: Index, queries: Source, share: float = 0.6) -> Qrels:
+def overlap_qrels(index: Index, queries: TableLike, share: float = 0.6) -> Qrels:
     """A document is relevant when it has `share` of a query's distinct stems, stop words aside."""
     if not 0 < share <= 1:
         raise OptionError(f"The share is above 0 and at most 1, as 0.6 is, not {share!r}.")

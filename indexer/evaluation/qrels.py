@@ -8,18 +8,18 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from indexer.errors import SourceError
-from indexer.evaluation.files import path_of, read_table
-from indexer.evaluation.records import table_of
-from indexer.evaluation.table import (
+from indexer.evaluation.input_files import path_of, read_table
+from indexer.evaluation.input_table import (
     ANY_ID,
     DOCUMENT,
     GRADE,
     QUERY_ID,
     QUERY_TEXT,
-    Row,
-    Source,
-    Table,
+    InputRow,
+    InputTable,
+    TableLike,
 )
+from indexer.evaluation.input_values import table_of
 from indexer.values import number_of
 
 MAX_GRADE = 1000
@@ -68,7 +68,9 @@ def document_column(key: str) -> str:
     return key if key == "doc_id" else f"doc.{key}"
 
 
-def read_qrels(source: Source, key: str | None = None, *, cranfield: bool | None = None) -> Qrels:
+def read_qrels(
+    source: TableLike, key: str | None = None, *, cranfield: bool | None = None
+) -> Qrels:
     """From a TREC, SMART, BEIR, CSV or JSON file, a DataFrame, a mapping or a list.
 
     `key` is the stored field that names the documents; a column headed doc.FIELD says the same.
@@ -79,7 +81,9 @@ def read_qrels(source: Source, key: str | None = None, *, cranfield: bool | None
     path = path_of(source, "qrels/test.tsv", "qrels/dev.tsv")
     table = read_table(path) if path else table_of(source, "qrels")
     table.rows = list(table.rows)
-    key, rows = _named(table, key) if table.header else (key or "doc_id", _unnamed(table))
+    key, rows = (
+        _rows_by_header(table, key) if table.header else (key or "doc_id", _rows_by_position(table))
+    )
     notes = [line[5:].strip() for line in table.comments if line.lower().startswith("note:")]
     qrels, blanks = Qrels({}, key, notes, list(table.header[:2]) == _BEIR_COLUMNS), 0
     for place, (query_id, document, cell) in rows:
@@ -104,7 +108,7 @@ def read_qrels(source: Source, key: str | None = None, *, cranfield: bool | None
     return qrels
 
 
-def _named(table: Table, key: str | None) -> tuple[str, Iterable[Row]]:
+def _rows_by_header(table: InputTable, key: str | None) -> tuple[str, Iterable[InputRow]]:
     query_at = table.column(_QUERY)
     keyed = {m[1]: at for at, name in enumerate(table.header) if (m := _KEY.fullmatch(name))}
     key = key or next(iter(keyed), "doc_id")
@@ -124,7 +128,7 @@ def _named(table: Table, key: str | None) -> tuple[str, Iterable[Row]]:
     return key, ((place, (*row, "1")) for place, row in table.cells(query_at, document_at))
 
 
-def _unnamed(table: Table) -> Iterable[Row]:
+def _rows_by_position(table: InputTable) -> Iterable[InputRow]:
     """TREC's `query 0 document grade`, SMART's `query document 0 0`, or fewer columns."""
     rows = list(table.rows)
     width = len(rows[0][1]) if rows else 0
@@ -138,7 +142,7 @@ def _unnamed(table: Table) -> Iterable[Row]:
     return ((place, (row[0], *row[-2:])) for place, row in rows)
 
 
-def _grade(cell: str, table: Table, place: int) -> int:
+def _grade(cell: str, table: InputTable, place: int) -> int:
     number = _WORDS.get(cell.lower(), number_of(re.sub(r",0{1,2}$", "", cell).replace("−", "-")))
     if number is None or not number.is_integer() or abs(number) > MAX_GRADE:
         raise table.error(
@@ -147,7 +151,7 @@ def _grade(cell: str, table: Table, place: int) -> int:
     return int(number)
 
 
-def _has_cranfield_codes(qrels: Qrels, table: Table) -> bool:
+def _has_cranfield_codes(qrels: Qrels, table: InputTable) -> bool:
     """Three bare columns, no 0, and a -1 for the one paper that each question was taken from."""
     if table.header or any(len(row) != 3 for _, row in table.rows):
         return False

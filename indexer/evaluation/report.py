@@ -10,12 +10,12 @@ import pandas as pd
 
 from indexer.display import NO_MATH, printable
 
-Section = tuple[str, pd.DataFrame]  # a caption and a table
+CaptionedTable = tuple[str, pd.DataFrame]  # a caption and a table
 
 _EXAMPLES = 5
 
 
-def listed(what: str, names: Collection[str]) -> list[str]:
+def count_note(what: str, names: Collection[str]) -> list[str]:
     """A note that counts `names` and gives the first few; no note if there are none."""
     examples = ", ".join(map(repr, islice(names, _EXAMPLES))) + ", …" * (len(names) > _EXAMPLES)
     return [f"{what}: {len(names):,} ({examples})."] if names else []
@@ -27,7 +27,7 @@ def records(table: pd.DataFrame) -> list[dict[Any, Any]]:
     return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
-def as_text(sections: Sequence[Section], notes: Sequence[str] = ()) -> str:
+def as_text(sections: Sequence[CaptionedTable], notes: Sequence[str] = ()) -> str:
     blocks = [f"{printable(caption)}\n\n{_aligned(table)}" for caption, table in sections]
     if notes:
         wrapped = (
@@ -56,12 +56,12 @@ def _cell(value: object) -> str:
     return textwrap.shorten(str(value), 72, placeholder=" …") if " " in str(value) else str(value)
 
 
-class Report:
+class Tabulated:
     """An outcome that shows itself, never without its notes."""
 
     notes: Sequence[str]
 
-    def sections(self) -> Iterator[Section]:
+    def sections(self) -> Iterator[CaptionedTable]:
         raise NotImplementedError
 
     def __repr__(self) -> str:

@@ -40,7 +40,7 @@ def _defaults(part: Ranker | Stage) -> dict[str, Any]:
     return {each.name: each.default for each in fields(part)}
 
 
-def named(index: Index, rankers: Systems) -> dict[str, Ranker | Run]:
+def name_systems(index: Index, rankers: Systems) -> dict[str, Ranker | Run]:
     """By default, the baselines and then the index's own ranker."""
     if isinstance(rankers, Mapping):
         systems = {str(name): _system(each) for name, each in rankers.items()}

@@ -10,9 +10,16 @@ from itertools import chain, islice
 from pathlib import Path
 
 from indexer.errors import OptionError, SourceError
-from indexer.evaluation.files import path_of, read_table
-from indexer.evaluation.records import table_of
-from indexer.evaluation.table import ANY_ID, DOCUMENT, QUERY_ID, Row, Source, Table
+from indexer.evaluation.input_files import path_of, read_table
+from indexer.evaluation.input_table import (
+    ANY_ID,
+    DOCUMENT,
+    QUERY_ID,
+    InputRow,
+    InputTable,
+    TableLike,
+)
+from indexer.evaluation.input_values import table_of
 
 Ranking = dict[str, float]  # doc_id: score, best first
 
@@ -51,7 +58,7 @@ def _untied(ranking: Ranking) -> Iterator[tuple[str, float]]:
         ceiling = score - 1e-6 * max(1, abs(score))
 
 
-def read_run(source: Source, name: str | None = None) -> Run:
+def read_run(source: TableLike, name: str | None = None) -> Run:
     """From a TREC, CSV or JSON file, a DataFrame, or a mapping from query ids to
     {doc_id: score}, [doc_id], [(doc_id, score)] or `Results`.
 
@@ -62,7 +69,7 @@ def read_run(source: Source, name: str | None = None) -> Run:
     path = path_of(source)
     table = read_table(path) if path else table_of(source, "run")
     rankings: dict[str, Ranking] = {}
-    rows, by_rank = _named(table) if table.header else _unnamed(table)
+    rows, by_rank = _rows_by_header(table) if table.header else _rows_by_position(table)
     for place, (query_id, doc_id, cell) in rows:
         ranking = rankings.setdefault(query_id, {})
         if not query_id or not doc_id:
@@ -78,7 +85,7 @@ def read_run(source: Source, name: str | None = None) -> Run:
     return Run(name or (path.name if path else "run"), rankings)
 
 
-def _named(table: Table) -> tuple[Iterator[Row], bool]:
+def _rows_by_header(table: InputTable) -> tuple[Iterator[InputRow], bool]:
     """Rows of query, document and number, and whether that number is a rank."""
     query_at, doc_at = table.column((*QUERY_ID, "query", *ANY_ID)), table.column(DOCUMENT)
     if query_at is None or doc_at is None:
@@ -92,13 +99,13 @@ def _named(table: Table) -> tuple[Iterator[Row], bool]:
     return ((place, (*row, _LISTED)) for place, row in table.cells(query_at, doc_at)), True
 
 
-def _unnamed(table: Table) -> tuple[Iterator[Row], bool]:
+def _rows_by_position(table: InputTable) -> tuple[Iterator[InputRow], bool]:
     """TREC's six columns, MS MARCO's `query document rank`, or `query document [score]`."""
     rows = iter(table.rows)
     top = list(islice(rows, _SAMPLE))
     width = min(len(top[0][1]), 6) if top else 0
 
-    def picked() -> Iterator[Row]:
+    def picked() -> Iterator[InputRow]:
         for place, row in chain(top, rows):
             if min(len(row), 6) != width or width not in (2, 3, 5, 6):
                 found = " ".join(row)[:60]
@@ -108,7 +115,7 @@ def _unnamed(table: Table) -> tuple[Iterator[Row], bool]:
     return picked(), width == 2 or (width == 3 and _are_ranks(top))
 
 
-def _are_ranks(rows: list[Row]) -> bool:
+def _are_ranks(rows: list[InputRow]) -> bool:
     """Whether the first query's last cells count from 0 or 1, and do not fall as scores would."""
     cells = [row[-1] for _, row in rows if row[0] == rows[0][1][0]]
     numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 10]
@@ -116,7 +123,7 @@ def _are_ranks(rows: list[Row]) -> bool:
     return sorted(numbers) in counting and (len(cells) == 1 or numbers != sorted(numbers)[::-1])
 
 
-def _number(cell: str, table: Table, place: int) -> float:
+def _number(cell: str, table: InputTable, place: int) -> float:
     try:
         number = float(re.sub(r"^(-?\d+),", r"\1.", cell) if "," in cell else cell)
     except ValueError:

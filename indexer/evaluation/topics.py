@@ -5,11 +5,18 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from indexer.errors import SourceError
-from indexer.evaluation.files import path_of, read_table
-from indexer.evaluation.records import table_of
-from indexer.evaluation.table import ANY_ID, QUERY_ID, QUERY_TEXT, Row, Source, Table
+from indexer.evaluation.input_files import path_of, read_table
+from indexer.evaluation.input_table import (
+    ANY_ID,
+    QUERY_ID,
+    QUERY_TEXT,
+    InputRow,
+    InputTable,
+    TableLike,
+)
+from indexer.evaluation.input_values import table_of
 from indexer.ingest import read_text, smart_records, trec_records
-from indexer.ingest.records.columns import simplified
+from indexer.ingest.records.column_roles import simplified
 
 _CAPTION = re.compile(r"^(number|topic|title|description|narrative)\s*:\s*", re.IGNORECASE)
 _NUMBERED = re.compile(r"([A-Za-z]{0,5}-?\d+)(?::|[.)]?\s)\s*(\S.*)")
@@ -21,7 +28,7 @@ class Topics(dict[str, str]):
     smart = False  # A SMART collection's judgments may count the queries instead of naming them.
 
 
-def read_topics(source: Source, field: str | None = None) -> Topics:
+def read_topics(source: TableLike, field: str | None = None) -> Topics:
     """From a TREC, SMART, BEIR, CSV, JSON or text file, a DataFrame, a mapping or a list.
 
     `field` names the column or TREC element with the text, or several: "title+desc".
@@ -41,7 +48,9 @@ def read_topics(source: Source, field: str | None = None) -> Topics:
             table = read_table(path, text, prose=True)
     else:
         table = table_of(source, "queries")
-    for place, (query_id, text) in _named(table, field) if table.header else _unnamed(table):
+    for place, (query_id, text) in (
+        _rows_by_header(table, field) if table.header else _rows_by_position(table)
+    ):
         text = " ".join(text.split())
         if not query_id or not text:
             raise table.error(place, f"this query has no {'text' if query_id else 'id'}. Add it")
@@ -52,16 +61,16 @@ def read_topics(source: Source, field: str | None = None) -> Topics:
     return topics
 
 
-def _smart_table(text: str, name: str) -> Table:
+def _smart_table(text: str, name: str) -> InputTable:
     rows = [
         (line, (fields["I"], f"{fields.get('T', '')} {fields.get('W', '')}"))
         for line, fields in smart_records(text.split("\n"))
     ]
     # CACM's file ends with an empty ".I 0".
-    return Table(name, ("id", "text"), [row for row in rows if row[1][1].strip()])
+    return InputTable(name, ("id", "text"), [row for row in rows if row[1][1].strip()])
 
 
-def _trec_table(text: str, tag: str, name: str) -> Table:
+def _trec_table(text: str, tag: str, name: str) -> InputTable:
     # Later tracks write <topic number="51"> for <top><num>51.
     text = re.sub(r"""<topic\s[^<>]*?number=["']([^"']*)[^<>]*>""", r"<topic><num>\1</num>", text)
     records = list(trec_records(text.split("\n"), tag))
@@ -72,10 +81,10 @@ def _trec_table(text: str, tag: str, name: str) -> Table:
         (line, [_CAPTION.sub("", elements.get(element, "")) for element in header])
         for line, elements in records
     ]
-    return Table(name, header, rows)
+    return InputTable(name, header, rows)
 
 
-def _named(table: Table, field: str | None) -> Iterator[Row]:
+def _rows_by_header(table: InputTable, field: str | None) -> Iterator[InputRow]:
     wanted = [[simplified(name)] for name in field.split("+")] if field else [list(QUERY_TEXT)]
     text_at = [table.column(names) for names in wanted]
     if None in text_at:
@@ -89,7 +98,7 @@ def _named(table: Table, field: str | None) -> Iterator[Row]:
         yield place, (query_id, text)
 
 
-def _unnamed(table: Table) -> Iterator[Row]:
+def _rows_by_position(table: InputTable) -> Iterator[InputRow]:
     """Rows of an id and a text, or of a text alone, or lines that all start with an id."""
     rows = [(place, [cell for cell in row if cell]) for place, row in table.rows]
     for (_, above), (place, row) in pairwise([*rows[:1], *rows]):

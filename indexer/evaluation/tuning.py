@@ -12,12 +12,12 @@ import pandas as pd
 from indexer.api.index import Index
 from indexer.errors import OptionError
 from indexer.evaluation.alignment import align, without_own_ids
-from indexer.evaluation.measures import Judge, parse_measure
-from indexer.evaluation.report import Report, Section, records
+from indexer.evaluation.input_table import TableLike
+from indexer.evaluation.measures import Evaluator, parse_measure
+from indexer.evaluation.report import CaptionedTable, Tabulated, records
 from indexer.evaluation.retrieval import DEPTH, label, retrieve
 from indexer.evaluation.runs import Run
 from indexer.evaluation.significance import Scores, interval, p_value
-from indexer.evaluation.table import Source
 from indexer.progress import progress
 from indexer.rank import Ranker, TfIdfFields, make_ranker
 
@@ -32,12 +32,17 @@ class Trials:
     """The per-query scores of each setting that has been tried."""
 
     def __init__(
-        self, index: Index, queries: Source, qrels: Source, measure: str, options: dict[str, Any]
+        self,
+        index: Index,
+        queries: TableLike,
+        qrels: TableLike,
+        measure: str,
+        options: dict[str, Any],
     ) -> None:
         self.measure = parse_measure(measure)
         self.judged = align(index, queries, qrels)
         self._index, self._options = index, dict(options)
-        self._judge = Judge(self.judged.grades, [self.measure], self._options.pop("level", 1))
+        self._judge = Evaluator(self.judged.grades, [self.measure], self._options.pop("level", 1))
         self._depth = self._options.pop("depth", None) or self._judge.depth or DEPTH
         self._scores: dict[Ranker, Scores] = {}
 
@@ -54,14 +59,14 @@ class Trials:
 
 
 @dataclass(frozen=True, repr=False)
-class Sweep(Report):
+class Sweep(Tabulated):
     measure: str
     # The mean score. Of several parameters, the first has the columns and the others the rows.
     table: pd.DataFrame
     best: Ranker
     notes: Sequence[str]
 
-    def sections(self) -> Iterator[Section]:
+    def sections(self) -> Iterator[CaptionedTable]:
         name = self.table.columns.name
         grid = self.table.rename(
             index=_shown, columns=lambda v: f"{name}={_shown(v)}" if name else v
@@ -81,8 +86,8 @@ def _shown(value: Any) -> str:
 
 def sweep(
     index: Index,
-    queries: Source,
-    qrels: Source | None = None,
+    queries: TableLike,
+    qrels: TableLike | None = None,
     ranker: str | Ranker = "bm25",
     *,
     measure: str = "nDCG@10",
@@ -134,7 +139,7 @@ def _axes(ranker: Ranker, options: dict[str, Any]) -> dict[str, list[Any]]:
 
 
 @dataclass(frozen=True, repr=False)
-class Fit(Report):
+class Fit(Tabulated):
     """`index.configure(ranker=fit.ranker)` makes the fitted settings the index's default."""
 
     measure: str
@@ -147,7 +152,7 @@ class Fit(Report):
     folds: pd.DataFrame
     notes: Sequence[str]
 
-    def sections(self) -> Iterator[Section]:
+    def sections(self) -> Iterator[CaptionedTable]:
         yield f"{self.measure} on each fold, with the settings fitted to the others", self.folds
         names = ["before", "held_out", "low", "high", "p", "training"]
         figures = [self.before, self.held_out, *self.interval, self.p, self.training]
@@ -161,8 +166,8 @@ class Fit(Report):
 
 def fit(
     index: Index,
-    queries: Source,
-    qrels: Source | None = None,
+    queries: TableLike,
+    qrels: TableLike | None = None,
     ranker: str | Ranker | None = None,
     *,
     measure: str = "nDCG@10",

@@ -11,7 +11,7 @@ from indexer.ingest import PassedOver
 from indexer.segment import Segment
 from indexer.storage.arrays import Array
 
-Rows = Sequence[tuple[Segment, Array]]  # some rows of each segment, as a mask
+RowMasks = Sequence[tuple[Segment, Array]]  # some rows of each segment, as a mask
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +36,7 @@ class Turnover:
     gained: Counter[int] = field(default_factory=Counter)
 
 
-def compare(before: Rows, after: Rows, tombstones: Rows) -> tuple[Changes, Turnover]:
+def compare(before: RowMasks, after: RowMasks, tombstones: RowMasks) -> tuple[Changes, Turnover]:
     """From the live rows of two commits, and the second one's tombstones."""
     gone, new = _only_in(before, after), _only_in(after, before)
     if not any(rows.any() for _, rows in gone):
@@ -50,7 +50,7 @@ def compare(before: Rows, after: Rows, tombstones: Rows) -> tuple[Changes, Turno
     return changes, Turnover(*map(_counts, origins))
 
 
-def _only_in(these: Rows, those: Rows) -> Rows:
+def _only_in(these: RowMasks, those: RowMasks) -> RowMasks:
     """Segments are known by their checksums, as a rebuild makes many again just as they were."""
     others: dict[str, Array] = {}
     for segment, rows in those:
@@ -61,12 +61,12 @@ def _only_in(these: Rows, those: Rows) -> Rows:
     ]
 
 
-def _id_hashes(some: Rows) -> Array:
+def _id_hashes(some: RowMasks) -> Array:
     ids = (segment.ids[row] for segment, rows in some for row in np.flatnonzero(rows).tolist())
     return np.fromiter(map(hash, ids), np.int64)
 
 
-def _line_hashes(some: Rows) -> Array:
+def _line_hashes(some: RowMasks) -> Array:
     hashes = [np.zeros(0, np.int64)]
     for segment, rows in some:
         if rows.mean() > 0.2:  # Neighbours share a block, which is best unpacked once.
@@ -78,7 +78,7 @@ def _line_hashes(some: Rows) -> Array:
     return np.concatenate(hashes)
 
 
-def _origins(some: Rows) -> Array:
+def _origins(some: RowMasks) -> Array:
     origins = (segment.arrays["origins"][rows] for segment, rows in some)
     return np.concatenate([np.zeros(0, np.int64), *origins])
 

@@ -60,10 +60,10 @@ def project_move(was: str, now: str, paths: Iterable[str]) -> Moves:
 
 def source_moves(files: Sequence[SourceFile], ledger: Ledger, moves: Moves) -> Moves:
     """Folders that the index has lost, most of whose files have turned up in one new place."""
-    known = {present_place(name, moves): seen for name, seen in ledger.items()}
+    known = {present_place(name, moves): entry for name, entry in ledger.items()}
     local = {file.url: file for file in files if isinstance(file.path, Path)}
-    gone = {path: seen for path, seen in known.items() if path not in local and "://" not in path}
-    lost = {(Path(path).name, seen.size, seen.digest): path for path, seen in gone.items()}
+    gone = {path: entry for path, entry in known.items() if path not in local and "://" not in path}
+    lost = {(Path(path).name, entry.size, entry.digest): path for path, entry in gone.items()}
     likely = {key[:2] for key in lost}
     votes = Counter(
         _differing(path, url)

@@ -21,7 +21,7 @@ from indexer.index.sources import EDITS, Ledger, pack_ledger
 from indexer.index.writer import Writer
 from indexer.ingest import Batch, SourceFile
 from indexer.ingest.records.batching import batched
-from indexer.ingest.records.distinct import Distinct
+from indexer.ingest.records.ids import IdAssigner
 from indexer.storage.arrays import Array, ArrayFile
 from indexer.storage.folder import Folder
 from indexer.storage.journal import Journal
@@ -175,7 +175,7 @@ class Transaction:
         """Add a tombstone for each of these documents that is live, and return how many."""
         live = filter(self.writer.is_live, dict.fromkeys(doc_ids))
         tombstones = [{"doc_id": doc_id, "deleted": True} for doc_id in live]
-        return self.edit(batched(tombstones, 0, Distinct()))
+        return self.edit(batched(tombstones, 0, IdAssigner()))
 
     def _append(self, lines: list[bytes]) -> None:
         if self.folder:

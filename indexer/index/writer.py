@@ -14,7 +14,7 @@ from bookcrawler.versions import supersedes
 from indexer.analysis import Analyzer
 from indexer.errors import OptionError
 from indexer.index import merging
-from indexer.index.changes import Rows
+from indexer.index.changes import RowMasks
 from indexer.index.commit import Part, Settings, Write
 from indexer.index.sources import EDITS, RECORDS
 from indexer.ingest import FieldBudget
@@ -35,7 +35,7 @@ class _Draft:
         return set(self.part.segment.arrays["tombstones"].tolist())
 
 
-_Row = tuple[_Draft, int]
+_RowRef = tuple[_Draft, int]
 
 
 class Version(NamedTuple):
@@ -58,11 +58,11 @@ def clash(one: Document, other: Document) -> bool:
     return differ and not any("fetched_at" in it or "deleted" in it for it in (one, other))
 
 
-def _origin(row: _Row) -> int:
+def _origin(row: _RowRef) -> int:
     return int(row[0].part.segment.arrays["origins"][row[1]])
 
 
-def _version(row: _Row) -> Version:
+def _version(row: _RowRef) -> Version:
     return Version(_origin(row), row[0].part.segment.document(row[1]))
 
 
@@ -79,9 +79,9 @@ class Writer:
         self.outranked: set[int] = set()  # files that have lost a document to another file
         # By (winner, loser): ids that two files give to documents which may be unrelated.
         self.clashes: dict[tuple[int, int], list[str]] = defaultdict(list)
-        self.half_dated: set[int] = set()  # those where a version with a date met one without
-        self._hidden: dict[str, list[_Row]] = defaultdict(list)  # new rows that lost to an edit
-        self._replaced: list[_Row] = []  # rows that lost to a new edit
+        self.partly_dated: set[int] = set()  # those where a version with a date met one without
+        self._hidden: dict[str, list[_RowRef]] = defaultdict(list)  # new rows that lost to an edit
+        self._replaced: list[_RowRef] = []  # rows that lost to a new edit
 
     def add(self, documents: list[Document], lines: list[bytes], origins: list[int]) -> None:
         self._builder.add(documents, lines, origins)
@@ -118,7 +118,7 @@ class Writer:
         order = np.argsort(id_hashes)  # Searching in order keeps to the processor's cache.
         ordered = id_hashes[order]
         rivals = sum(draft.part.segment.count_hashes(ordered) for draft in (new, *self._drafts))
-        winners: dict[str, _Row] = {}
+        winners: dict[str, _RowRef] = {}
         for doc_num in np.sort(order[rivals > 1]).tolist():
             doc_id, winner = segment.ids[doc_num], (new, doc_num)
             if holder := winners.get(doc_id) or self._current_row(doc_id):
@@ -127,19 +127,19 @@ class Writer:
             winners[doc_id] = winner
         self._drafts.append(new)
 
-    def _rows_of(self, doc_id: str) -> Iterator[_Row]:
+    def _rows_of(self, doc_id: str) -> Iterator[_RowRef]:
         id_hash = hash_of(doc_id.encode(errors="replace"))
         for draft in self._drafts:
             for doc_num in draft.part.segment.rows_of(doc_id, id_hash):
                 yield draft, doc_num
 
-    def _current_row(self, doc_id: str) -> _Row | None:
+    def _current_row(self, doc_id: str) -> _RowRef | None:
         for draft, doc_num in self._rows_of(doc_id):
             if not draft.superseded[doc_num]:
                 return draft, doc_num
         return None
 
-    def _contest(self, doc_id: str, new: _Row, old: _Row) -> tuple[_Row, _Row]:
+    def _contest(self, doc_id: str, new: _RowRef, old: _RowRef) -> tuple[_RowRef, _RowRef]:
         """The winner and the loser. An edit outranks every source, until it is withdrawn."""
         if _origin(new) == EDITS:
             self._replaced.append(old)
@@ -151,7 +151,7 @@ class Writer:
         earlier, later = sorted(origin, key=lambda row: self.file_order.get(origin[row], 0))
         versions = [draft.part.segment.document(doc_num) for draft, doc_num in (later, earlier)]
         if sum(not version.get("fetched_at") for version in versions) == 1:
-            self.half_dated.update(origin.values())
+            self.partly_dated.update(origin.values())
         winner, loser = (later, earlier) if _wins(*versions) else (earlier, later)
         if origin[winner] != origin[loser]:
             self.outranked.add(origin[loser])
@@ -169,7 +169,7 @@ class Writer:
         row = self._current_row(doc_id)
         return row is not None and row[1] not in row[0].tombstones
 
-    def current_rows(self) -> tuple[Rows, Rows]:
+    def current_rows(self) -> tuple[RowMasks, RowMasks]:
         """The live rows, and the tombstones that are not superseded."""
         self.flush()
         live, tombstones = [], []

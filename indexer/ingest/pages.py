@@ -11,7 +11,7 @@ from bookcrawler.extraction import BINARY, FORMATS, doc_id_of, extract_file
 from indexer.ingest.files import decoding, sniffing
 from indexer.ingest.source import (
     Document,
-    Reading,
+    ReadContext,
     ReadOptions,
     SourceFile,
     UnreadableError,
@@ -30,13 +30,13 @@ COSTLY = {*MAX_PAGE_BYTES} - {"text", "code"}
 Parsed = tuple[Document, list[str]]  # the fields, and what to tell the user
 
 
-def parse(kind: str, name: str, data: bytes, reading: Reading) -> Document:
-    arguments = kind, name, data, reading.options.encoding, reading.address
+def parse(kind: str, name: str, data: bytes, context: ReadContext) -> Document:
+    arguments = kind, name, data, context.options.encoding, context.address
     if kind not in COSTLY:
-        return _told(_fields(*arguments), reading)
+        return _told(_fields(*arguments), context)
     from bookcrawler.extraction.pool import submit
 
-    return outcome(submit(_fields, *arguments), reading)
+    return outcome(submit(_fields, *arguments), context)
 
 
 def parse_ahead(files: Iterable[SourceFile], encoding: str | None) -> Iterator[Future[Parsed]]:
@@ -54,8 +54,8 @@ def parse_ahead(files: Iterable[SourceFile], encoding: str | None) -> Iterator[F
     yield from starmap(operator.call, map(call, files))
 
 
-def outcome(parsing: Future[Parsed], reading: Reading) -> Document:
-    return _told(parsing.result(), reading)
+def outcome(parsing: Future[Parsed], context: ReadContext) -> Document:
+    return _told(parsing.result(), context)
 
 
 def document_of(file: SourceFile, fields: Document) -> Document:
@@ -63,10 +63,10 @@ def document_of(file: SourceFile, fields: Document) -> Document:
     return {"doc_id": doc_id_of(file.known_as), "url": file.url, **file.fields(), **dated, **fields}
 
 
-def _told(parsed: Parsed, reading: Reading) -> Document:
+def _told(parsed: Parsed, context: ReadContext) -> Document:
     fields, notes = parsed
     for note in notes:
-        reading.report(note)
+        context.report(note)
     return fields
 
 
@@ -80,14 +80,14 @@ def _fields(kind: str, name: str, data: bytes, encoding: str | None, address: st
     if kind not in ("pdf", *BINARY) and sniffing.is_binary(data[: sniffing.HEAD_BYTES]):
         raise UnreadableError("it holds binary data, not text")
     notes: list[str] = []
-    reading = Reading(name, ReadOptions(encoding=encoding), notes.append, address=address)
+    context = ReadContext(name, ReadOptions(encoding=encoding), notes.append, address=address)
     if kind in BINARY:
         fields = extract_file(kind, data).fields()
     elif kind in FORMATS.values():
-        text = decoding.decode(data, decoding.encoding_for(data, reading))
+        text = decoding.decode(data, decoding.encoding_for(data, context))
         fields = extract_file(kind, text).fields()
     else:
-        fields = import_module(f"indexer.ingest.formats.{kind}").fields(data, reading)
+        fields = import_module(f"indexer.ingest.formats.{kind}").fields(data, context)
     if not (fields["title"] or fields["text"]):
         raise UnreadableError("it has no text")
     return fields | {"title": fields["title"] or PurePath(name).stem}, notes

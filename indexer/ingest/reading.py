@@ -12,16 +12,16 @@ from indexer.ingest import pages
 from indexer.ingest.files import decoding, sniffing
 from indexer.ingest.pages import MAX_PAGE_BYTES
 from indexer.ingest.records.batching import batched
-from indexer.ingest.records.columns import IdKind, renames, require_chosen
-from indexer.ingest.records.distinct import Distinct
+from indexer.ingest.records.column_roles import IdKind, renames, require_chosen_columns
 from indexer.ingest.records.documents import Normaliser, content_id
+from indexer.ingest.records.ids import IdAssigner
 from indexer.ingest.records.keyed import records_in
 from indexer.ingest.records.plain import plain
 from indexer.ingest.source import (
     Batch,
     Document,
     InvalidRecordError,
-    Reading,
+    ReadContext,
     ReadOptions,
     Reporter,
     SourceFile,
@@ -61,9 +61,9 @@ def read_file(
     begun, notes = False, list[str]()
     abridged = file.stray and not options.skip_invalid
     tell = notes.append if abridged else report
-    reading = Reading(str(file.path), options, tell, file.stray, file.address)
+    context = ReadContext(str(file.path), options, tell, file.stray, file.address)
     try:
-        for batch in _batches(file, reading, start, parsing):
+        for batch in _batches(file, context, start, parsing):
             begun = True
             yield batch
     except decoding.READ_ERRORS as error:
@@ -77,7 +77,7 @@ def read_file(
         report(f"{file.path}: and {more:,} more. To list them all, pass --skip-invalid.")
 
 
-class Texts(list[tuple[Any, str]]):
+class LabelledTexts(list[tuple[Any, str]]):
     """Bare texts, each with its place in the list or its label in a Series."""
 
 
@@ -90,13 +90,13 @@ def read_records(
     Rows that are added cannot: they would replace others that were numbered alike.
     """
     if hasattr(records, "itertuples"):
-        reading, distinct = Reading("DataFrame", options, report), Distinct(table=True)
+        context, assigner = ReadContext("DataFrame", options, report), IdAssigner(table=True)
         rows = _rows(records, options, whole)
-        return batched(_documents(rows, reading, distinct), 0, distinct)
+        return batched(_documents(rows, context, assigner), 0, assigner)
     if hasattr(records, "schema") and type(records).__module__.startswith("pyarrow"):
-        reading, distinct = Reading("The table", options, report), Distinct(table=True)
-        return batched(_documents(_reader("parquet").rows(records), reading, distinct), 0, distinct)
-    if isinstance(records, Texts):
+        context, assigner = ReadContext("The table", options, report), IdAssigner(table=True)
+        return batched(_documents(_reader("parquet").rows(records), context, assigner), 0, assigner)
+    if isinstance(records, LabelledTexts):
         labelled = whole and len(dict(records)) == len(records)
         records = [{"doc_id": str(n), "text": t} if labelled else {"text": t} for n, t in records]
     elif isinstance(records, Mapping):
@@ -106,20 +106,20 @@ def read_records(
     elif not isinstance(records, Iterable):
         kind = type(records).__name__
         raise SourceError(f"Cannot index a value of type {kind}. Give paths, a DataFrame or dicts.")
-    reading, distinct = Reading("The source", options, report), Distinct()
-    return batched(_documents(records, reading, distinct), 0, distinct)
+    context, assigner = ReadContext("The source", options, report), IdAssigner()
+    return batched(_documents(records, context, assigner), 0, assigner)
 
 
 def read_upload(name: str, data: bytes, report: Reporter = lambda _: None) -> Document:
     """The one document of a file that exists only in memory."""
-    with decoding.naming(name):
+    with decoding.errors_naming(name):
         kind = sniffing.format_of(name, data[: sniffing.HEAD_BYTES])
         if kind not in MAX_PAGE_BYTES:
             raise UnreadableError("only a page, a document or a workbook can be uploaded")
         if len(data) > MAX_PAGE_BYTES[kind]:
             raise UnreadableError(f"it is past the limit of {MAX_PAGE_BYTES[kind] >> 20} MiB")
         name = plain(name)
-        fields = pages.parse(kind, name, data, Reading(name, ReadOptions(), report))
+        fields = pages.parse(kind, name, data, ReadContext(name, ReadOptions(), report))
         return {"doc_id": content_id(data), **fields}
 
 
@@ -142,49 +142,49 @@ def _reader(kind: str) -> ModuleType:
 
 
 def _batches(
-    file: SourceFile, reading: Reading, start: int, parsing: Future[pages.Parsed] | None
+    file: SourceFile, context: ReadContext, start: int, parsing: Future[pages.Parsed] | None
 ) -> Iterator[Batch]:
     if parsing is not None:
-        yield from _as_page(file, pages.outcome(parsing, reading))
+        yield from _as_page(file, pages.outcome(parsing, context))
         return
     match kind := format_of(file):
         case "jsonl":
-            yield from _reader(kind).read(file, reading, start)
+            yield from _reader(kind).read(file, context, start)
         case "json" | "table" | "workbook":
-            yield from _reader(kind).read(file, reading)
+            yield from _reader(kind).read(file, context)
         case "parquet":
-            distinct = Distinct(file.id_prefix, table=True)
+            assigner = IdAssigner(file.id_prefix, table=True)
             rows = _reader(kind).read(file)
-            yield from batched(_documents(rows, reading, distinct), file.size, distinct)
+            yield from batched(_documents(rows, context, assigner), file.size, assigner)
         case "trec" | "smart":
-            distinct = Distinct(file.id_prefix, table=True)
-            yield from batched(_collection(kind, file, reading, distinct), file.size, distinct)
+            assigner = IdAssigner(file.id_prefix, table=True)
+            yield from batched(_collection(kind, file, context, assigner), file.size, assigner)
         case None:
             target = sniffing.CONVERT_TO.get(suffix_of(file.path.name), "JSONL, CSV or text")
             raise UnreadableError(f"this format is not read. Save it as {target}")
         case _:
             data = decoding.read_bytes(file.path, MAX_PAGE_BYTES[kind])
-            yield from _as_page(file, pages.parse(kind, file.url, data, reading))
+            yield from _as_page(file, pages.parse(kind, file.url, data, context))
 
 
 def _as_page(file: SourceFile, fields: Document) -> Iterator[Batch]:
-    return batched([pages.document_of(file, fields)], file.size, Distinct())
+    return batched([pages.document_of(file, fields)], file.size, IdAssigner())
 
 
 def _collection(
-    kind: str, file: SourceFile, reading: Reading, distinct: Distinct
+    kind: str, file: SourceFile, context: ReadContext, assigner: IdAssigner
 ) -> Iterator[Document]:
     normaliser = Normaliser({})
     ids: IdKind = "local" if kind == "smart" else "own"  # each SMART collection counts from 1
     with decoding.open_bytes(file.path) as stream:
-        encoding = decoding.encoding_for(stream.read(_ENCODING_SAMPLE), reading)
+        encoding = decoding.encoding_for(stream.read(_ENCODING_SAMPLE), context)
         stream.seek(0)
         lines = map(decoding.tidy, decoding.text_stream(stream, encoding))
-        for line, record in _reader(kind).records(lines, reading):
+        for line, record in _reader(kind).records(lines, context):
             try:
-                yield from distinct.admit(normaliser.document(record), ids, f"line {line}")
+                yield from assigner.assign(normaliser.document(record), ids, f"line {line}")
             except InvalidRecordError as error:
-                reading.reject(line, error)
+                context.reject(line, error)
 
 
 def _rows(frame: Any, options: ReadOptions, whole: bool) -> Iterator[dict[str, Any]]:
@@ -211,8 +211,10 @@ def _rows(frame: Any, options: ReadOptions, whole: bool) -> Iterator[dict[str, A
         yield dict(zip(names, row, strict=True))
 
 
-def _documents(records: Iterable[Any], reading: Reading, distinct: Distinct) -> Iterator[Document]:
-    normaliser = Normaliser(reading.options.columns)
+def _documents(
+    records: Iterable[Any], context: ReadContext, assigner: IdAssigner
+) -> Iterator[Document]:
+    normaliser = Normaliser(context.options.columns)
     names: set[str] = set()
     for number, record in enumerate(records, 1):
         try:
@@ -220,8 +222,8 @@ def _documents(records: Iterable[Any], reading: Reading, distinct: Distinct) -> 
             document = normaliser.document(record)
             names.update(record)
             kind = normaliser.id_kind(record, document)
-            yield from distinct.admit(document, kind, f"record {number}")
+            yield from assigner.assign(document, kind, f"record {number}")
         except InvalidRecordError as error:
-            reading.reject(f"record {number}", error)
+            context.reject(f"record {number}", error)
     if names:
-        require_chosen(names, reading)
+        require_chosen_columns(names, context)

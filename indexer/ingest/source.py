@@ -153,7 +153,7 @@ class InvalidRecordError(Exception):
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadContext:
     """One source being read: where to say that a record is bad, and what happens then."""
 
     name: str

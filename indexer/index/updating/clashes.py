@@ -11,21 +11,23 @@ from indexer.index.transaction import Transaction
 from indexer.ingest import Reporter
 
 
-def set_files_apart(change: Transaction, ledger: Ledger, before: Ledger, report: Reporter) -> bool:
+def set_files_apart(
+    transaction: Transaction, ledger: Ledger, before: Ledger, report: Reporter
+) -> bool:
     """Deal with the writer's clashes. Returns whether any file must now be read again."""
-    names = {seen.origin: name for name, seen in ledger.items()}
-    apart = set(change.settings.id_prefixes)
+    names = {entry.origin: name for name, entry in ledger.items()}
+    apart = set(transaction.settings.id_prefixes)
     unmended = []
-    for (winner, loser), doc_ids in change.writer.clashes.items():
+    for (winner, loser), doc_ids in transaction.writer.clashes.items():
         # Ids that the index has already should stay: a new file gives way, or else the loser.
         rivals = [names[origin] for origin in (loser, winner) if origin != EDITS]
         rivals.sort(key=lambda name: name in before)
         if loose := [name for name in rivals if ledger[name].loose_ids and name not in apart]:
-            if loose[0] not in change.settings.id_prefixes:
-                set_apart(change, loose[0], ledger[loose[0]].url, doc_ids[0], report)
+            if loose[0] not in transaction.settings.id_prefixes:
+                set_apart(transaction, loose[0], ledger[loose[0]].url, doc_ids[0], report)
         elif winner != EDITS:
             unmended.append((ledger[names[winner]].url, ledger[names[loser]].url, doc_ids))
-    if len(change.settings.id_prefixes) > len(apart):
+    if len(transaction.settings.id_prefixes) > len(apart):
         return True
     for winning, losing, doc_ids in unmended:
         report(
@@ -36,12 +38,12 @@ def set_files_apart(change: Transaction, ledger: Ledger, before: Ledger, report:
     return False
 
 
-def set_apart(change: Transaction, name: str, url: str, doc_id: str, report: Reporter) -> None:
-    prefixes = change.settings.id_prefixes
+def set_apart(transaction: Transaction, name: str, url: str, doc_id: str, report: Reporter) -> None:
+    prefixes = transaction.settings.id_prefixes
     label = "_".join(PurePosixPath(name.partition("::")[0]).name.split())
     choices = (f"{label}~{number}:" if number > 1 else f"{label}:" for number in count(1))
     prefix = next(choice for choice in choices if choice not in prefixes.values())
-    change.configure(id_prefixes=prefixes | {name: prefix})
+    transaction.configure(id_prefixes=prefixes | {name: prefix})
     report(
         f"{url} gives its records ids that another file's have, such as {doc_id!r}. Both are kept: "
         f"this file's ids now begin with {prefix!r}. If they are versions of the same documents, "

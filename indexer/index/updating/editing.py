@@ -19,18 +19,18 @@ from indexer.ingest.records.documents import record_id
 
 
 def add_files(
-    change: Transaction, files: list[SourceFile], options: ReadOptions, report: Reporter
+    transaction: Transaction, files: list[SourceFile], options: ReadOptions, report: Reporter
 ) -> int:
-    files = change.identify(files)
-    strangers = _Strangers(change, options)
-    budget = change.writer.field_budget()
+    files = transaction.identify(files)
+    strangers = _Strangers(transaction, options)
+    budget = transaction.writer.field_budget()
     added = 0
     read = read_files([(file, 0) for file in files], options, report)
     for file, batches in zip(files, read, strict=True):
         if not (file.id_prefix or is_page(file)) and (doc_id := strangers.first_in(file)):
-            clashes.set_apart(change, file.known_as, file.url, doc_id, report)
-            batches = read_file(change.identify([file])[0], options, report)
-        added += change.edit(budget.apply(file, batches, report), file.known_as)
+            clashes.set_apart(transaction, file.known_as, file.url, doc_id, report)
+            batches = read_file(transaction.identify([file])[0], options, report)
+        added += transaction.edit(budget.apply(file, batches, report), file.known_as)
     return added
 
 
@@ -38,11 +38,11 @@ def add_files(
 class _Strangers:
     """Finds the loose ids that the index has for other files' records."""
 
-    change: Transaction
+    transaction: Transaction
     options: ReadOptions
 
     def first_in(self, file: SourceFile) -> str | None:
-        writer = self.change.writer
+        writer = self.transaction.writer
         batches = read_file(file, self.options, lambda _: None)
         for batch in takewhile(lambda batch: batch.loose_ids, batches):
             writer.merge()  # so that the files added just before can be looked in
@@ -62,41 +62,45 @@ class _Strangers:
 
     @cached_property
     def _names(self) -> dict[int, str]:
-        return {seen.origin: name for name, seen in read_ledger(self.change.base.sources).items()}
+        return {
+            entry.origin: name for name, entry in read_ledger(self.transaction.base.sources).items()
+        }
 
     @cached_property
     def _edits(self) -> Edits:
-        return edits_of(self.change.base, self.change.folder)
+        return edits_of(self.transaction.base, self.transaction.folder)
 
 
-def add_records(change: Transaction, batches: Iterable[Batch]) -> int:
+def add_records(transaction: Transaction, batches: Iterable[Batch]) -> int:
     def distinct(batch: Batch) -> Batch:
         """A record does not replace one with which it shares only a URL."""
         for number, document in enumerate(batch.documents) if batch.loose_ids else ():
             if document["doc_id"] == doc_id_of(document.get("url", "")):
-                held = change.writer.current(document["doc_id"])
+                held = transaction.writer.current(document["doc_id"])
                 if held and clash(document, held.document):
                     document["doc_id"] = record_id(document)
                     batch.lines[number] = json_line(document)
         return batch
 
-    return change.edit(map(distinct, batches))
+    return transaction.edit(map(distinct, batches))
 
 
-def undo(change: Transaction, doc_ids: Collection[str], report: Reporter) -> int:
+def undo(transaction: Transaction, doc_ids: Collection[str], report: Reporter) -> int:
     """Forget these edits, so that each document is as its sources have it."""
-    edits = dict(change.edits())
+    edits = dict(transaction.edits())
     if not (undone := edits.keys() & doc_ids):
         return 0
     wanted = {doc_id for doc_id in undone if edits[doc_id].deleted or edits[doc_id].replaces}
-    if change.settings.roots:
-        mirror_files(change, ReadOptions(**change.settings.reading), report, undone=undone)
+    if transaction.settings.roots:
+        mirror_files(
+            transaction, ReadOptions(**transaction.settings.reading), report, undone=undone
+        )
     else:
         for doc_id in undone:
-            change.writer.withdraw_edit(doc_id)
+            transaction.writer.withdraw_edit(doc_id)
             del edits[doc_id]
-        change.keep_edits(edits)
-    if absent := sorted(doc_id for doc_id in wanted if not change.writer.current(doc_id)):
+        transaction.keep_edits(edits)
+    if absent := sorted(doc_id for doc_id in wanted if not transaction.writer.current(doc_id)):
         report(
             f"{len(absent):,} of these documents, such as {absent[0]!r}, are in no source that can "
             "be read again. To have them back, build from their records or add them."

@@ -15,7 +15,7 @@ from indexer.index.edits import UNKNOWN, Edit, Edits, digest
 from indexer.index.moves import present_place, within
 from indexer.index.sources import EDITS, Ledger
 from indexer.index.transaction import Transaction
-from indexer.index.updating import guard
+from indexer.index.updating import removals
 from indexer.index.writer import Version, Writer, clash, latest
 from indexer.ingest import Document, ReadOptions, SourceFile, read_file
 from indexer.ingest.reading import format_of, is_page
@@ -24,7 +24,7 @@ from indexer.ingest.records.documents import record_id
 
 
 @dataclass(frozen=True)
-class Files:
+class BuildSources:
     """The sources of a build."""
 
     files: list[SourceFile]
@@ -34,7 +34,7 @@ class Files:
 
     def by_origin(self) -> dict[int, SourceFile]:
         entries = zip(self.files, self.ledger.values(), strict=True)
-        return {seen.origin: file for file, seen in entries}
+        return {entry.origin: file for file, entry in entries}
 
     def documents(self, file: SourceFile) -> Iterator[Document]:
         for batch in read_file(file, replace(self.options, skip_invalid=True), lambda _: None):
@@ -57,14 +57,14 @@ class Files:
         return found
 
 
-def settle_files(change: Transaction, sources: Files, undone: Collection[str]) -> Edits:
+def settle_files(transaction: Transaction, sources: BuildSources, undone: Collection[str]) -> Edits:
     """Put back the sources' documents where an edit ends, and return the edits that stand."""
-    writer, edits, files = change.writer, dict(change.edits()), sources.by_origin()
-    mirrored = _mirrored(change, sources, {e.source for e in edits.values() if e.source})
+    writer, edits, files = transaction.writer, dict(transaction.edits()), sources.by_origin()
+    mirrored = _mirrored(transaction, sources, {e.source for e in edits.values() if e.source})
     ended = {e.doc_id for e in edits.values() if e.source in mirrored or e.doc_id in undone}
     challenged = _challenged(writer, edits) - ended
     versions = sources.versions(ended | challenged, writer)
-    loose = {seen.origin for seen in sources.ledger.values() if seen.loose_ids}
+    loose = {entry.origin for entry in sources.ledger.values() if entry.loose_ids}
     for doc_id in challenged & {doc_id for doc_id, found in versions.items() if found}:
         edit, (origin, document) = edits[doc_id], latest(versions[doc_id])
         writer.outranked.update({version.origin for version in versions[doc_id]} - {origin})
@@ -81,8 +81,8 @@ def settle_files(change: Transaction, sources: Files, undone: Collection[str]) -
     return edits
 
 
-def settle_records(change: Transaction) -> Edits:
-    writer, edits = change.writer, dict(change.edits())
+def settle_records(transaction: Transaction) -> Edits:
+    writer, edits = transaction.writer, dict(transaction.edits())
     for doc_id in _challenged(writer, edits):
         edit, (_, document) = edits[doc_id], latest(writer.hidden(doc_id))
         if _is_news(document, edit) and edit.replaces != UNKNOWN:
@@ -92,11 +92,13 @@ def settle_records(change: Transaction) -> Edits:
     return edits
 
 
-def _mirrored(change: Transaction, sources: Files, names: set[str]) -> set[str]:
+def _mirrored(transaction: Transaction, sources: BuildSources, names: set[str]) -> set[str]:
     """The files among these that the build has read, or would read if they still existed."""
     read = {name for name in names if name in sources.ledger and sources.ledger[name].offset}
-    places = guard.filled_places(change.settings.roots, sources.files) if names - read else set()
-    paths = {name: present_place(name, change.settings.moves) for name in names - read}
+    places = (
+        removals.filled_places(transaction.settings.roots, sources.files) if names - read else set()
+    )
+    paths = {name: present_place(name, transaction.settings.moves) for name in names - read}
     return read | {
         name
         for name, path in paths.items()
@@ -136,26 +138,26 @@ def _changed_since(file: SourceFile, edit: Edit) -> bool:
     return not local or file.local.stat().st_ctime >= instant(edit.at).timestamp()
 
 
-def keep_deleted(change: Transaction, sources: Files, before: Ledger) -> None:
+def keep_deleted(transaction: Transaction, sources: BuildSources, before: Ledger) -> None:
     """Where a build has given a deleted record a new id, delete that one too."""
-    deleted = [edit for edit in change.edits().values() if edit.deleted]
+    deleted = [edit for edit in transaction.edits().values() if edit.deleted]
     in_format_1 = {edit.doc_id for edit in deleted if edit.replaces == UNKNOWN}
     doc_ids: list[str] = []
     for file in sources.files:
         old = before.get(file.known_as)
-        just_apart = file.id_prefix and file.known_as not in change.base.settings.id_prefixes
+        just_apart = file.id_prefix and file.known_as not in transaction.base.settings.id_prefixes
         if just_apart and (old or not before):
-            own = (edit.doc_id for edit in deleted if not change.writer.hidden(edit.doc_id))
+            own = (edit.doc_id for edit in deleted if not transaction.writer.hidden(edit.doc_id))
             doc_ids += (file.id_prefix + doc_id for doc_id in own)
         if in_format_1 and sources.ledger[file.known_as].loose_ids and not (old and old.url):
             doc_ids += _sharing_a_url(file, sources, in_format_1)
-    if any(not seen.url for seen in before.values()):  # Format 1 kept the ".0" of a table's id.
+    if any(not entry.url for entry in before.values()):  # Format 1 kept the ".0" of a table's id.
         decimals = (doc_id for doc_id in in_format_1 if doc_id.endswith(".0"))
-        doc_ids += (doc_id[:-2] for doc_id in decimals if not change.writer.hidden(doc_id))
-    change.delete(doc_ids)
+        doc_ids += (doc_id[:-2] for doc_id in decimals if not transaction.writer.hidden(doc_id))
+    transaction.delete(doc_ids)
 
 
-def _sharing_a_url(file: SourceFile, sources: Files, url_ids: set[str]) -> Iterator[str]:
+def _sharing_a_url(file: SourceFile, sources: BuildSources, url_ids: set[str]) -> Iterator[str]:
     """In format 1, the records of a JSON file that shared a URL were one document."""
     for document in sources.documents(file) if format_of(file) in ("json", "jsonl") else ():
         url_id = doc_id_of(document.get("url", ""))

@@ -12,7 +12,7 @@ from pathlib import Path
 from bookcrawler.extraction import ExtractionError
 from indexer.errors import SourceError
 from indexer.ingest.files.sniffing import HEAD_BYTES
-from indexer.ingest.source import AnyPath, Reading, SourceFile, UnreadableError
+from indexer.ingest.source import AnyPath, ReadContext, SourceFile, UnreadableError
 
 # For the formats that are read whole. JSONL, TREC and SMART files stream, and may be of any size.
 MAX_FILE_BYTES = 2**30
@@ -55,14 +55,14 @@ def encoding_of(data: bytes) -> str:
     return guess["encoding"] or "utf-8"
 
 
-def encoding_for(data: bytes, reading: Reading) -> str:
+def encoding_for(data: bytes, context: ReadContext) -> str:
     """The encoding that the user named, or else the likeliest. A code page is only a guess."""
-    if reading.options.encoding:
-        return reading.options.encoding
+    if context.options.encoding:
+        return context.options.encoding
     name = codecs.lookup(encoding_of(data)).name
     if not (name.startswith("utf") or data.isascii()):
-        reading.report(
-            f"{reading.name}: it is not Unicode, and was read as {name}. If its letters come out "
+        context.report(
+            f"{context.name}: it is not Unicode, and was read as {name}. If its letters come out "
             "wrong, save it as UTF-8, or build with --encoding."
         )
     return name
@@ -83,12 +83,12 @@ def tidy(text: str) -> str:
 
 def read_text(path: Path, encoding: str | None = None) -> str:
     """The text of a file, gzipped or not, in whatever encoding it was saved."""
-    with naming(path):
+    with errors_naming(path):
         return decode(read_bytes(path), encoding)
 
 
 @contextmanager
-def naming(path: Path | str) -> Iterator[None]:
+def errors_naming(path: Path | str) -> Iterator[None]:
     """Turn a failure to read into a SourceError that names the file."""
     try:
         yield

@@ -2,18 +2,18 @@
 
 from bookcrawler.extraction import extract_html
 from indexer.ingest.files.decoding import encoding_for, tidy
-from indexer.ingest.source import Document, Reading, UnreadableError
+from indexer.ingest.source import Document, ReadContext, UnreadableError
 
 _NOTICE = 500  # characters
 
 
-def fields(data: bytes, reading: Reading) -> Document:
+def fields(data: bytes, context: ReadContext) -> Document:
     from w3lib.encoding import html_body_declared_encoding, html_to_unicode
 
-    charset = reading.options.encoding or html_body_declared_encoding(data)
-    charset = charset or encoding_for(data, reading)
+    charset = context.options.encoding or html_body_declared_encoding(data)
+    charset = charset or encoding_for(data, context)
     _, source = html_to_unicode(f"text/html; charset={charset}", data)
-    page = extract_html(tidy(source), reading.address, links=False)
+    page = extract_html(tidy(source), context.address, links=False)
     if page.refresh and len(page.text) < _NOTICE:
         raise UnreadableError("it only forwards to another page")
     return page.fields()

@@ -7,16 +7,21 @@ from typing import Any
 
 from indexer.ingest.files.decoding import decode, encoding_for, read_bytes
 from indexer.ingest.records.batching import batched
-from indexer.ingest.records.columns import field_names, refuse_many, require_chosen, simplified
-from indexer.ingest.records.distinct import Distinct
+from indexer.ingest.records.column_roles import (
+    field_names,
+    refuse_many_fields,
+    require_chosen_columns,
+    simplified,
+)
 from indexer.ingest.records.documents import Normaliser
+from indexer.ingest.records.ids import IdAssigner
 from indexer.ingest.records.keyed import has_prose, keyed_records
 from indexer.ingest.records.plain import TOO_DEEP, plain
 from indexer.ingest.source import (
     Batch,
     Document,
     InvalidRecordError,
-    Reading,
+    ReadContext,
     SourceFile,
     UnreadableError,
 )
@@ -29,18 +34,18 @@ _ARRAY_OF_OBJECTS = re.compile(r"\s*\[\s*[{\]]")
 _NOT_RECORDS = "it is not a collection of records. Save it as a list of objects"
 
 
-def read(file: SourceFile, reading: Reading) -> Iterator[Batch]:
-    return parse(read_bytes(file.path), file, reading)
+def read(file: SourceFile, context: ReadContext) -> Iterator[Batch]:
+    return parse(read_bytes(file.path), file, context)
 
 
-def parse(data: bytes, file: SourceFile, reading: Reading) -> Iterator[Batch]:
-    text = decode(data, encoding_for(data, reading))
-    distinct = Distinct(file.id_prefix)
-    documents: Iterable[Document] = _documents(_records(text, file, reading), reading, distinct)
-    if reading.stray:
+def parse(data: bytes, file: SourceFile, context: ReadContext) -> Iterator[Batch]:
+    text = decode(data, encoding_for(data, context))
+    assigner = IdAssigner(file.id_prefix)
+    documents: Iterable[Document] = _documents(_records(text, file, context), context, assigner)
+    if context.stray:
         documents = list(documents)
-        refuse_many(set(field_names(documents)))
-    return batched(documents, file.size, distinct)
+        refuse_many_fields(set(field_names(documents)))
+    return batched(documents, file.size, assigner)
 
 
 def lenient_loads(line: bytes) -> Any:
@@ -68,24 +73,24 @@ def _fault(error: Exception) -> str:
     return f"not valid JSON ({cause})"
 
 
-def _documents(records: Numbered, reading: Reading, distinct: Distinct) -> Iterator[Document]:
-    normaliser = Normaliser(reading.options.columns)
+def _documents(records: Numbered, context: ReadContext, assigner: IdAssigner) -> Iterator[Document]:
+    normaliser = Normaliser(context.options.columns)
     names: set[str] = set()
     for place, record in records:
         try:
             document = normaliser.document(record := plain(record))
-            yield from distinct.admit(document, normaliser.id_kind(record, document))
+            yield from assigner.assign(document, normaliser.id_kind(record, document))
             names.update(record)
         except InvalidRecordError as error:
-            reading.reject(place, error)
+            context.reject(place, error)
     if names:
-        require_chosen(names, reading)
+        require_chosen_columns(names, context)
 
 
-def _records(text: str, file: SourceFile, reading: Reading) -> Numbered:
+def _records(text: str, file: SourceFile, context: ReadContext) -> Numbered:
     """Each record with its line or, inside a wrapper, its number."""
     if array := _ARRAY_OF_OBJECTS.match(text):
-        yield from _sequence(text, array.end() - 1, reading, in_array=True)
+        yield from _sequence(text, array.end() - 1, context, in_array=True)
         return
     if not text.strip():
         return
@@ -95,13 +100,13 @@ def _records(text: str, file: SourceFile, reading: Reading) -> Numbered:
         line = getattr(error, "lineno", 1)
         raise UnreadableError(f"line {line} is {_fault(error)}. Fix it") from None
     if isinstance(value, dict) and (text[end:].strip() or file.appendable):
-        yield from _sequence(text, 0, reading, in_array=False)
+        yield from _sequence(text, 0, context, in_array=False)
     else:
-        records = _unwrap(value, reading, lone_record=not file.in_folder)
+        records = _unwrap(value, context, lone_record=not file.in_folder)
         yield from ((f"record {number}", record) for number, record in enumerate(records, 1))
 
 
-def _sequence(text: str, position: int, reading: Reading, in_array: bool) -> Numbered:
+def _sequence(text: str, position: int, context: ReadContext, in_array: bool) -> Numbered:
     """Values one at a time, so that each has its line and none outlives its batch."""
     line, counted = 1, 0
     while (position := _skip(text, position)) < len(text):
@@ -116,12 +121,12 @@ def _sequence(text: str, position: int, reading: Reading, in_array: bool) -> Num
         try:
             value, position = _DECODER.raw_decode(text, position)
         except (ValueError, RecursionError) as error:
-            reading.reject(getattr(error, "lineno", line), _fault(error))
+            context.reject(getattr(error, "lineno", line), _fault(error))
             # The next record starts on a line that is indented as this one's.
             indent = re.escape(text[text.rfind("\n", 0, position) + 1 : position])
             resume = re.compile(rf"\n{indent}(?=\{{)").search(text, position)
             if not resume:
-                reading.report(f"{reading.name}: no record was found after line {line}.")
+                context.report(f"{context.name}: no record was found after line {line}.")
                 return
             position = resume.end()
             continue
@@ -129,7 +134,7 @@ def _sequence(text: str, position: int, reading: Reading, in_array: bool) -> Num
         position = _skip(text, position)
         position += text.startswith(",", position)
     if in_array:
-        reading.reject(line, "the file ends before its closing ], so records may be missing")
+        context.reject(line, "the file ends before its closing ], so records may be missing")
 
 
 def _skip(text: str, position: int) -> int:
@@ -137,11 +142,11 @@ def _skip(text: str, position: int) -> int:
     return gap.end() if gap else position
 
 
-def _unwrap(value: Any, reading: Reading, lone_record: bool) -> list[Any]:
+def _unwrap(value: Any, context: ReadContext, lone_record: bool) -> list[Any]:
     """The records in a value that is not itself a list of them."""
     if not isinstance(value, dict) or not value:
         raise UnreadableError(_NOT_RECORDS)
-    chosen = set(map(simplified, reading.options.columns.values()))
+    chosen = set(map(simplified, context.options.columns.values()))
     strings = {simplified(name) for name, item in value.items() if isinstance(item, str)}
     if strings & {"text", "body", "content", "contents", "abstract", *chosen}:
         return [value]

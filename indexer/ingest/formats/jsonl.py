@@ -17,15 +17,15 @@ from indexer.errors import SourceError
 from indexer.ingest.files.decoding import READ_ERRORS, open_bytes, read_bytes
 from indexer.ingest.formats import json
 from indexer.ingest.records.batching import json_line
-from indexer.ingest.records.columns import require_chosen
-from indexer.ingest.records.distinct import Distinct
+from indexer.ingest.records.column_roles import require_chosen_columns
 from indexer.ingest.records.documents import Normaliser
+from indexer.ingest.records.ids import IdAssigner
 from indexer.ingest.records.plain import MAX_DEPTH, plain
 from indexer.ingest.source import (
     BATCH_BYTES,
     Batch,
     InvalidRecordError,
-    Reading,
+    ReadContext,
     Reporter,
     SourceFile,
     UnreadableError,
@@ -37,17 +37,17 @@ _RUN = 128  # lines checked together: an odd one slows only its own run
 _BOM = b"\xef\xbb\xbf"
 
 
-def read(file: SourceFile, reading: Reading, start: int = 0) -> Iterator[Batch]:
+def read(file: SourceFile, context: ReadContext, start: int = 0) -> Iterator[Batch]:
     with open_bytes(file.path) as stream:
         if file.inode and file.inode != os.fstat(stream.fileno()).st_ino:
             raise SourceError(f"{file.path} was replaced while being read. Run the command again.")
-        if not _has_utf8_lines(stream.read(_HEAD_BYTES), reading.options.encoding):
+        if not _has_utf8_lines(stream.read(_HEAD_BYTES), context.options.encoding):
             # Read from the top whatever `start` is: the same versions win a second time.
-            yield from json.parse(read_bytes(file.path), file, reading)
+            yield from json.parse(read_bytes(file.path), file, context)
             return
         stream.seek(start)
-        parser = _Parser(file, reading, start, Distinct(file.id_prefix))
-        for lines, end in _blocks(stream, file, reading.report):
+        parser = _Parser(file, context, start, IdAssigner(file.id_prefix))
+        for lines, end in _blocks(stream, file, context.report):
             yield parser.batch(lines, end)
 
 
@@ -131,12 +131,14 @@ def _is_cut_short(last_line: bytes) -> bool:
 class _Parser:
     """Parses a file's blocks in turn: a run of lines at once if it is clean, else one by one."""
 
-    def __init__(self, file: SourceFile, reading: Reading, start: int, distinct: Distinct) -> None:
-        self._distinct = distinct
+    def __init__(
+        self, file: SourceFile, context: ReadContext, start: int, assigner: IdAssigner
+    ) -> None:
+        self._distinct = assigner
         self._unseen = start  # bytes whose records are gone over only if a URL may be shared
         self._file = file
-        self._reading = reading
-        self._normaliser = Normaliser(reading.options.columns)
+        self._reading = context
+        self._normaliser = Normaliser(context.options.columns)
         self._uncounted = start  # bytes whose lines are counted only if a message needs them
         self._lines_before = 0
 
@@ -154,7 +156,7 @@ class _Parser:
             else:
                 records = self._line_by_line(run, records, batch)
             if records and not (self._lines_before or self._uncounted):
-                require_chosen(set().union(*records), self._reading)
+                require_chosen_columns(set().union(*records), self._reading)
             self._lines_before += len(run)
         batch.loose_ids = self._distinct.loose_ids
         return batch
@@ -180,7 +182,7 @@ class _Parser:
                 and (is_tombstone(record) or "fetched_at" not in document)
             ):
                 self._go_over_the_unseen()
-            for each in self._distinct.admit(document, kind):
+            for each in self._distinct.assign(document, kind):
                 batch.documents.append(each)
                 batch.lines.append(line if strict and each == record else json_line(each))
         return records
@@ -189,7 +191,7 @@ class _Parser:
         """A record that is appended gets the id that it would get in a reading from the top."""
         head, self._unseen = replace(self._file, size=self._unseen), 0
         options = replace(self._reading.options, skip_invalid=True)
-        silent = Reading(self._reading.name, options, lambda _: None)
+        silent = ReadContext(self._reading.name, options, lambda _: None)
         parser = _Parser(head, silent, 0, self._distinct)
         with open_bytes(head.path) as stream:
             for lines, end in _blocks(stream, head, silent.report):

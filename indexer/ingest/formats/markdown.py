@@ -6,15 +6,15 @@ from typing import Any
 from bookcrawler.extraction import extract_markdown
 from indexer.ingest.files.decoding import decode, encoding_for
 from indexer.ingest.records.plain import plain
-from indexer.ingest.source import Document, Reading
+from indexer.ingest.source import Document, ReadContext
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
 _RESERVED = ("doc_id", "url", "text", "deleted", "fetched_at", "headings", "sections")
 
 
-def fields(data: bytes, reading: Reading) -> Document:
-    declared, source = _front_matter(decode(data, encoding_for(data, reading)))
-    page = extract_markdown(source, reading.address).fields()
+def fields(data: bytes, context: ReadContext) -> Document:
+    declared, source = _front_matter(decode(data, encoding_for(data, context)))
+    page = extract_markdown(source, context.address).fields()
     return page | declared | {"title": str(declared.get("title") or page["title"])}
 
 

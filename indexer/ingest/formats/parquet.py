@@ -5,7 +5,7 @@ from typing import Any
 
 from indexer.errors import MissingExtraError, require_extra
 from indexer.ingest.files.decoding import open_bytes
-from indexer.ingest.records.columns import refuse_many
+from indexer.ingest.records.column_roles import refuse_many_fields
 from indexer.ingest.source import SourceFile, UnreadableError
 
 BATCH_ROWS = 1000
@@ -22,7 +22,7 @@ def read(file: SourceFile) -> Iterator[dict[str, Any]]:
         try:
             table = pyarrow.parquet.ParquetFile(stream)
             if file.stray:
-                refuse_many(table.schema_arrow.names)
+                refuse_many_fields(table.schema_arrow.names)
             yield from rows(table.iter_batches(BATCH_ROWS))
         except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
             raise UnreadableError(f"it is not valid Parquet ({error})") from None

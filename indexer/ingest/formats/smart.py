@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from indexer.ingest.source import Reading
+from indexer.ingest.source import ReadContext
 
 _RECORD = re.compile(r"\.I(?:\s+(\S+))?")
 _MARKER = re.compile(r"\.([A-Z])")
@@ -28,10 +28,10 @@ def smart_records(lines: Iterable[str]) -> Iterator[tuple[int, dict[str, str]]]:
         yield start, _joined(fields)
 
 
-def records(lines: Iterable[str], reading: Reading) -> Iterator[tuple[int, dict[str, str]]]:
+def records(lines: Iterable[str], context: ReadContext) -> Iterator[tuple[int, dict[str, str]]]:
     for line, fields in smart_records(lines):
         if not fields["I"]:
-            reading.reject(line, "this .I has no id after it")
+            context.reject(line, "this .I has no id after it")
             continue
         record = {name: fields[marker] for marker, name in _FIELDS.items() if fields.get(marker)}
         yield line, record | {"text": fields.get("W", "")}

@@ -10,27 +10,27 @@ from typing import Any
 from indexer.errors import SourceError
 from indexer.ingest.files.decoding import encoding_for, read_bytes
 from indexer.ingest.records.batching import batched
-from indexer.ingest.records.columns import (
+from indexer.ingest.records.column_roles import (
     IdKind,
     id_column,
-    refuse_many,
+    refuse_many_fields,
     renames,
-    require_chosen,
+    require_chosen_columns,
     role_of,
     simplified,
 )
-from indexer.ingest.records.distinct import Distinct
 from indexer.ingest.records.documents import Normaliser, record_id
+from indexer.ingest.records.ids import IdAssigner
 from indexer.ingest.source import (
     Batch,
     Document,
     InvalidRecordError,
-    Reading,
+    ReadContext,
     SourceFile,
     UnreadableError,
 )
 from indexer.ingest.tables import cells
-from indexer.ingest.tables.rows import Row, Rows, Table
+from indexer.ingest.tables.rows import DelimitedRows, Row, RowSource
 
 _TEXT_FIELDS = ("doc_id", "url", "title", "text")
 _TOP_ROWS = 30  # where a header is looked for
@@ -39,21 +39,21 @@ _TOTAL = re.compile(r"((grand |sub)?totals?|sum):?", re.IGNORECASE)
 _GUARDED = ("'=", "'+", "'-", "'@")  # how an export keeps a cell from becoming a formula
 
 
-def read(file: SourceFile, reading: Reading) -> Iterator[Batch]:
+def read(file: SourceFile, context: ReadContext) -> Iterator[Batch]:
     data = read_bytes(file.path)
-    rows = Rows(data, file.path.name, encoding_for(data, reading))
-    distinct = Distinct(file.id_prefix, table=True)
-    return batched(documents(rows, file, reading, distinct), file.size, distinct)
+    rows = DelimitedRows(data, file.path.name, encoding_for(data, context))
+    assigner = IdAssigner(file.id_prefix, table=True)
+    return batched(documents(rows, file, context, assigner), file.size, assigner)
 
 
 def documents(
-    rows: Table, file: SourceFile, reading: Reading, distinct: Distinct
+    rows: RowSource, file: SourceFile, context: ReadContext, assigner: IdAssigner
 ) -> Iterator[Document]:
     """Those of a file that was found in a folder say which file that is."""
     # A column's type depends on all its cells, so a first, silent pass goes through them.
-    silent = replace(reading, report=lambda _: None)
-    values = _column_values(*_table(rows, silent)[:2], rows.separator, reading)
-    names, body, ids = _table(rows, reading)
+    silent = replace(context, report=lambda _: None)
+    values = _column_values(*_table(rows, silent)[:2], rows.separator, context)
+    names, body, ids = _table(rows, context)
     normaliser, whence = Normaliser({}), file.fields() if file.in_folder else {}
     repeats = 0
     for line, row in body:
@@ -66,23 +66,23 @@ def documents(
             document = normaliser.document(record)
             kind = ids if "doc_id" in record else normaliser.id_kind(record, document)
             try:
-                admitted = distinct.admit(document, kind, f"line {line}")
+                admitted = assigner.assign(document, kind, f"line {line}")
             except InvalidRecordError as error:
-                if not reading.stray:
+                if not context.stray:
                     raise
                 if (repeats := repeats + 1) == 1:
-                    reading.report(f"{reading.name}:{line}: {error}. Such rows get new ids.")
+                    context.report(f"{context.name}:{line}: {error}. Such rows get new ids.")
                 own = {"doc_id": record_id(document), "original_doc_id": document["doc_id"]}
                 admitted = [document | own]
             yield from (whence | each for each in admitted) if whence else admitted
         except InvalidRecordError as error:
-            reading.reject(line, error)
+            context.reject(line, error)
 
 
-def names_a_field(rows: Table, reading: Reading) -> bool:
+def names_a_field(rows: RowSource, context: ReadContext) -> bool:
     """Whether its header has a column for the id, URL, title or text."""
-    top = [row for _, row in islice(rows.read(reading), _TOP_ROWS)]
-    chosen = set(map(simplified, reading.options.columns.values()))
+    top = [row for _, row in islice(rows.read(context), _TOP_ROWS)]
+    chosen = set(map(simplified, context.options.columns.values()))
     header = top[_header_index(top)] if len(top) > 1 else []
     return any(role_of(cell) or simplified(cell) in chosen for cell in header)
 
@@ -96,15 +96,15 @@ def _untyped(name: str, cell: str) -> str | list[str]:
     return cell if items is None else items
 
 
-def _table(rows: Table, reading: Reading) -> tuple[list[str], Iterator[Row], IdKind]:
+def _table(rows: RowSource, context: ReadContext) -> tuple[list[str], Iterator[Row], IdKind]:
     """The field name of each column, the rows that hold records, and the kind of their ids."""
-    rest = rows.read(reading)
+    rest = rows.read(context)
     top = list(islice(rest, _TOP_ROWS))
     if not top:
         return [], rest, "own"
     at = _header_index([row for _, row in top])
     for line, _ in top[:at]:
-        reading.report(f"{reading.name}:{line}: this row is above the header. Skipped.")
+        context.report(f"{context.name}:{line}: this row is above the header. Skipped.")
     line, header = top[at]
     if (
         rows.separator == "\t"
@@ -117,13 +117,13 @@ def _table(rows: Table, reading: Reading) -> tuple[list[str], Iterator[Row], IdK
         at += 1
     else:
         raise UnreadableError(f"line {line} holds values, not column names. Add a header row")
-    theirs, chosen = _field_names(header), reading.options.columns
-    if reading.stray:
-        refuse_many(theirs)
-    require_chosen(theirs, reading)
+    theirs, chosen = _field_names(header), context.options.columns
+    if context.stray:
+        refuse_many_fields(theirs)
+    require_chosen_columns(theirs, context)
     changes = renames(theirs, chosen)
     names = [changes.get(name, name) for name in theirs]
-    return names, _records(chain(top[at:], rest), names, reading), id_column(theirs, chosen)[1]
+    return names, _records(chain(top[at:], rest), names, context), id_column(theirs, chosen)[1]
 
 
 def _header_index(rows: list[list[str]]) -> int:
@@ -160,21 +160,21 @@ def _field_names(header: list[str]) -> list[str]:
     return names
 
 
-def _records(rows: Iterator[Row], names: list[str], reading: Reading) -> Iterator[Row]:
+def _records(rows: Iterator[Row], names: list[str], context: ReadContext) -> Iterator[Row]:
     """The rows less those that a spreadsheet adds: units below the header, totals at the end."""
     current, first = next(rows, None), True
     while current:
         (line, row), following = current, next(rows, None)
         if any(row[len(names) :]):
-            reading.reject(
+            context.reject(
                 line,
                 f"the row has {len(row)} cells and the header {len(names)} "
                 "(a cell that holds the separator needs quotes)",
             )
         elif first and following and _is_units(row, following[1], names):
-            reading.report(f"{reading.name}:{line}: this row gives units. Skipped.")
+            context.report(f"{context.name}:{line}: this row gives units. Skipped.")
         elif not (first or following) and _is_totals(row):
-            reading.report(f"{reading.name}:{line}: this row gives totals. Skipped.")
+            context.report(f"{context.name}:{line}: this row gives totals. Skipped.")
         else:
             yield line, row
         current, first = following, False
@@ -196,7 +196,7 @@ def _is_totals(row: list[str]) -> bool:
 
 
 def _column_values(
-    names: list[str], rows: Iterator[Row], separator: str, reading: Reading
+    names: list[str], rows: Iterator[Row], separator: str, context: ReadContext
 ) -> list[dict[str, Any]]:
     """For each column, the values of those cells that are not text."""
     columns: dict[int, dict[str, int]] = {
@@ -207,7 +207,7 @@ def _column_values(
             if index < len(row) and (cell := row[index]):
                 # A long cell counts only as one that is text, and need not be kept.
                 first_lines.setdefault(cell if len(cell) <= cells.MAX_LENGTH else f"…{line}", line)
-    decimal = reading.options.decimal or cells.decimal_mark(columns.values())
+    decimal = context.options.decimal or cells.decimal_mark(columns.values())
     if not decimal and separator != ";":
         # Where the comma is the decimal mark, spreadsheets separate with semicolons. Elsewhere
         # 1.234 is safe, though 1,234 is still open.
@@ -217,12 +217,12 @@ def _column_values(
     for index, first_lines in columns.items():
         try:
             values[index] = cells.convert(
-                names[index], first_lines, decimal, reading.options.date_order
+                names[index], first_lines, decimal, context.options.date_order
             )
         except cells.AmbiguousCellError as error:
-            place = f"{reading.name}:{first_lines[error.cell]}"
+            place = f"{context.name}:{first_lines[error.cell]}"
             message = f"{place}: in column {names[index]}, {error}"
-            if not reading.stray:
+            if not context.stray:
                 raise SourceError(message) from None
-            reading.report(f"{message} (the column is kept as it is written)")
+            context.report(f"{message} (the column is kept as it is written)")
     return values

@@ -3,16 +3,16 @@
 import re
 
 from indexer.ingest.files.decoding import decode, encoding_for
-from indexer.ingest.source import Document, Reading
+from indexer.ingest.source import Document, ReadContext
 
 MAX_TITLE = 120
 
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 
-def fields(data: bytes, reading: Reading) -> Document:
+def fields(data: bytes, context: ReadContext) -> Document:
     """The first line with words in it is the title, if it is short enough to be one."""
-    lines = _COLOUR_CODE.sub("", decode(data, encoding_for(data, reading))).split("\n")
+    lines = _COLOUR_CODE.sub("", decode(data, encoding_for(data, context))).split("\n")
     text = "\n".join(map(str.rstrip, lines)).strip()
     first = next((line for line in lines if any(map(str.isalnum, line))), "")
     return {

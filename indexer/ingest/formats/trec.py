@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 
-from indexer.ingest.source import Reading
+from indexer.ingest.source import ReadContext
 
 _TAG = re.compile(r"<(/?)([A-Za-z][\w.-]*)(?:\s[^<>]*)?>|<!--.*?-->")
 _TITLES = ("title", "headline", "head", "hl", "ti")
@@ -25,12 +25,12 @@ def trec_records(lines: Iterable[str], tag: str = "doc") -> Iterator[tuple[int, 
         yield line, {name: " ".join(" ".join(texts).split()) for name, texts in parts.items()}
 
 
-def records(lines: Iterable[str], reading: Reading) -> Iterator[tuple[int, dict[str, str]]]:
+def records(lines: Iterable[str], context: ReadContext) -> Iterator[tuple[int, dict[str, str]]]:
     for line, elements in trec_records(lines):
         if "unclosed" in elements:
-            reading.reject(line, "this <DOC> has no </DOC>")
+            context.reject(line, "this <DOC> has no </DOC>")
         elif not elements.get("docno"):
-            reading.reject(line, "this <DOC> has no <DOCNO>")
+            context.reject(line, "this <DOC> has no <DOCNO>")
         else:
             title = next((name for name in _TITLES if name in elements), "")
             texts = (text for name, text in elements.items() if name not in (title, *_NOT_TEXT))

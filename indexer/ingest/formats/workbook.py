@@ -10,8 +10,8 @@ from indexer.ingest import pages
 from indexer.ingest.files.decoding import read_bytes
 from indexer.ingest.formats import table
 from indexer.ingest.records.batching import batched
-from indexer.ingest.records.distinct import Distinct
-from indexer.ingest.source import Batch, Document, Reading, SourceFile, UnreadableError
+from indexer.ingest.records.ids import IdAssigner
+from indexer.ingest.source import Batch, Document, ReadContext, SourceFile, UnreadableError
 from indexer.ingest.tables.cells import decimal_mark
 from indexer.ingest.tables.rows import Row
 
@@ -21,7 +21,7 @@ class _Cells:
     rows: list[Row]
     separator: str = ""
 
-    def read(self, reading: Reading) -> Iterator[Row]:
+    def read(self, context: ReadContext) -> Iterator[Row]:
         return iter(self.rows)
 
     def settle_decimal(self, given: str | None) -> str | None:
@@ -34,24 +34,24 @@ class _Cells:
         return mark or ("." if has_fractions else None)
 
 
-def read(file: SourceFile, reading: Reading) -> Iterator[Batch]:
-    distinct = Distinct(file.id_prefix, table=True)
-    return batched(_documents(file, reading, distinct), file.size, distinct)
+def read(file: SourceFile, context: ReadContext) -> Iterator[Batch]:
+    assigner = IdAssigner(file.id_prefix, table=True)
+    return batched(_documents(file, context, assigner), file.size, assigner)
 
 
-def _documents(file: SourceFile, reading: Reading, distinct: Distinct) -> Iterator[Document]:
+def _documents(file: SourceFile, context: ReadContext, assigner: IdAssigner) -> Iterator[Document]:
     data = read_bytes(file.path, pages.MAX_PAGE_BYTES["workbook"])
     sheets = [sheet for sheet in submit(sheets_of, data).result() if sheet.rows]
     if not sheets:
         raise UnreadableError("it has no text")
     tables = {name: _Cells(rows) for name, rows in sheets}
-    tables = {name: cells for name, cells in tables.items() if table.names_a_field(cells, reading)}
+    tables = {name: cells for name, cells in tables.items() if table.names_a_field(cells, context)}
     for number, (name, cells) in enumerate(tables.items()):
-        distinct.begin_table(f"{'_'.join(name.split())}:" if number else "")
-        options = replace(reading.options, decimal=cells.settle_decimal(reading.options.decimal))
-        own = replace(reading, name=f"{reading.name}, sheet {name}", options=options)
+        assigner.begin_table(f"{'_'.join(name.split())}:" if number else "")
+        options = replace(context.options, decimal=cells.settle_decimal(context.options.decimal))
+        own = replace(context, name=f"{context.name}, sheet {name}", options=options)
         label = {"sheet": name} if len(tables) > 1 else {}
-        yield from (label | each for each in table.documents(cells, file, own, distinct))
+        yield from (label | each for each in table.documents(cells, file, own, assigner))
     if others := [sheet for sheet in sheets if sheet.name not in tables]:
         title = {"title": PurePath(file.url).stem}
         yield pages.document_of(file, page_of(others).fields() | title)

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 import orjson
 
-from indexer.ingest.records.distinct import Distinct
+from indexer.ingest.records.ids import IdAssigner
 from indexer.ingest.source import BATCH_BYTES, Batch, Document
 
 
-def batched(documents: Iterable[Document], end: int, distinct: Distinct) -> Iterator[Batch]:
+def batched(documents: Iterable[Document], end: int, assigner: IdAssigner) -> Iterator[Batch]:
     """Group documents into batches, of which the last, perhaps empty, ends at `end`."""
     batch, size = Batch([], [], 0), 0
     for document in documents:
@@ -17,7 +17,7 @@ def batched(documents: Iterable[Document], end: int, distinct: Distinct) -> Iter
             batch, size = Batch([], [], 0), 0
         batch.documents.append(document)
         batch.lines.append(line := json_line(document))
-        batch.loose_ids = distinct.loose_ids
+        batch.loose_ids = assigner.loose_ids
         size += len(line)
     batch.end = end
     yield batch

@@ -11,7 +11,7 @@ import orjson
 
 from bookcrawler.extraction import doc_id_of
 from bookcrawler.versions import instant
-from indexer.ingest.records.columns import IdKind, id_column, renames, simplified
+from indexer.ingest.records.column_roles import IdKind, id_column, renames, simplified
 from indexer.ingest.source import Document, InvalidRecordError
 
 
@@ -25,7 +25,7 @@ class Normaliser:
 
     def document(self, record: Any) -> Document:
         if not isinstance(record, dict):
-            raise InvalidRecordError(f"a record is an object with fields, not {shown(record)}")
+            raise InvalidRecordError(f"a record is an object with fields, not {short_repr(record)}")
         names = self._renames_for(tuple(record))
         document: Document = {names.get(name) or name: value for name, value in record.items()}
         for name, convert in _CONVERTERS.items():
@@ -107,7 +107,9 @@ def _doc_id(value: Any) -> str | None:
             return str(value).removesuffix(".0")
         case {"$oid": str(object_id)}:  # as MongoDB exports one
             return object_id
-    raise InvalidRecordError(f"{shown(value)} cannot be an id, which is a string or a short number")
+    raise InvalidRecordError(
+        f"{short_repr(value)} cannot be an id, which is a string or a short number"
+    )
 
 
 def _text(value: Any) -> str:
@@ -132,7 +134,7 @@ def _fetched_at(value: Any) -> str | None:
         moment = instant(value)
     except (TypeError, ValueError, OverflowError, OSError):
         raise InvalidRecordError(
-            f"fetched_at is {shown(value)}, not a time such as 2024-01-31T09:30:00Z"
+            f"fetched_at is {short_repr(value)}, not a time such as 2024-01-31T09:30:00Z"
         ) from None
     return moment.isoformat().replace("+00:00", "Z")
 
@@ -141,7 +143,7 @@ def _is_utc(stamp: str) -> bool:
     return stamp[10:11] == "T" and stamp[-1] == "Z" and bool(datetime.fromisoformat(stamp))
 
 
-def shown(value: Any) -> str:
+def short_repr(value: Any) -> str:
     text = repr(value)
     return text if len(text) <= 40 else f"{text[:39]}…"
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 import orjson
 
 from indexer.ingest.records.batching import json_line
-from indexer.ingest.records.columns import MOST_STRAY_FIELDS, field_names
+from indexer.ingest.records.column_roles import MOST_STRAY_FIELDS, field_names
 from indexer.ingest.source import FILE_FIELDS, Batch, Document, Reporter, SourceFile
 from indexer.schema import MAX_FIELDS
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from indexer.ingest.records.columns import role_of, simplified
+from indexer.ingest.records.column_roles import role_of, simplified
 
 
 def has_prose(item: Any, chosen: Collection[str]) -> bool:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Protocol
 
-from indexer.ingest.files.decoding import encoding_of, naming, read_bytes, text_stream, tidy
-from indexer.ingest.source import Reading, ReadOptions
+from indexer.ingest.files.decoding import encoding_of, errors_naming, read_bytes, text_stream, tidy
+from indexer.ingest.source import ReadContext, ReadOptions
 
 Row = tuple[int, list[str]]  # the line that it starts on, and its cells
 
@@ -16,15 +16,15 @@ _SAMPLE = 16_000
 _NOT_A_ROW = re.compile(r"sep=.?|```\w*")  # Excel's hint, a Markdown fence
 
 
-class Table(Protocol):
+class RowSource(Protocol):
     """Non-empty rows, which can be gone through more than once."""
 
     separator: str
 
-    def read(self, reading: Reading) -> Iterator[Row]: ...
+    def read(self, context: ReadContext) -> Iterator[Row]: ...
 
 
-class Rows:
+class DelimitedRows:
     """The Table in a delimited file."""
 
     def __init__(self, data: bytes, name: str, encoding: str | None = None) -> None:
@@ -42,7 +42,7 @@ class Rows:
             self.separator = (dialect and dialect.delimiter) or ","
         csv.field_size_limit(max(csv.field_size_limit(), min(len(data), 2**31 - 1)))
 
-    def read(self, reading: Reading) -> Iterator[Row]:
+    def read(self, context: ReadContext) -> Iterator[Row]:
         lines = text_stream(io.BytesIO(self._data), self._encoding)
         taken: list[str] = []
 
@@ -60,7 +60,7 @@ class Rows:
                 return
             except csv.Error:
                 if not (rows := self._split_loosely(taken)):
-                    reading.reject(line, f"a quote is left open (to line {line + len(taken) - 1})")
+                    context.reject(line, f"a quote is left open (to line {line + len(taken) - 1})")
             if len(taken) > 1 and all(part.count("\t") + 1 >= width for part in taken):
                 # Each line is a whole row of TSV, so the quotes only seemed to join them.
                 rows = self._split_loosely(taken) or rows
@@ -86,6 +86,6 @@ class Rows:
 
 def read_rows(path: Path, encoding: str | None = None) -> Iterator[Row]:
     """Each non-empty row of a CSV or TSV file as (line, stripped cells), the header included."""
-    with naming(path):
-        rows = Rows(read_bytes(path), path.name, encoding)
-        yield from rows.read(Reading(str(path), ReadOptions(), lambda _: None))
+    with errors_naming(path):
+        rows = DelimitedRows(read_bytes(path), path.name, encoding)
+        yield from rows.read(ReadContext(str(path), ReadOptions(), lambda _: None))

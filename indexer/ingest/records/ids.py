@@ -5,12 +5,12 @@ from collections import defaultdict
 import orjson
 
 from bookcrawler.versions import is_tombstone
-from indexer.ingest.records.columns import IdKind
-from indexer.ingest.records.documents import record_id, shown
+from indexer.ingest.records.column_roles import IdKind
+from indexer.ingest.records.documents import record_id, short_repr
 from indexer.ingest.source import Document, InvalidRecordError
 
 
-class Distinct:
+class IdAssigner:
     """Only records with an id or a `fetched_at` are versions of each other.
 
     In JSONL a later line replaces an earlier one on purpose. A `table` has no such history,
@@ -29,7 +29,7 @@ class Distinct:
         self._prefix = self._file_prefix + prefix
         self._first.clear()
 
-    def admit(self, document: Document, kind: IdKind, place: str = "") -> list[Document]:
+    def assign(self, document: Document, kind: IdKind, place: str = "") -> list[Document]:
         """The document under its final id. A URL's tombstone gives one for each of its records."""
         if kind == "url":
             return self._of_a_url(document)
@@ -37,7 +37,7 @@ class Distinct:
         if self._table and kind != "content" and not is_version and self._differs(document, place):
             raise InvalidRecordError(
                 f"{self._first[document['doc_id']][0]} has the same id, "
-                f"{shown(document['doc_id'])}, but other content "
+                f"{short_repr(document['doc_id'])}, but other content "
                 "(if the ids are in another column, pass --column doc_id=NAME)"
             )
         return [self._loose(document) if kind == "local" else document]

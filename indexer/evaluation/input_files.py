@@ -10,11 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from indexer.errors import SourceError
-from indexer.evaluation.records import table_of
-from indexer.evaluation.table import QUERY_ID, Row, Source, Table, is_column_name, unguarded
+from indexer.evaluation.input_table import (
+    QUERY_ID,
+    InputRow,
+    InputTable,
+    TableLike,
+    is_column_name,
+    unguarded,
+)
+from indexer.evaluation.input_values import table_of
 from indexer.ingest import read_rows, read_text
 from indexer.ingest.files.sniffing import CONVERT_TO, format_by_name
-from indexer.ingest.records.columns import simplified
+from indexer.ingest.records.column_roles import simplified
 from indexer.ingest.source import suffix_of
 
 _COMMENT = re.compile(r"#(\s|$)")
@@ -25,7 +32,7 @@ _TOP_ROWS = 20  # where a header is looked for
 _GAP = re.compile(r"\s*")
 
 
-def path_of(source: Source, *usual_names: str) -> Path | None:
+def path_of(source: TableLike, *usual_names: str) -> Path | None:
     """None if the source is no path. A BEIR folder stands for the file of the usual name in it."""
     if not isinstance(source, str | os.PathLike):
         return None
@@ -39,7 +46,7 @@ def path_of(source: Source, *usual_names: str) -> Path | None:
     return next((path / name for name in usual_names if (path / name).is_file()), path)
 
 
-def read_table(path: Path, text: str | None = None, *, prose: bool = False) -> Table:
+def read_table(path: Path, text: str | None = None, *, prose: bool = False) -> InputTable:
     """With `prose`, a line that has no separators is one cell instead of several."""
     text = read_text(path) if text is None else text
     kind = format_by_name(path.name)
@@ -47,7 +54,7 @@ def read_table(path: Path, text: str | None = None, *, prose: bool = False) -> T
         return table_of(_parse_json(text, path), str(path))
     top = [line for _, line in islice(_lines(text), _TOP_ROWS)]
     first = next((line for line in top if not _COMMENT.match(line)), "")
-    rows: Iterable[Row]
+    rows: Iterable[InputRow]
     if _splits_at_tabs(text, top, prose):
         numbered = enumerate(io.StringIO(text), 1)
         cells = ((n, [unguarded(c.strip()) for c in line.split("\t")]) for n, line in numbered)
@@ -59,7 +66,7 @@ def read_table(path: Path, text: str | None = None, *, prose: bool = False) -> T
     rows = (row for row in rows if not _COMMENT.match(row[1][0]))
     header, body = _split_header(rows)
     comments = [line[1:].strip() for line in top if _COMMENT.match(line)]
-    return Table(str(path), header, body, comments)
+    return InputTable(str(path), header, body, comments)
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
@@ -92,7 +99,7 @@ def _is_delimited(first: str, kind: str | None, prose: bool) -> bool:
     return not _TREC_LINE.match(first) and (kind == "table" or bool(re.search("[,;]", first)))
 
 
-def _split_header(rows: Iterator[Row]) -> tuple[list[str], Iterable[Row]]:
+def _split_header(rows: Iterator[InputRow]) -> tuple[list[str], Iterable[InputRow]]:
     """Anything above the header is a title or a note. Empty columns on the left are dropped."""
     top = list(islice(rows, _TOP_ROWS))
     margin = min((next(at for at, c in enumerate(row) if c) for _, row in top), default=0)

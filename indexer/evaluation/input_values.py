@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from indexer.errors import SourceError
-from indexer.evaluation.table import Table, is_column_name
+from indexer.evaluation.input_table import InputTable, is_column_name
 from indexer.results.hit import Hit
 from indexer.results.results import Results
 
@@ -16,7 +16,7 @@ _WRAPPERS = ("queries", "topics", "qrels", "judgments", "run", "data")
 _SEVERAL = (list, tuple, set, frozenset)
 
 
-def table_of(value: Any, name: str) -> Table:
+def table_of(value: Any, name: str) -> InputTable:
     if isinstance(value, pd.DataFrame):
         value = value.reset_index(drop=not any(value.index.names)).to_dict("records")
     elif isinstance(value, Mapping | pd.Series):
@@ -33,7 +33,7 @@ def table_of(value: Any, name: str) -> Table:
         for number, record in enumerate(records, 1)
         for cells in product(*map(_cells, record if isinstance(record, _SEVERAL) else [record]))
     ]
-    return Table(name, list(map(str, header)), rows, unit="record")
+    return InputTable(name, list(map(str, header)), rows, unit="record")
 
 
 def _records_in(mapping: dict[Any, Any]) -> Any:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from indexer.errors import SourceError
-from indexer.ingest.records.columns import simplified
+from indexer.ingest.records.column_roles import simplified
 
 # A path, a DataFrame, a mapping from query ids, or any iterable of records.
-Source = Any
-Row = tuple[int, Sequence[str]]  # its line or number, and its cells
+TableLike = Any
+InputRow = tuple[int, Sequence[str]]  # its line or number, and its cells
 
 # Best first, as `simplified` spells them.
 QUERY_ID = (
@@ -39,10 +39,10 @@ def unguarded(cell: str) -> str:
 
 
 @dataclass
-class Table:
+class InputTable:
     name: str
     header: Sequence[str]  # empty if there is none
-    rows: Iterable[Row]
+    rows: Iterable[InputRow]
     comments: Sequence[str] = ()
     unit: str = "line"
 
@@ -52,7 +52,7 @@ class Table:
         places = (spelt.index(name) for name in names if name in spelt)
         return next((at for at in places if at not in but), None)
 
-    def cells(self, *columns: int | None) -> Iterator[Row]:
+    def cells(self, *columns: int | None) -> Iterator[InputRow]:
         """Those columns of each row. One that is None, or past a short row's end, is empty."""
         for place, row in self.rows:
             if self.header and any(row[len(self.header) :]):

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from indexer.errors import SourceError
-from indexer.ingest.source import Reading, UnreadableError
+from indexer.ingest.source import ReadContext, UnreadableError
 
 # Where a record's id is from. It is its "own" in a column called doc_id or named as the id. One
 # in a column such as `id` is "local": another file may well number other records alike.
@@ -68,10 +68,10 @@ def id_column(names: Collection[str], chosen: Mapping[str, str]) -> tuple[str, I
     return theirs, "own" if own else "local"
 
 
-def require_chosen(names: Collection[str], reading: Reading) -> None:
+def require_chosen_columns(names: Collection[str], context: ReadContext) -> None:
     """Refuse a column that the user named if the source has neither it nor the field itself."""
     present = set(map(simplified, names))
-    for ours, theirs in reading.options.columns.items():
+    for ours, theirs in context.options.columns.items():
         if present.isdisjoint((simplified(theirs), simplified(ours), "deleted")):
             fault = (
                 f"there is no column {theirs!r} to use as {ours}. "
@@ -79,8 +79,8 @@ def require_chosen(names: Collection[str], reading: Reading) -> None:
             )
             raise (
                 UnreadableError(fault)
-                if reading.stray
-                else SourceError(f"{reading.name}: {fault}.")
+                if context.stray
+                else SourceError(f"{context.name}: {fault}.")
             )
 
 
@@ -96,7 +96,7 @@ def field_names(value: Any, name: str = "") -> Iterator[str]:
         yield name
 
 
-def refuse_many(names: Collection[str]) -> None:
+def refuse_many_fields(names: Collection[str]) -> None:
     """So that a stray file does not use up an index's fields."""
     if len(names) > MOST_STRAY_FIELDS:
         raise UnreadableError(f"it has {len(names):,} fields. To index it, name it as a source")
