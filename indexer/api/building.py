@@ -101,7 +101,9 @@ def build(
             mirror_files(change, options, report, rebuild=rebuild, confirm=confirm, feed=feed)
         else:
             change.configure(reading={"date_order": options.date_order})
-            mirror_records(change, read_records(records, options, report, whole=True), confirm)
+            mirror_records(
+                change, read_records(records, options, report, labels_as_ids=True), confirm
+            )
         if analyzer is None and not change.base.generation:
             _follow_the_language(change, stop_words, report)
         commit = replace(change.commit(), changes=change.changes)

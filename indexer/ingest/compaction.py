@@ -1,7 +1,8 @@
-"""Shrink a folder of JSONL files by the versions that are certainly superseded.
+"""Shrink a folder of JSONL files by removing the versions that are certainly superseded.
 
-That is a line with a `doc_id`, which could not win whatever other sources a build also names.
-No line that stays depends on one that goes, so the same documents are live after every step.
+A line goes only if it has a `doc_id` of its own, and could not win whatever other sources a build
+also names. No line that stays depends on one that goes, so the same documents are live after every
+step.
 """
 
 import fcntl
@@ -21,13 +22,15 @@ from indexer.ingest.files.discovery import find_files
 from indexer.ingest.reading import is_page, read_file
 from indexer.ingest.records.documents import Normaliser
 from indexer.ingest.source import Document, InvalidRecordError, ReadOptions, SourceFile
-from indexer.storage.folder import Folder
+from indexer.storage.folder import Folder, sync_folder
 
 _DRAFT = ".compacting"  # hidden, so no build reads it
 
 
 @dataclass(frozen=True)
 class Compaction:
+    """What `compact` did."""
+
     documents: int  # live ones
     lines_removed: int
     bytes_before: int
@@ -36,8 +39,10 @@ class Compaction:
 
 
 class _Version(NamedTuple):
+    """One version of a document, and where it is written."""
+
     file: Path
-    line: int | None  # None if it is not ours to remove
+    line: int | None  # None if it must stay, as its file is not ours to rewrite
     fetched_at: str | None
     deleted: bool
 
@@ -47,11 +52,11 @@ class _History:
     """The versions of one doc_id that have to stay."""
 
     live: _Version
-    # Any version beats one without a date, so what follows it wins over all that came before.
-    # And those of two files may be different records: each file's last is kept.
+    # Each file's last version without a `fetched_at`. The version after it wins whatever its own
+    # date, so removing it could change the winner. And two files may mean different records.
     undated: dict[Path, _Version] = field(default_factory=dict)
 
-    def meet(self, version: _Version) -> None:
+    def add(self, version: _Version) -> None:
         if supersedes(version.fetched_at, self.live.fetched_at):
             self.live = version
         if not version.fetched_at:
@@ -63,13 +68,13 @@ def compact(folder: str | Path, index: str | Path | None = None) -> Compaction:
 
     The files are read as the `index` reads them, by default the one beside the folder.
     """
-    options = _options_of(Path(folder), index)
+    options = _read_options(Path(folder), index)
     folder = Path(folder).expanduser().resolve()
     if not folder.is_dir():
         raise SourceError(f"{folder} is not a folder. Name the folder of documents to compact.")
     try:
-        with _locked(folder) as alone:
-            if not alone:
+        with _locked(folder) as acquired:
+            if not acquired:
                 raise SourceError(f"{folder} is being compacted already. Wait for that to end.")
             return _compact(folder, options)
     except OSError as error:
@@ -79,7 +84,8 @@ def compact(folder: str | Path, index: str | Path | None = None) -> Compaction:
         ) from None
 
 
-def _options_of(folder: Path, index: str | Path | None) -> ReadOptions:
+def _read_options(folder: Path, index: str | Path | None) -> ReadOptions:
+    """The options with which the index reads its sources, or the defaults if there is none."""
     beside = Path(os.path.abspath(folder.expanduser() / "../index"))  # noqa: PTH100
     try:
         return ReadOptions(**Folder(index or beside).read_manifest()["settings"]["reading"])
@@ -95,14 +101,14 @@ def _compact(folder: Path, options: ReadOptions) -> Compaction:
     files = _record_files(folder)
     busy = tuple(file.local for file in files if file.appendable and _is_busy(file.local))
     histories: dict[str, _History] = {}
-    doubtful: set[str] = set()
+    doubtful: set[str] = set()  # ids of which every version stays
     lines: dict[Path, list[tuple[int, str]]] = {}  # those that may go, each with its doc_id
     for file in files:
-        ours = file.appendable and file.local not in busy and not file.local.is_symlink()
-        for line, document in _versions(file, options, doubtful, ours):
+        rewritable = file.appendable and file.local not in busy and not file.local.is_symlink()
+        for line, document in _versions(file, options, doubtful, rewritable):
             doc_id, fetched_at = document["doc_id"], document.get("fetched_at")
             version = _Version(file.local, line, fetched_at, is_tombstone(document))
-            histories.setdefault(doc_id, _History(version)).meet(version)
+            histories.setdefault(doc_id, _History(version)).add(version)
             if line is not None:
                 lines.setdefault(file.local, []).append((line, doc_id))
 
@@ -137,13 +143,14 @@ def _record_files(folder: Path) -> list[SourceFile]:
 
 
 def _versions(
-    file: SourceFile, options: ReadOptions, doubtful: set[str], ours: bool
+    file: SourceFile, options: ReadOptions, doubtful: set[str], rewritable: bool
 ) -> Iterator[tuple[int | None, Document]]:
-    """A file's documents, with their lines if they are `ours` to remove.
+    """Each document of a file, with its line number if the file is `rewritable`.
 
-    `doubtful` gets each id that another way of reading might give to other records.
+    Adds to `doubtful` each id that other read options might give to other records. No version of
+    those is removed.
     """
-    if ours and (numbered := _plain_lines(file, options, doubtful)) is not None:
+    if rewritable and (numbered := _strict_lines(file, options, doubtful)) is not None:
         yield from numbered
         return
     # A JSONL file that cannot be read must stop us rather than pass for an empty one.
@@ -153,10 +160,10 @@ def _versions(
             yield None, document
 
 
-def _plain_lines(
+def _strict_lines(
     file: SourceFile, options: ReadOptions, doubtful: set[str]
 ) -> list[tuple[int, Document]] | None:
-    """What makes each line a version; None unless every line is a record in strict JSON."""
+    """Each line's number and `_version_fields`; None unless all are records in strict JSON."""
     as_built, as_usual = Normaliser(options.columns), Normaliser({})
     versions = []
     with file.local.open("rb") as stream:
@@ -166,24 +173,24 @@ def _plain_lines(
             try:
                 record = orjson.loads(line)
                 document = as_usual.document(record)
-                built = _essence(as_built.document(record) if options.columns else document)
+                built = _version_fields(as_built.document(record) if options.columns else document)
             except (orjson.JSONDecodeError, InvalidRecordError):
                 return None
-            if as_usual.id_kind(record, document) != "own" or built != _essence(document):
+            if as_usual.id_kind(record, document) != "own" or built != _version_fields(document):
                 doubtful.update((document["doc_id"], built["doc_id"]))
             versions.append((number, built))
     return versions
 
 
-def _essence(document: Document) -> Document:
+def _version_fields(document: Document) -> Document:
     return {name: document.get(name) for name in ("doc_id", "fetched_at", "deleted")}
 
 
 def _remove(file: SourceFile, unwanted: set[int]) -> None:
-    """Take some lines out of a file, and remove it if they were all. The rest stay as they are."""
+    """Rewrite a file without the lines of these numbers, or delete it if none would be left."""
     draft = file.local.with_name(_DRAFT)
-    with _locked(file.local) as alone:
-        if not alone or SourceFile.at(file.local, in_folder=True, folder=file.folder) != file:
+    with _locked(file.local) as acquired:
+        if not acquired or SourceFile.at(file.local, in_folder=True, folder=file.folder) != file:
             raise SourceError(f"{file.local} changed meanwhile. No document is lost: run it again.")
         try:
             with file.local.open("rb") as stream, draft.open("wb") as output:
@@ -197,34 +204,26 @@ def _remove(file: SourceFile, unwanted: set[int]) -> None:
                 file.local.unlink()
         finally:
             draft.unlink(missing_ok=True)
-    with _opened(file.local.parent) as descriptor:
-        os.fsync(descriptor)
+    sync_folder(file.local.parent)
 
 
 def _is_busy(path: Path) -> bool:
-    with _locked(path) as alone:
-        return not alone
+    with _locked(path) as acquired:
+        return not acquired
 
 
 @contextmanager
 def _locked(path: Path) -> Iterator[bool]:
-    """Hold a lock on a file or folder; False if someone else does."""
-    with _opened(path) as descriptor:
+    """Lock a file or folder without waiting, and yield whether that succeeded."""
+    # A shared lock on a file keeps writers out, and still lets a build read its last line.
+    mode = fcntl.LOCK_EX if path.is_dir() else fcntl.LOCK_SH
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
         try:
-            # Shared on a file, which keeps writers out and lets a build read its last line.
-            fcntl.flock(
-                descriptor, (fcntl.LOCK_EX if path.is_dir() else fcntl.LOCK_SH) | fcntl.LOCK_NB
-            )
+            fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
         except BlockingIOError:
             yield False
         else:
             yield True
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[int]:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        yield descriptor
     finally:
         os.close(descriptor)

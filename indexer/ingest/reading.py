@@ -36,15 +36,15 @@ _MOST_REPORTS = 5  # of one stray file
 def read_files(
     files: Sequence[tuple[SourceFile, int]], options: ReadOptions, report: Reporter
 ) -> Iterator[Iterator[Batch]]:
-    """`read_file` for each file and its start, while the pages that follow are being parsed."""
+    """`read_file` for each (file, start), while worker processes parse the pages that follow."""
 
-    def costly(file: SourceFile) -> bool:
+    def parsed_ahead(file: SourceFile) -> bool:
         kind = sniffing.format_by_name(file.path.name)
-        return kind in pages.COSTLY and kind in sniffing.PAGES
+        return kind in pages.PARSED_IN_WORKERS and kind in sniffing.PAGES
 
-    ahead = pages.parse_ahead((file for file, _ in files if costly(file)), options.encoding)
+    ahead = pages.parse_ahead((file for file, _ in files if parsed_ahead(file)), options.encoding)
     for file, start in files:
-        yield read_file(file, options, report, start, next(ahead) if costly(file) else None)
+        yield read_file(file, options, report, start, next(ahead) if parsed_ahead(file) else None)
 
 
 def read_file(
@@ -57,10 +57,11 @@ def read_file(
     """The documents of a file, from byte `start` if it is appendable.
 
     An unreadable file that was found in a folder is reported; one that was named is an error.
+    `parsing` is the file's result from `pages.parse_ahead`, if it was sent there.
     """
-    begun, notes = False, list[str]()
-    abridged = file.stray and not options.skip_invalid
-    tell = notes.append if abridged else report
+    notes: list[str] = []  # A stray file may have a fault on every line, so these are abridged.
+    tell = notes.append if file.stray and not options.skip_invalid else report
+    begun = False
     context = ReadContext(str(file.path), options, tell, file.stray, file.address)
     try:
         for batch in _batches(file, context, start, parsing):
@@ -77,28 +78,30 @@ def read_file(
         report(f"{file.path}: and {more:,} more. To list them all, pass --skip-invalid.")
 
 
-class LabelledTexts(list[tuple[Any, str]]):
+class LabelledTexts(list[tuple[object, str]]):
     """Bare texts, each with its place in the list or its label in a Series."""
 
 
 def read_records(
-    records: Any, options: ReadOptions, report: Reporter, whole: bool = False
+    records: Any, options: ReadOptions, report: Reporter, labels_as_ids: bool = False
 ) -> Iterator[Batch]:
-    """The documents of a table, an iterable of mappings, one mapping, or those by id.
+    """The documents of a DataFrame or table, of texts, of mappings, or of mappings keyed by id.
 
-    If they are the `whole` of an index, a row with no id or URL has its label or place as its id.
-    Rows that are added cannot: they would replace others that were numbered alike.
+    With `labels_as_ids`, a row with no id or URL takes its label or position as its id. That suits
+    a build, but not `add`, where it would replace another row that was numbered alike.
     """
-    if hasattr(records, "itertuples"):
-        context, assigner = ReadContext("DataFrame", options, report), IdAssigner(table=True)
-        rows = _rows(records, options, whole)
-        return batched(_documents(rows, context, assigner), 0, assigner)
-    if hasattr(records, "schema") and type(records).__module__.startswith("pyarrow"):
-        context, assigner = ReadContext("The table", options, report), IdAssigner(table=True)
-        return batched(_documents(_reader("parquet").rows(records), context, assigner), 0, assigner)
-    if isinstance(records, LabelledTexts):
-        labelled = whole and len(dict(records)) == len(records)
-        records = [{"doc_id": str(n), "text": t} if labelled else {"text": t} for n, t in records]
+    name, is_table = "The source", False
+    if hasattr(records, "itertuples"):  # pandas
+        name, is_table = "DataFrame", True
+        records = _frame_rows(records, options, labels_as_ids)
+    elif hasattr(records, "schema") and type(records).__module__.startswith("pyarrow"):
+        name, is_table = "The table", True
+        records = _format_module("parquet").rows(records)
+    elif isinstance(records, LabelledTexts):
+        if labels_as_ids and len(dict(records)) == len(records):
+            records = [{"doc_id": str(label), "text": text} for label, text in records]
+        else:
+            records = [{"text": text} for _, text in records]
     elif isinstance(records, Mapping):
         records = records_in(records, options.columns.values())
     elif hasattr(records, "iter_rows"):  # polars
@@ -106,8 +109,9 @@ def read_records(
     elif not isinstance(records, Iterable):
         kind = type(records).__name__
         raise SourceError(f"Cannot index a value of type {kind}. Give paths, a DataFrame or dicts.")
-    context, assigner = ReadContext("The source", options, report), IdAssigner()
-    return batched(_documents(records, context, assigner), 0, assigner)
+    assigner = IdAssigner(table=is_table)
+    documents = _documents(records, ReadContext(name, options, report), assigner)
+    return batched(documents, 0, assigner)
 
 
 def read_upload(name: str, data: bytes, report: Reporter = lambda _: None) -> Document:
@@ -129,15 +133,15 @@ def format_of(file: SourceFile) -> str | None:
 
 
 def is_page(file: SourceFile) -> bool:
-    """Whether the whole file is one document. One that cannot be read is taken by its name."""
+    """Whether the whole file is one document. For one that cannot be read, its name decides."""
     kind = sniffing.format_by_name(file.path.name)
     with suppress(*decoding.READ_ERRORS):
         kind = format_of(file) if kind in (None, "text") else kind
     return kind in sniffing.PAGES
 
 
-def _reader(kind: str) -> ModuleType:
-    """Loaded on first use, since a search imports this package and reads no source."""
+def _format_module(kind: str) -> ModuleType:
+    """A format's reader, imported on first use: a search imports this package but reads no file."""
     return import_module(f"indexer.ingest.formats.{kind}")
 
 
@@ -145,20 +149,22 @@ def _batches(
     file: SourceFile, context: ReadContext, start: int, parsing: Future[pages.Parsed] | None
 ) -> Iterator[Batch]:
     if parsing is not None:
-        yield from _as_page(file, pages.outcome(parsing, context))
+        yield from _as_page(file, pages.fields_when_parsed(parsing, context))
         return
     match kind := format_of(file):
         case "jsonl":
-            yield from _reader(kind).read(file, context, start)
+            yield from _format_module(kind).read(file, context, start)
         case "json" | "table" | "workbook":
-            yield from _reader(kind).read(file, context)
+            yield from _format_module(kind).read(file, context)
         case "parquet":
             assigner = IdAssigner(file.id_prefix, table=True)
-            rows = _reader(kind).read(file)
+            rows = _format_module(kind).read(file)
             yield from batched(_documents(rows, context, assigner), file.size, assigner)
         case "trec" | "smart":
             assigner = IdAssigner(file.id_prefix, table=True)
-            yield from batched(_collection(kind, file, context, assigner), file.size, assigner)
+            yield from batched(
+                _collection_documents(kind, file, context, assigner), file.size, assigner
+            )
         case None:
             target = sniffing.CONVERT_TO.get(suffix_of(file.path.name), "JSONL, CSV or text")
             raise UnreadableError(f"this format is not read. Save it as {target}")
@@ -171,23 +177,24 @@ def _as_page(file: SourceFile, fields: Document) -> Iterator[Batch]:
     return batched([pages.document_of(file, fields)], file.size, IdAssigner())
 
 
-def _collection(
+def _collection_documents(
     kind: str, file: SourceFile, context: ReadContext, assigner: IdAssigner
 ) -> Iterator[Document]:
+    """The documents of a TREC or SMART file."""
     normaliser = Normaliser({})
     ids: IdKind = "local" if kind == "smart" else "own"  # each SMART collection counts from 1
     with decoding.open_bytes(file.path) as stream:
         encoding = decoding.encoding_for(stream.read(_ENCODING_SAMPLE), context)
         stream.seek(0)
         lines = map(decoding.tidy, decoding.text_stream(stream, encoding))
-        for line, record in _reader(kind).records(lines, context):
+        for line, record in _format_module(kind).records(lines, context):
             try:
                 yield from assigner.assign(normaliser.document(record), ids, f"line {line}")
             except InvalidRecordError as error:
                 context.reject(line, error)
 
 
-def _rows(frame: Any, options: ReadOptions, whole: bool) -> Iterator[dict[str, Any]]:
+def _frame_rows(frame: Any, options: ReadOptions, labels_as_ids: bool) -> Iterator[dict[str, Any]]:
     """A DataFrame's rows. A named index is a column like any other, and an unnamed one the ids."""
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     if levels:
@@ -195,14 +202,14 @@ def _rows(frame: Any, options: ReadOptions, whole: bool) -> Iterator[dict[str, A
     names = [str(name) for name in frame.columns]
     if repeated := sorted({name for name in names if names.count(name) > 1}):
         raise SourceError(f"The DataFrame has two columns named {repeated[0]!r}. Rename one.")
-    ours = {*names, *renames(names, options.columns).values()}
+    fields = {*names, *renames(names, options.columns).values()}
     labels = frame.index
     if (
-        ours.isdisjoint(("doc_id", "url", "deleted"))
+        fields.isdisjoint(("doc_id", "url", "deleted"))
         and not levels
         and labels.nlevels == 1
         and labels.is_unique
-        and (whole or labels.dtype.kind not in "iu")
+        and (labels_as_ids or labels.dtype.kind not in "iu")
     ):
         for label, *cells in frame.itertuples(name=None):
             yield dict(zip(names, cells, strict=True), doc_id=str(label))

@@ -1,4 +1,4 @@
-"""What goes into a reader and what comes out."""
+"""The types that a format's reader takes and gives."""
 
 import os
 import re
@@ -51,17 +51,17 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class SourceFile:
-    """A file as it was when it was found."""
+    """A file to be read, as it was when it was found."""
 
     path: AnyPath  # absolute
     size: int
     mtime_ns: int
-    in_folder: bool = False  # found rather than named, so it is passed over if it is unreadable
+    in_folder: bool = False  # found in a folder, not named; skipped if it cannot be read
     inode: int = 0  # tells a file that has grown from one that was replaced; 0 if unknown
-    first_url: str = ""  # where its index first knew it, if it has moved since
-    id_prefix: str = ""  # sets its loose ids apart from those of another file
-    folder: str = ""  # the way to it from the folder that was named, as in "taxes/2023"
-    stray: bool = False  # may be there by chance, so what is wrong in it does not stop a build
+    first_url: str = ""  # the path at which the index first saw it, if it has moved since
+    id_prefix: str = ""  # put before its loose ids (see Batch), if another file has the same
+    folder: str = ""  # its folder within the one that was named, as in "taxes/2023"
+    stray: bool = False  # records that may be there by chance, so a fault is only reported
 
     @classmethod
     def at(cls, path: AnyPath, in_folder: bool = False, folder: str = "") -> "SourceFile":
@@ -73,14 +73,18 @@ class SourceFile:
         )
 
     def fields(self) -> Document:
-        """Its name, type and folders. It is in each on the way, so a filter takes in subfolders."""
+        """Its `filename`, `filetype` and `folder`.
+
+        `folder` lists every level, as in ["taxes", "taxes/2023"], so that a filter on a folder
+        takes in its subfolders.
+        """
         parts = _as_text(self.folder).split("/") if self.folder else []
         folders = ["/".join(parts[: depth + 1]) for depth in range(len(parts))]
         return name_fields(_as_text(self.path.name)) | ({"folder": folders} if folders else {})
 
     @property
     def address(self) -> str:
-        """What links to it say, if the folder that was named is taken for a site."""
+        """The address by which other pages link to it, if the named folder is a site's root."""
         return address_of(self.fields())
 
     @property
@@ -115,18 +119,19 @@ def name_fields(name: str) -> Document:
 
 
 def suffix_of(name: str) -> str:
+    """In lower case, and ignoring a last ".gz"."""
     return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
 def day_of(mtime_ns: int) -> str | None:
-    """In this machine's time zone, as a file manager shows it."""
+    """The date of a modification time, in this machine's zone, as a file manager shows it."""
     known = 0 < mtime_ns < 2**63
     return date.fromtimestamp(mtime_ns // 10**9).isoformat() if known else None
 
 
 def without_file_fields(document: Document) -> Document:
-    """What it says, wherever its file is. A record may have a `folder` or `modified` of its own."""
-    if "filetype" not in document:
+    """A document without the FILE_FIELDS, which change when its file is moved or touched."""
+    if "filetype" not in document:  # Then any `folder` or `modified` is the record's own.
         return document
     return {name: value for name, value in document.items() if name not in FILE_FIELDS}
 
@@ -138,23 +143,27 @@ def _as_text(path: str) -> str:
 
 @dataclass
 class Batch:
+    """Some documents of one source, in their order."""
+
     documents: list[Document]
     lines: list[bytes]  # each document's JSON, without a newline
     end: int  # bytes of the file consumed so far
-    loose_ids: bool = False  # some may be another file's too, being from `id` or only from a URL
+    # Whether some ids are loose: from a column such as `id`, or from the URL of a record with no
+    # `fetched_at`. Another file may give such an id to an unrelated record.
+    loose_ids: bool = False
 
 
 class UnreadableError(Exception):
-    """A whole file holds nothing that we can read. The reader's caller adds the file's name."""
+    """A whole file cannot be read. The reader's caller adds the file's name to the message."""
 
 
 class InvalidRecordError(Exception):
-    """One record cannot be a document. The reader adds where it stands."""
+    """One record cannot be a document. The reader adds its line or number to the message."""
 
 
 @dataclass(frozen=True)
 class ReadContext:
-    """One source being read: where to say that a record is bad, and what happens then."""
+    """What a reader needs besides the data: the source's name, the options, and whom to tell."""
 
     name: str
     options: ReadOptions

@@ -15,25 +15,25 @@ MANIFEST = "index.json"
 LOCK_WAIT_SECONDS = 60.0
 
 # Nothing is ever removed unless its name is of this form.
-_OUR_FILES = re.compile(r"[0-9a-f]{16}\.(segment|deletes|vectors|sources)")
+DATA_FILE_NAME = re.compile(r"[0-9a-f]{16}\.(segment|deletes|vectors|sources)")
 
 
 class Folder:
-    """`path` is a folder or, for an index in the JSON format, may be the file itself."""
+    """The place of an index: a folder or, in the JSON format, perhaps the one file itself."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         given = Path(path).expanduser().absolute()
-        named = given.suffix == ".json" and not given.is_dir()
-        self.manifest_path = given if named else given / MANIFEST
+        is_json_file = given.suffix == ".json" and not given.is_dir()
+        self.manifest_path = given if is_json_file else given / MANIFEST
         self.path = self.manifest_path.parent
         self.single_file = self.manifest_path.name != MANIFEST
         self.location = self.manifest_path if self.single_file else self.path
-        self.held_path = self.manifest_path.with_suffix(".held")  # since when a removal waits
+        self.held_path = self.manifest_path.with_suffix(".held")  # see index/updating/removals.py
         self._lock_path = self.manifest_path.with_suffix(".lock")
         self._draft_path = self.manifest_path.with_suffix(".draft")
 
-    def stamp(self) -> tuple[int, ...] | None:
-        """Changes with every commit, and costs one system call."""
+    def stamp(self) -> tuple[int, int, int] | None:
+        """The manifest's inode, time and size, which change with every commit. None if absent."""
         try:
             status = self.manifest_path.stat()
         except OSError:
@@ -51,10 +51,11 @@ class Folder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
+        """Hold the writer's lock. An OSError meanwhile becomes an IndexerError."""
         import filelock
 
         try:
-            self._refuse_strangers()
+            self._refuse_other_contents()
             self.path.mkdir(parents=True, exist_ok=True)
             with filelock.FileLock(self._lock_path, timeout=LOCK_WAIT_SECONDS):
                 yield
@@ -69,7 +70,8 @@ class Folder:
                 "Its last commit is unharmed. Put that right and run the command again."
             ) from error
 
-    def _refuse_strangers(self) -> None:
+    def _refuse_other_contents(self) -> None:
+        """An index is never written into a folder, or over a file, that holds something else."""
         if self.manifest_path.exists():
             with self.manifest_path.open("rb") as file:
                 marked = manifest.VERSION_KEY.encode() in file.read(100)
@@ -84,31 +86,36 @@ class Folder:
             )
 
     def write(self, kind: str, arrays: Mapping[str, Array], meta: Mapping[str, Any]) -> ArrayFile:
-        """A new file, which counts for nothing until a manifest names it."""
+        """Write a new array file. It is no part of the index until a manifest names it."""
         entry, pieces = lay_out(f"{os.urandom(8).hex()}.{kind}", arrays, meta)
         write_synced(self.path / entry.name, pieces)
         return ArrayFile.map(self.path, entry)
 
     def publish(self, content: dict[str, Any]) -> None:
+        """Replace the manifest atomically, which is the moment of the commit."""
         write_synced(self._draft_path, [manifest.encode(content)])
-        self._sync()  # The new files' names must be safe before the manifest that needs them.
+        sync_folder(
+            self.path
+        )  # The new files' names must be safe before the manifest that needs them.
         self._draft_path.replace(self.manifest_path)
-        self._sync()
+        sync_folder(self.path)
 
     def clear_all_but(self, keep: Collection[str]) -> None:
-        """Remove what no commit needs. A reader keeps the files that it has mapped."""
+        """Remove the data files not named in `keep`. Readers keep those that they have mapped."""
         files = [] if self.single_file else self.path.iterdir()
-        litter = [f for f in files if _OUR_FILES.fullmatch(f.name) and f.name not in keep]
+        litter = [f for f in files if DATA_FILE_NAME.fullmatch(f.name) and f.name not in keep]
         for path in (*litter, self._draft_path):
             with suppress(OSError):
                 path.unlink()
 
-    def _sync(self) -> None:
-        descriptor = os.open(self.path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+
+def sync_folder(path: Path) -> None:
+    """Make the creations, renames and removals in a folder survive a power cut."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def write_synced(path: Path, pieces: Iterable[bytes | memoryview], mode: str = "wb") -> None:

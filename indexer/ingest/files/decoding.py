@@ -17,7 +17,7 @@ from indexer.ingest.source import AnyPath, ReadContext, SourceFile, UnreadableEr
 # For the formats that are read whole. JSONL, TREC and SMART files stream, and may be of any size.
 MAX_FILE_BYTES = 2**30
 
-# One legacy code page a script: among several, a few accented letters cannot decide.
+# Only one legacy code page for each script: a few accented letters could not decide among more.
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp932", "cp949", "gb18030", "big5"),
@@ -33,13 +33,14 @@ def open_bytes(path: AnyPath) -> Iterator[io.BufferedIOBase]:
 
 
 def head_of(path: AnyPath) -> bytes:
-    """Empty if the file cannot be read, which its reader will explain."""
+    """A file's first bytes. Empty if it cannot be read, which its reader will then explain."""
     with suppress(*READ_ERRORS), open_bytes(path) as stream:
         return stream.read(HEAD_BYTES)
     return b""
 
 
 def read_bytes(path: AnyPath, limit: int = MAX_FILE_BYTES) -> bytes:
+    """A whole file, unpacked if it is gzipped. One of over `limit` bytes is refused."""
     if SourceFile.at(path).size <= limit:
         with open_bytes(path) as stream:
             data = stream.read(limit + 1) if isinstance(stream, gzip.GzipFile) else stream.read()
@@ -56,7 +57,7 @@ def encoding_of(data: bytes) -> str:
 
 
 def encoding_for(data: bytes, context: ReadContext) -> str:
-    """The encoding that the user named, or else the likeliest. A code page is only a guess."""
+    """The encoding that the user named, or else the likeliest. A guessed code page is reported."""
     if context.options.encoding:
         return context.options.encoding
     name = codecs.lookup(encoding_of(data)).name
@@ -78,6 +79,7 @@ def text_stream(stream: io.BufferedIOBase, encoding: str) -> io.TextIOWrapper:
 
 
 def tidy(text: str) -> str:
+    """Drop a byte-order mark and NUL characters, and compose accents."""
     return unicodedata.normalize("NFC", text.removeprefix("\ufeff").replace("\0", ""))
 
 
@@ -97,6 +99,7 @@ def errors_naming(path: Path | str) -> Iterator[None]:
 
 
 def reason_of(error: BaseException) -> str:
+    """One of READ_ERRORS in the user's terms, with the next step."""
     match error:
         case UnicodeError():
             return "its encoding is not recognised. Save it as UTF-8, or pass --encoding"

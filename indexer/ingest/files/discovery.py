@@ -13,6 +13,7 @@ from indexer.ingest.files.decoding import head_of, reason_of
 from indexer.ingest.files.remote import RemotePath
 from indexer.ingest.files.secrets import is_secret
 from indexer.ingest.source import AnyPath, Reporter, SourceFile, suffix_of
+from indexer.storage.folder import DATA_FILE_NAME
 
 _TOOL_FOLDERS = {"node_modules", "__pycache__", "__MACOSX", "site-packages", "dist-packages"}
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
@@ -20,26 +21,25 @@ _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 _SPHINX_EXTRAS = re.compile(
     r"_(sources|static|images|downloads|modules)|(genindex.*|\w+-modindex|search)\.html"
 )
-_SEGMENT_FILE = re.compile(r"[0-9a-f]{16}\.(segment|deletes|vectors|sources)")
 _QUERY_FILE = re.compile(r"qry|quer(y|ies)|topics", re.IGNORECASE)
-
-
 _MOST_LISTED = 12  # kinds or names, in a summary
 
 
 @dataclass
 class PassedOver:
-    """What was in the folders and is not read."""
+    """The files in a build's folders that were not read."""
 
     kinds: Counter[str] = field(default_factory=Counter)  # such as ".png" or "hidden"
     secrets: list[str] = field(default_factory=list)  # by their paths within a source
 
     def lines(self) -> Iterator[str]:
-        counts = [f"{count:,} {kind}" for kind, count in self.kinds.most_common()]
-        rest = sum(count for _, count in self.kinds.most_common()[_MOST_LISTED:])
+        """The summary that a build prints."""
+        ranked = self.kinds.most_common()
+        counts = [f"{count:,} {kind}" for kind, count in ranked[:_MOST_LISTED]]
+        if others := sum(count for _, count in ranked[_MOST_LISTED:]):
+            counts.append(f"{others:,} of other kinds")
         if counts:
-            listed = counts[:_MOST_LISTED] + [f"{rest:,} of other kinds"] * bool(rest)
-            yield f"Passed over: {', '.join(listed)}."
+            yield f"Passed over: {', '.join(counts)}."
         if self.secrets:
             names = ", ".join(self.secrets)
             yield f"Passed over as likely secrets: {names}. To index one, name it as a source."
@@ -82,12 +82,15 @@ def _locate(given: str) -> AnyPath:
 
 @dataclass
 class _Walk:
+    """A walk through the folders that the user named."""
+
     bounds: set[Path]  # the real paths of what the user named; no link is followed out of them
     report: Reporter
     passed_over: PassedOver
     visited: set[AnyPath] = field(default_factory=set)
 
-    def files_in(self, folder: AnyPath, way: tuple[str, ...] = ()) -> Iterator[SourceFile]:
+    def files_in(self, folder: AnyPath, parents: tuple[str, ...] = ()) -> Iterator[SourceFile]:
+        """The source files under `folder`. `parents` leads to it from the folder that was named."""
         if (real := folder.resolve()) in self.visited:  # symbolic links can form a loop
             return
         self.visited.add(real)
@@ -95,15 +98,17 @@ class _Walk:
         if real not in self.bounds and _ENVIRONMENT_MARKS & entries.keys():
             self.passed_over.kinds["generated"] += 1
             return
-        wanted, of_an_index = _wanted(entries), _index_files(entries)
-        for name in sorted(entries.keys() - of_an_index):
+        wanted = _content_names(entries)
+        for name in sorted(entries.keys() - _index_files(entries)):
             try:
-                yield from self._entry(entries[name], way, name in wanted)
+                yield from self._entry(entries[name], parents, name in wanted)
             except OSError as error:
                 self.report(f"{entries[name]}: {reason_of(error)}. Skipped.")
 
-    def _entry(self, path: AnyPath, way: tuple[str, ...], wanted: bool) -> Iterator[SourceFile]:
-        name, kinds = path.name, self.passed_over.kinds
+    def _entry(self, path: AnyPath, parents: tuple[str, ...], wanted: bool) -> Iterator[SourceFile]:
+        """The source files at or under one entry of a folder. Anything else is counted."""
+        name = path.name
+        kinds = self.passed_over.kinds
         if wanted and _leads_out(path, self.bounds):
             if path.is_dir() or sniffing.format_by_name(name):
                 self.report(
@@ -111,17 +116,17 @@ class _Walk:
                     "name it as a source too."
                 )
         elif wanted and path.is_dir():
-            yield from self.files_in(path, (*way, name))
+            yield from self.files_in(path, (*parents, name))
         elif path.is_file() and is_secret(path):
             if path not in self.bounds:
-                self.passed_over.secrets.append("/".join((*way, name)))
+                self.passed_over.secrets.append("/".join((*parents, name)))
         elif not wanted:
             kinds["hidden" if name.startswith(".") else "generated"] += 1
         elif _is_source(path):
-            yield SourceFile.at(path, in_folder=True, folder="/".join(way))
+            yield SourceFile.at(path, in_folder=True, folder="/".join(parents))
         elif path not in self.bounds:
-            packed = ".gz" * name.lower().endswith(".gz")
-            kinds[suffix_of(name) + packed or "without a suffix"] += 1
+            suffix = suffix_of(name) + (".gz" if name.lower().endswith(".gz") else "")
+            kinds[suffix or "without a suffix"] += 1
 
 
 def _with_strays_marked(files: list[SourceFile]) -> list[SourceFile]:
@@ -141,14 +146,15 @@ def _with_strays_marked(files: list[SourceFile]) -> list[SourceFile]:
 
 
 def _leads_out(path: AnyPath, bounds: set[Path]) -> bool:
+    """Whether the path is a symbolic link to somewhere outside the sources."""
     if not (isinstance(path, Path) and path.is_symlink() and path.exists()):
         return False
     target = path.resolve()
     return bounds.isdisjoint((target, *target.parents))
 
 
-def _wanted(entries: Mapping[str, AnyPath]) -> set[str]:
-    """The names in a folder, less those that only accompany its content."""
+def _content_names(entries: Mapping[str, AnyPath]) -> set[str]:
+    """The names in a folder, less hidden ones and those that a tool has put beside the content."""
     names = {name for name in entries if not name.startswith((".", "~$"))}
     corpus = names & {"corpus.jsonl", "corpus.jsonl.gz"}
     if corpus and names & {"qrels", "queries.jsonl", "queries.jsonl.gz"}:  # the BEIR layout
@@ -161,16 +167,18 @@ def _wanted(entries: Mapping[str, AnyPath]) -> set[str]:
 
 
 def _index_files(entries: Mapping[str, AnyPath]) -> set[str]:
-    names = set(filter(_SEGMENT_FILE.fullmatch, entries))
+    """The names of the files of any index in this folder, which is known by its empty lock file."""
+    names = set(filter(DATA_FILE_NAME.fullmatch, entries))
     for name, path in entries.items():
         stem, _, suffix = name.rpartition(".")
         if suffix == "lock" and path.is_file() and not SourceFile.at(path).size:
-            of_an_index = re.compile(rf"{re.escape(stem)}\.(lock|json|draft|\d+\.edits)")
+            of_an_index = re.compile(rf"{re.escape(stem)}\.(lock|json|draft|held|\d+\.edits)")
             names.update(filter(of_an_index.fullmatch, entries))
     return names
 
 
 def _is_source(path: AnyPath) -> bool:
+    """Whether a file that was found in a folder is in a format that we read."""
     if path.exists() and not path.is_file():
         return False
     named = sniffing.format_by_name(path.name)

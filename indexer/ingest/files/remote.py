@@ -22,13 +22,13 @@ _WEB = re.compile(r"(^|::)https?://", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class RemotePath:
-    """As much of `Path` as the readers use. What it says of itself comes from one listing.
+    """The part of `Path` that the readers use. Its type, size and version come from one listing.
 
-    A failure is a SourceError, never an OSError: an outage must stop the build, where an
-    unreadable local file would be passed over and its documents dropped.
+    A failure is a SourceError, never an OSError. An outage must stop the build, whereas an
+    unreadable local file is passed over and its documents dropped.
     """
 
-    system: Any  # fsspec's
+    filesystem: Any  # fsspec's
     root: str  # the URL that the user gave
     parts: tuple[str, ...]  # below the root
     details: Mapping[str, Any]  # its entry in the listing
@@ -45,10 +45,10 @@ class RemotePath:
         require_extra("cluster", "fsspec")
         from fsspec import url_to_fs  # type: ignore[import-untyped]
 
-        with _explained(url):
-            system, path = url_to_fs(url)
-            system.invalidate_cache()  # A server outlives many builds.
-            return cls(system, url, (), system.info(path))
+        with _as_source_error(url):
+            filesystem, path = url_to_fs(url)
+            filesystem.invalidate_cache()  # A server outlives many builds.
+            return cls(filesystem, url, (), filesystem.info(path))
 
     def __str__(self) -> str:
         inner, link, outer = self.root.partition("::")  # as in zip://::s3://bucket/books.zip
@@ -74,7 +74,7 @@ class RemotePath:
 
     @property
     def version(self) -> str:
-        """Changes when the content does."""
+        """A string that changes when the content does."""
         return _etag(self.details) or str(self.details.get("mtime") or dict(self.details))
 
     def exists(self) -> bool:
@@ -91,16 +91,16 @@ class RemotePath:
 
     def iterdir(self) -> Iterator[Self]:
         own = self.details["name"].rstrip("/")
-        with _explained(self):
-            listing = self.system.ls(own, detail=True)
+        with _as_source_error(self):
+            listing = self.filesystem.ls(own, detail=True)
         for details in listing:
             if details["name"].rstrip("/") != own:  # Some tools mark a folder with an object.
                 yield replace(self, parts=(*self.parts, _name(details)), details=details)
 
     def open(self, mode: Literal["rb"]) -> io.BufferedReader:
-        with _explained(self):
-            self.system.invalidate_cache()
-            file = self.system.open(self.details["name"], mode, block_size=_BLOCK_BYTES)
+        with _as_source_error(self):
+            self.filesystem.invalidate_cache()
+            file = self.filesystem.open(self.details["name"], mode, block_size=_BLOCK_BYTES)
             now, listed = _etag(getattr(file, "details", {})), _etag(self.details)
         if now and listed and now != listed:
             raise SourceError(f"{self} was replaced while being read. Run the command again.")
@@ -108,6 +108,8 @@ class RemotePath:
 
 
 class _Stream(io.RawIOBase):
+    """An open fsspec file whose failures are SourceErrors."""
+
     def __init__(self, file: Any, path: RemotePath) -> None:
         self._file, self._path = file, path
 
@@ -118,13 +120,13 @@ class _Stream(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        with _explained(self._path):
+        with _as_source_error(self._path):
             data = self._file.read(len(buffer))
         buffer[: len(data)] = data
         return len(data)
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        with _explained(self._path):
+        with _as_source_error(self._path):
             self._file.seek(offset, whence)
             return int(self._file.tell())
 
@@ -142,7 +144,7 @@ def _etag(details: Mapping[str, Any]) -> str:
 
 
 @contextmanager
-def _explained(path: object) -> Iterator[None]:
+def _as_source_error(path: object) -> Iterator[None]:
     try:
         yield
     except IndexerError:

@@ -7,7 +7,7 @@ from indexer.ingest.files.remote import RemotePath
 from indexer.ingest.files.sniffing import format_by_name
 from indexer.ingest.source import AnyPath
 
-# A page about passwords is no secret, so a telling name counts only in the formats of a list.
+# A web page about passwords is no secret, so such a name counts only with a list's suffix.
 _NAME = re.compile(
     r"\.env(\..*)?|\.(netrc|pgpass|npmrc|pypirc|git-credentials|htpasswd)|id_(rsa|dsa|ecdsa|ed25519)"
     r"|.*\.(env|pem|key|p12|pfx|jks|ppk|kdbx|1pux)"
@@ -19,7 +19,7 @@ _NAME = re.compile(
 )
 _KEY = r"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(?s:.{0,200}?)[A-Za-z0-9+/]{60}"
 _FIELD = r"(login_?)?pass(word|wd|phrase)|(aws_)?secret[ _]access[ _]key|client_secret|api_?key"
-_CONTENT = {
+_CONTENT = {  # by format
     "table": rf'(?i)\A([^\n]*[,;\t|])? ?"?({_FIELD})"? *[,;\t|\r\n]',  # a column
     "json": rf'{_KEY}|(?i:"({_FIELD})"\s*:\s*"[^"])',
     "text": _KEY,
@@ -28,7 +28,7 @@ _CONTENT = {
 
 
 def is_secret(path: AnyPath) -> bool:
-    """By its name or, if that takes no download, by its first bytes."""
+    """Whether a file's name or, if it is local, its first bytes look like a secret's."""
     if _NAME.fullmatch(path.name):
         return True
     pattern = _CONTENT.get(format_by_name(path.name) or "")

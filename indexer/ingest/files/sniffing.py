@@ -40,11 +40,12 @@ def format_by_name(name: str) -> str | None:
 
 
 def collection_format(head: bytes) -> str | None:
-    """TREC or SMART, whose files go by any name."""
+    """Either "trec" or "smart" if the bytes begin such a collection, whose files go by any name."""
     return _first_match(_COLLECTIONS, head)
 
 
 def format_of(name: str, head: bytes) -> str | None:
+    """A file's format, from its name and its first bytes. None if we do not read it."""
     named = format_by_name(name)
     if named not in (None, "text"):
         return named
@@ -55,7 +56,7 @@ def format_of(name: str, head: bytes) -> str | None:
 
 
 def is_binary(head: bytes) -> bool:
-    """Whether control bytes, which UTF-16 alone may be full of, are more than a stray few."""
+    """Whether there are more than a few control bytes, in what is not UTF-16."""
     if head.startswith((b"\xff\xfe", b"\xfe\xff")):
         return False
     return len(re.findall(rb"[\x01-\x08\x0e-\x1a\x1c-\x1f]|\0\0", head)) > 1 + len(head) // 50

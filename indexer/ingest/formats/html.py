@@ -4,7 +4,7 @@ from bookcrawler.extraction import extract_html
 from indexer.ingest.files.decoding import encoding_for, tidy
 from indexer.ingest.source import Document, ReadContext, UnreadableError
 
-_NOTICE = 500  # characters
+_LONGEST_NOTICE = 500  # characters; a page that forwards and says more than this is indexed
 
 
 def fields(data: bytes, context: ReadContext) -> Document:
@@ -14,6 +14,6 @@ def fields(data: bytes, context: ReadContext) -> Document:
     charset = charset or encoding_for(data, context)
     _, source = html_to_unicode(f"text/html; charset={charset}", data)
     page = extract_html(tidy(source), context.address, links=False)
-    if page.refresh and len(page.text) < _NOTICE:
+    if page.refresh and len(page.text) < _LONGEST_NOTICE:
         raise UnreadableError("it only forwards to another page")
     return page.fields()

@@ -26,7 +26,7 @@ from indexer.ingest.source import (
     UnreadableError,
 )
 
-Numbered = Iterator[tuple[int | str, Any]]
+PlacedRecords = Iterator[tuple[int | str, Any]]  # each with its line, or such as "record 7"
 
 _DECODER = json.JSONDecoder(strict=False)  # a raw tab in a string can mean only a tab
 _GAP = re.compile(r"\s*")
@@ -55,10 +55,11 @@ def lenient_loads(line: bytes) -> Any:
     except UnicodeDecodeError:
         raise InvalidRecordError("the line is not UTF-8 (--encoding names another)") from None
     except (ValueError, RecursionError) as error:
-        raise InvalidRecordError(_fault(error)) from None
+        raise InvalidRecordError(_syntax_error(error)) from None
 
 
-def _fault(error: Exception) -> str:
+def _syntax_error(error: Exception) -> str:
+    """Why some JSON did not parse, naming the usual mistakes."""
     if not isinstance(error, json.JSONDecodeError):
         return TOO_DEEP if isinstance(error, RecursionError) else "a number has too many digits"
     before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
@@ -73,7 +74,9 @@ def _fault(error: Exception) -> str:
     return f"not valid JSON ({cause})"
 
 
-def _documents(records: Numbered, context: ReadContext, assigner: IdAssigner) -> Iterator[Document]:
+def _documents(
+    records: PlacedRecords, context: ReadContext, assigner: IdAssigner
+) -> Iterator[Document]:
     normaliser = Normaliser(context.options.columns)
     names: set[str] = set()
     for place, record in records:
@@ -87,7 +90,7 @@ def _documents(records: Numbered, context: ReadContext, assigner: IdAssigner) ->
         require_chosen_columns(names, context)
 
 
-def _records(text: str, file: SourceFile, context: ReadContext) -> Numbered:
+def _records(text: str, file: SourceFile, context: ReadContext) -> PlacedRecords:
     """Each record with its line or, inside a wrapper, its number."""
     if array := _ARRAY_OF_OBJECTS.match(text):
         yield from _sequence(text, array.end() - 1, context, in_array=True)
@@ -95,21 +98,21 @@ def _records(text: str, file: SourceFile, context: ReadContext) -> Numbered:
     if not text.strip():
         return
     try:
-        value, end = _DECODER.raw_decode(text, _skip(text, 0))
+        value, end = _DECODER.raw_decode(text, _after_spaces(text, 0))
     except (ValueError, RecursionError) as error:
         line = getattr(error, "lineno", 1)
-        raise UnreadableError(f"line {line} is {_fault(error)}. Fix it") from None
+        raise UnreadableError(f"line {line} is {_syntax_error(error)}. Fix it") from None
     if isinstance(value, dict) and (text[end:].strip() or file.appendable):
         yield from _sequence(text, 0, context, in_array=False)
     else:
-        records = _unwrap(value, context, lone_record=not file.in_folder)
+        records = _unwrap(value, context, was_named=not file.in_folder)
         yield from ((f"record {number}", record) for number, record in enumerate(records, 1))
 
 
-def _sequence(text: str, position: int, context: ReadContext, in_array: bool) -> Numbered:
-    """Values one at a time, so that each has its line and none outlives its batch."""
+def _sequence(text: str, position: int, context: ReadContext, in_array: bool) -> PlacedRecords:
+    """The values from `position` on, with their lines, parsed one by one to save memory."""
     line, counted = 1, 0
-    while (position := _skip(text, position)) < len(text):
+    while (position := _after_spaces(text, position)) < len(text):
         line += text.count("\n", counted, position)
         counted = position
         if in_array and text[position] == "]":
@@ -121,7 +124,7 @@ def _sequence(text: str, position: int, context: ReadContext, in_array: bool) ->
         try:
             value, position = _DECODER.raw_decode(text, position)
         except (ValueError, RecursionError) as error:
-            context.reject(getattr(error, "lineno", line), _fault(error))
+            context.reject(getattr(error, "lineno", line), _syntax_error(error))
             # The next record starts on a line that is indented as this one's.
             indent = re.escape(text[text.rfind("\n", 0, position) + 1 : position])
             resume = re.compile(rf"\n{indent}(?=\{{)").search(text, position)
@@ -131,19 +134,23 @@ def _sequence(text: str, position: int, context: ReadContext, in_array: bool) ->
             position = resume.end()
             continue
         yield line, value
-        position = _skip(text, position)
+        position = _after_spaces(text, position)
         position += text.startswith(",", position)
     if in_array:
         context.reject(line, "the file ends before its closing ], so records may be missing")
 
 
-def _skip(text: str, position: int) -> int:
+def _after_spaces(text: str, position: int) -> int:
     gap = _GAP.match(text, position)
     return gap.end() if gap else position
 
 
-def _unwrap(value: Any, context: ReadContext, lone_record: bool) -> list[Any]:
-    """The records in a value that is not itself a list of them."""
+def _unwrap(value: Any, context: ReadContext, was_named: bool) -> list[Any]:
+    """The records in a value that is not itself a list of them.
+
+    `was_named` allows looser guesses, which suit a file that the user named. In a folder they
+    would index files such as package.json.
+    """
     if not isinstance(value, dict) or not value:
         raise UnreadableError(_NOT_RECORDS)
     chosen = set(map(simplified, context.options.columns.values()))
@@ -153,16 +160,17 @@ def _unwrap(value: Any, context: ReadContext, lone_record: bool) -> list[Any]:
     if (records := keyed_records(value, chosen)) is not None:
         return records
     lists = [items for items in _lists(value) if has_prose(items[0], chosen)]  # {"books": [{…}]}
-    if lists and (lone_record or "name" not in strings):
+    if lists and (was_named or "name" not in strings):
         return [record for items in lists for record in items]
-    if lone_record and has_prose(value, chosen):
+    if was_named and has_prose(value, chosen):
         return [value]
-    if lone_record and (lists := [items for items in _lists(value) if isinstance(items[0], dict)]):
+    if was_named and (lists := [items for items in _lists(value) if isinstance(items[0], dict)]):
         return max(lists, key=len)
     raise UnreadableError(_NOT_RECORDS)
 
 
 def _lists(wrapper: dict[str, Any], depth: int = 2) -> Iterator[list[Any]]:
+    """The non-empty lists in an object, down to `depth` more levels."""
     for item in wrapper.values():
         if isinstance(item, list) and item:
             yield item

@@ -38,6 +38,7 @@ _BOM = b"\xef\xbb\xbf"
 
 
 def read(file: SourceFile, context: ReadContext, start: int = 0) -> Iterator[Batch]:
+    """The documents from byte `start` on, which is the start of a line."""
     with open_bytes(file.path) as stream:
         if file.inode and file.inode != os.fstat(stream.fileno()).st_ino:
             raise SourceError(f"{file.path} was replaced while being read. Run the command again.")
@@ -52,7 +53,7 @@ def read(file: SourceFile, context: ReadContext, start: int = 0) -> Iterator[Bat
 
 
 def next_line(file: SourceFile, offset: int, encoding: str | None) -> int:
-    """The first place past `offset` where reading can start: the file's end if there is none."""
+    """The offset of the first line that starts past `offset`, or else the file's size."""
     try:
         with file.path.open("rb") as stream:
             if file.appendable and _has_utf8_lines(stream.read(_HEAD_BYTES), encoding):
@@ -65,7 +66,7 @@ def next_line(file: SourceFile, offset: int, encoding: str | None) -> int:
 
 
 def _has_utf8_lines(head: bytes, encoding: str | None) -> bool:
-    """False for what only goes by the name: UTF-16, old Mac line ends, one indented value."""
+    """False for files that are JSONL only in name: UTF-16, old Mac line ends, or one JSON value."""
     first_line = head.removeprefix(_BOM).lstrip().partition(b"\n")[0].strip()
     return not (
         b"\0" in head[:4]
@@ -79,12 +80,12 @@ def _has_utf8_lines(head: bytes, encoding: str | None) -> bool:
 def _blocks(
     stream: io.BufferedIOBase, file: SourceFile, report: Reporter
 ) -> Iterator[tuple[list[bytes], int]]:
-    """Runs of whole lines, stripped, each with the offset in the file that it ends at."""
-    packed = isinstance(stream, gzip.GzipFile)
-    stored: Any = getattr(stream, "fileobj", stream)
+    """Blocks of whole lines, stripped, each with the offset at which reading would resume."""
+    gzipped = isinstance(stream, gzip.GzipFile)
+    on_disk: Any = getattr(stream, "fileobj", stream)
 
     def within_size(count: int) -> int:
-        return count if packed else max(0, min(count, file.size - stream.tell()))
+        return count if gzipped else max(0, min(count, file.size - stream.tell()))
 
     while block := stream.read(within_size(BATCH_BYTES)):
         lines = io.BytesIO(block).readlines()
@@ -94,8 +95,8 @@ def _blocks(
             raise UnreadableError(
                 f"a line is past the limit of {MAX_LINE_BYTES >> 20} MiB. Split it"
             )
-        end = stored.tell()
-        if not (packed or lines[-1].endswith(b"\n")):
+        end = on_disk.tell()
+        if not (gzipped or lines[-1].endswith(b"\n")):
             if _being_written(stream, file):
                 end -= len(lines.pop())
             elif _is_cut_short(lines[-1]):
@@ -110,6 +111,7 @@ def _blocks(
 
 
 def _being_written(stream: io.BufferedIOBase, file: SourceFile) -> bool:
+    """Whether a writer holds the file's lock, or has added to it since it was found."""
     if not isinstance(file.path, Path):
         return False
     try:
@@ -134,12 +136,14 @@ class _Parser:
     def __init__(
         self, file: SourceFile, context: ReadContext, start: int, assigner: IdAssigner
     ) -> None:
-        self._distinct = assigner
-        self._unseen = start  # bytes whose records are gone over only if a URL may be shared
+        self._assigner = assigner
         self._file = file
-        self._reading = context
+        self._context = context
         self._normaliser = Normaliser(context.options.columns)
-        self._uncounted = start  # bytes whose lines are counted only if a message needs them
+        # The bytes before `start` are read only on demand: for their ids if a URL may be shared,
+        # and for their line count if a message needs it. Each of these is 0 once that is done.
+        self._skipped_for_ids = start
+        self._skipped_for_lines = start
         self._lines_before = 0
 
     def batch(self, lines: list[bytes], end: int) -> Batch:
@@ -150,15 +154,15 @@ class _Parser:
                 records = list(map(orjson.loads, run))
             except orjson.JSONDecodeError:
                 records = []
-            if self._normaliser.all_documents(records) and _shallow(records, run):
+            if self._normaliser.all_documents(records) and _within_depth_limit(records, run):
                 batch.documents += records
                 batch.lines += run
             else:
                 records = self._line_by_line(run, records, batch)
-            if records and not (self._lines_before or self._uncounted):
-                require_chosen_columns(set().union(*records), self._reading)
+            if records and not (self._lines_before or self._skipped_for_lines):
+                require_chosen_columns(set().union(*records), self._context)
             self._lines_before += len(run)
-        batch.loose_ids = self._distinct.loose_ids
+        batch.loose_ids = self._assigner.loose_ids
         return batch
 
     def _line_by_line(self, lines: list[bytes], parsed: list[Any], batch: Batch) -> list[Any]:
@@ -172,37 +176,40 @@ class _Parser:
                 _refuse_deep_nesting(record, line)
                 document = self._normaliser.document(record)
             except InvalidRecordError as error:
-                self._reading.reject(self._line_number(index), error)
+                self._context.reject(self._line_number(index), error)
                 continue
             records.append(record)
             kind = self._normaliser.id_kind(record, document)
             if (
                 kind == "url"
-                and self._unseen
+                and self._skipped_for_ids
                 and (is_tombstone(record) or "fetched_at" not in document)
             ):
-                self._go_over_the_unseen()
-            for each in self._distinct.assign(document, kind):
+                self._replay_skipped_ids()
+            for each in self._assigner.assign(document, kind):
                 batch.documents.append(each)
                 batch.lines.append(line if strict and each == record else json_line(each))
         return records
 
-    def _go_over_the_unseen(self) -> None:
-        """A record that is appended gets the id that it would get in a reading from the top."""
-        head, self._unseen = replace(self._file, size=self._unseen), 0
-        options = replace(self._reading.options, skip_invalid=True)
-        silent = ReadContext(self._reading.name, options, lambda _: None)
-        parser = _Parser(head, silent, 0, self._distinct)
+    def _replay_skipped_ids(self) -> None:
+        """Show the assigner the earlier records, as a reading from the top would have."""
+        head = replace(self._file, size=self._skipped_for_ids)
+        self._skipped_for_ids = 0
+        options = replace(self._context.options, skip_invalid=True)
+        silent = ReadContext(self._context.name, options, lambda _: None)
+        parser = _Parser(head, silent, 0, self._assigner)
         with open_bytes(head.path) as stream:
             for lines, end in _blocks(stream, head, silent.report):
                 parser.batch(lines, end)
 
     def _line_number(self, index: int) -> int:
-        if self._uncounted:
+        if self._skipped_for_lines:
             with self._file.path.open("rb") as stream:
-                while block := stream.read(min(BATCH_BYTES, self._uncounted - stream.tell())):
+                while block := stream.read(
+                    min(BATCH_BYTES, self._skipped_for_lines - stream.tell())
+                ):
                     self._lines_before += block.count(b"\n")
-            self._uncounted = 0
+            self._skipped_for_lines = 0
         return self._lines_before + index + 1
 
 
@@ -214,7 +221,7 @@ def _parse(line: bytes) -> tuple[Any, bool]:
         return json.lenient_loads(line), False
 
 
-def _shallow(records: list[Any], lines: list[bytes]) -> bool:
+def _within_depth_limit(records: list[Any], lines: list[bytes]) -> bool:
     if {dict, list}.isdisjoint(map(type, chain.from_iterable(map(dict.values, records)))):
         return True
     try:

@@ -29,7 +29,7 @@ def read(file: SourceFile) -> Iterator[dict[str, Any]]:
 
 
 def rows(table: Any) -> Iterator[dict[str, Any]]:
-    """Of a table, a dataset, a record batch or a series of those. Binary columns are left out."""
+    """The rows of an Arrow table, dataset, record batch or reader, less any binary columns."""
     if hasattr(table, "to_batches"):
         table = table.to_batches()
     for batch in [table] if hasattr(table, "to_pylist") else table:

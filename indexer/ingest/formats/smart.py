@@ -29,6 +29,7 @@ def smart_records(lines: Iterable[str]) -> Iterator[tuple[int, dict[str, str]]]:
 
 
 def records(lines: Iterable[str], context: ReadContext) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each document's line and record, under our field names."""
     for line, fields in smart_records(lines):
         if not fields["I"]:
             context.reject(line, "this .I has no id after it")

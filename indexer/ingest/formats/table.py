@@ -49,45 +49,49 @@ def read(file: SourceFile, context: ReadContext) -> Iterator[Batch]:
 def documents(
     rows: RowSource, file: SourceFile, context: ReadContext, assigner: IdAssigner
 ) -> Iterator[Document]:
-    """Those of a file that was found in a folder say which file that is."""
+    """A document for each row. Rows of a file that was found in a folder name that file."""
     # A column's type depends on all its cells, so a first, silent pass goes through them.
     silent = replace(context, report=lambda _: None)
-    values = _column_values(*_table(rows, silent)[:2], rows.separator, context)
-    names, body, ids = _table(rows, context)
-    normaliser, whence = Normaliser({}), file.fields() if file.in_folder else {}
-    repeats = 0
+    names, body, _ = _parse_layout(rows, silent)
+    values = _column_values(names, body, rows.separator, context)
+    names, body, id_kind = _parse_layout(rows, context)
+    normaliser = Normaliser({})
+    file_fields = file.fields() if file.in_folder else {}
+    repeated_ids = 0
     for line, row in body:
         record = {}
-        for name, known, cell in zip(names, values, row, strict=False):
-            value = known[cell] if cell in known else _untyped(name, cell)
+        for name, typed, cell in zip(names, values, row, strict=False):
+            value = typed[cell] if cell in typed else _text_value(name, cell)
             if cell and value is not None:
                 record[name] = value
         try:
             document = normaliser.document(record)
-            kind = ids if "doc_id" in record else normaliser.id_kind(record, document)
+            kind = id_kind if "doc_id" in record else normaliser.id_kind(record, document)
             try:
                 admitted = assigner.assign(document, kind, f"line {line}")
             except InvalidRecordError as error:
                 if not context.stray:
                     raise
-                if (repeats := repeats + 1) == 1:
+                repeated_ids += 1
+                if repeated_ids == 1:
                     context.report(f"{context.name}:{line}: {error}. Such rows get new ids.")
                 own = {"doc_id": record_id(document), "original_doc_id": document["doc_id"]}
                 admitted = [document | own]
-            yield from (whence | each for each in admitted) if whence else admitted
+            yield from (file_fields | each for each in admitted) if file_fields else admitted
         except InvalidRecordError as error:
             context.reject(line, error)
 
 
 def names_a_field(rows: RowSource, context: ReadContext) -> bool:
-    """Whether its header has a column for the id, URL, title or text."""
+    """Whether the table's header has a column for the id, URL, title or text."""
     top = [row for _, row in islice(rows.read(context), _TOP_ROWS)]
     chosen = set(map(simplified, context.options.columns.values()))
     header = top[_header_index(top)] if len(top) > 1 else []
     return any(role_of(cell) or simplified(cell) in chosen for cell in header)
 
 
-def _untyped(name: str, cell: str) -> str | list[str]:
+def _text_value(name: str, cell: str) -> str | list[str]:
+    """The value of a cell that is not a number, a date or a truth value."""
     if cell.startswith(_GUARDED):
         return cell[1:]
     if name == "doc_id" and _WHOLE_AS_DECIMAL.fullmatch(cell):
@@ -96,7 +100,7 @@ def _untyped(name: str, cell: str) -> str | list[str]:
     return cell if items is None else items
 
 
-def _table(rows: RowSource, context: ReadContext) -> tuple[list[str], Iterator[Row], IdKind]:
+def _parse_layout(rows: RowSource, context: ReadContext) -> tuple[list[str], Iterator[Row], IdKind]:
     """The field name of each column, the rows that hold records, and the kind of their ids."""
     rest = rows.read(context)
     top = list(islice(rest, _TOP_ROWS))
@@ -117,17 +121,17 @@ def _table(rows: RowSource, context: ReadContext) -> tuple[list[str], Iterator[R
         at += 1
     else:
         raise UnreadableError(f"line {line} holds values, not column names. Add a header row")
-    theirs, chosen = _field_names(header), context.options.columns
+    columns, chosen = _field_names(header), context.options.columns
     if context.stray:
-        refuse_many_fields(theirs)
-    require_chosen_columns(theirs, context)
-    changes = renames(theirs, chosen)
-    names = [changes.get(name, name) for name in theirs]
-    return names, _records(chain(top[at:], rest), names, context), id_column(theirs, chosen)[1]
+        refuse_many_fields(columns)
+    require_chosen_columns(columns, context)
+    new_names = renames(columns, chosen)
+    names = [new_names.get(name, name) for name in columns]
+    return names, _records(chain(top[at:], rest), names, context), id_column(columns, chosen)[1]
 
 
 def _header_index(rows: list[list[str]]) -> int:
-    """Titles, notes and group names above a header fill fewer cells than it does."""
+    """Which row is the header. Titles, notes and group names above it fill fewer cells."""
     filled = [sum(map(bool, row)) for row in rows]
     several = [count for count in filled if count > 1]
     if len(several) * 3 <= len(rows):  # a table of one column
@@ -141,7 +145,7 @@ def _header_index(rows: list[list[str]]) -> int:
 
 
 def _is_header(row: list[str]) -> bool:
-    """Prose, links and numbers other than years are values."""
+    """Whether a row holds column names. Prose, links and numbers other than years are values."""
     if any(map(role_of, row)):
         return True
     return not any(
@@ -181,6 +185,7 @@ def _records(rows: Iterator[Row], names: list[str], context: ReadContext) -> Ite
 
 
 def _is_units(row: list[str], below: list[str], names: list[str]) -> bool:
+    """Whether each filled cell has no digit, and stands above a number."""
     return all(
         name not in _TEXT_FIELDS
         and not re.search(r"\d", cell)
@@ -198,7 +203,7 @@ def _is_totals(row: list[str]) -> bool:
 def _column_values(
     names: list[str], rows: Iterator[Row], separator: str, context: ReadContext
 ) -> list[dict[str, Any]]:
-    """For each column, the values of those cells that are not text."""
+    """For each column, a map from its cells to their values. Cells that stay text are left out."""
     columns: dict[int, dict[str, int]] = {
         index: {} for index, name in enumerate(names) if name not in _TEXT_FIELDS
     }

@@ -26,6 +26,7 @@ def trec_records(lines: Iterable[str], tag: str = "doc") -> Iterator[tuple[int, 
 
 
 def records(lines: Iterable[str], context: ReadContext) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each document's line and record, under our field names."""
     for line, elements in trec_records(lines):
         if "unclosed" in elements:
             context.reject(line, "this <DOC> has no </DOC>")
@@ -62,18 +63,21 @@ def _split(lines: Iterable[str], tag: str) -> Iterator[tuple[int, str, bool]]:
 def _pieces(source: str) -> Iterator[tuple[str, str]]:
     """Runs of text, each with the name of the element that it belongs to."""
     tags = list(_TAG.finditer(source))
-    closed = {tag[2].lower() for tag in tags if tag[1]}
-    name, position = "text", 0
-    for tag in [*tags, None]:
-        if text := source[position : tag.start() if tag else None].strip():
-            yield name, html.unescape(text)
-        if tag:
-            position, element = tag.end(), (tag[2] or "").lower()
-            if tag[1]:
-                name = "text" if element == name else name
-            elif element in (*_TITLES, *_NOT_TEXT) or (
-                element
-                and element not in ("p", "br", "f")
-                and (name == "text" or name not in closed)
-            ):
-                name = element
+    ever_closed = {tag[2].lower() for tag in tags if tag[1]}
+    current, position = "text", 0
+    for tag in tags:
+        if text := source[position : tag.start()].strip():
+            yield current, html.unescape(text)
+        position = tag.end()
+        element = (tag[2] or "").lower()  # empty for a comment
+        if tag[1]:  # a closing tag
+            if element == current:
+                current = "text"
+        elif element in (*_TITLES, *_NOT_TEXT):
+            current = element
+        elif element not in ("", "p", "br", "f"):
+            is_nested = current != "text" and current in ever_closed
+            if not is_nested:
+                current = element
+    if text := source[position:].strip():
+        yield current, html.unescape(text)

@@ -17,7 +17,9 @@ from indexer.ingest.tables.rows import Row
 
 
 @dataclass
-class _Cells:
+class _SheetRows:
+    """A sheet, as the RowSource that the reader of tables takes."""
+
     rows: list[Row]
     separator: str = ""
 
@@ -25,11 +27,14 @@ class _Cells:
         return iter(self.rows)
 
     def settle_decimal(self, given: str | None) -> str | None:
-        """The mark of the numbers that are typed as text. The true numbers are made to match."""
+        """Find the decimal mark of the numbers typed as text, and write true numbers with it."""
         texts = ({cell for cell in row if type(cell) is str} for _, row in self.rows)
         mark = given or decimal_mark(texts)
-        for _, row in self.rows if mark == "," else ():
-            row[:] = (cell.replace(".", ",") if type(cell) is Fraction else cell for cell in row)
+        if mark == ",":
+            for _, row in self.rows:
+                row[:] = (
+                    each.replace(".", ",") if type(each) is Fraction else each for each in row
+                )
         has_fractions = any(Fraction in map(type, row) for _, row in self.rows)
         return mark or ("." if has_fractions else None)
 
@@ -44,14 +49,14 @@ def _documents(file: SourceFile, context: ReadContext, assigner: IdAssigner) -> 
     sheets = [sheet for sheet in submit(sheets_of, data).result() if sheet.rows]
     if not sheets:
         raise UnreadableError("it has no text")
-    tables = {name: _Cells(rows) for name, rows in sheets}
+    tables = {name: _SheetRows(rows) for name, rows in sheets}
     tables = {name: cells for name, cells in tables.items() if table.names_a_field(cells, context)}
     for number, (name, cells) in enumerate(tables.items()):
         assigner.begin_table(f"{'_'.join(name.split())}:" if number else "")
         options = replace(context.options, decimal=cells.settle_decimal(context.options.decimal))
-        own = replace(context, name=f"{context.name}, sheet {name}", options=options)
+        sheet_context = replace(context, name=f"{context.name}, sheet {name}", options=options)
         label = {"sheet": name} if len(tables) > 1 else {}
-        yield from (label | each for each in table.documents(cells, file, own, assigner))
+        yield from (label | each for each in table.documents(cells, file, sheet_context, assigner))
     if others := [sheet for sheet in sheets if sheet.name not in tables]:
         title = {"title": PurePath(file.url).stem}
         yield pages.document_of(file, page_of(others).fields() | title)

@@ -9,7 +9,7 @@ from indexer.ingest.source import BATCH_BYTES, Batch, Document
 
 
 def batched(documents: Iterable[Document], end: int, assigner: IdAssigner) -> Iterator[Batch]:
-    """Group documents into batches, of which the last, perhaps empty, ends at `end`."""
+    """Group documents into batches. The last, which may be empty, has the `end`; the others 0."""
     batch, size = Batch([], [], 0), 0
     for document in documents:
         if size >= BATCH_BYTES:

@@ -1,4 +1,4 @@
-"""Recognise the usual names of the id, URL, title and text."""
+"""Recognise the columns that hold the id, URL, title and text, by their usual names."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -8,8 +8,10 @@ from typing import Any, Literal
 from indexer.errors import SourceError
 from indexer.ingest.source import ReadContext, UnreadableError
 
-# Where a record's id is from. It is its "own" in a column called doc_id or named as the id. One
-# in a column such as `id` is "local": another file may well number other records alike.
+# Where a record's id comes from:
+#   own: a column called doc_id, or one that the user named as the id
+#   local: a column such as `id`, whose values another file may well use for other records
+#   url, content: a hash of the record's URL, or of all its fields
 IdKind = Literal["own", "local", "url", "content"]
 
 MOST_STRAY_FIELDS = 100  # An index has room for 1,000 in all.
@@ -46,7 +48,11 @@ def role_of(name: str) -> str | None:
 
 
 def renames(names: Collection[str], chosen: Mapping[str, str]) -> dict[str, str]:
-    """Their name -> ours, for the columns that must change name. No column is lost."""
+    """The new name of each column that must change its name.
+
+    `chosen` maps our fields to the columns that the user named for them. A column whose name is
+    taken by another, such as `text`, becomes `original_text`.
+    """
     spelt = {simplified(name): name for name in reversed(list(names))}
     roles: dict[str, str] = {}
     for ours, theirs in chosen.items():
@@ -97,6 +103,6 @@ def field_names(value: Any, name: str = "") -> Iterator[str]:
 
 
 def refuse_many_fields(names: Collection[str]) -> None:
-    """So that a stray file does not use up an index's fields."""
+    """Refuse a stray file that is so wide that it is more likely a matrix than records."""
     if len(names) > MOST_STRAY_FIELDS:
         raise UnreadableError(f"it has {len(names):,} fields. To index it, name it as a source")

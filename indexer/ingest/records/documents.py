@@ -24,6 +24,7 @@ class Normaliser:
         self._id_column = lru_cache(10_000)(partial(id_column, chosen=columns))
 
     def document(self, record: Any) -> Document:
+        """Raises InvalidRecordError if the record cannot be a document."""
         if not isinstance(record, dict):
             raise InvalidRecordError(f"a record is an object with fields, not {short_repr(record)}")
         names = self._renames_for(tuple(record))
@@ -38,7 +39,7 @@ class Normaliser:
         return document if "doc_id" in document else {"doc_id": _new_id(document), **document}
 
     def id_kind(self, record: dict[str, Any], document: Document) -> IdKind:
-        """Where the document that was made of a record has its id from."""
+        """Where the id of `document`, which was made of `record`, comes from."""
         name, kind = self._id_column(tuple(record))
         if (value := record.get(name)) is not None and _doc_id(value):
             return kind
@@ -47,7 +48,7 @@ class Normaliser:
         return "local" if "id" in map(simplified, record) else "content"
 
     def all_documents(self, records: list[Any]) -> bool:
-        """Whether `document` would change none of `records`; every loop here runs in C."""
+        """Whether all of `records` are documents as they stand. Every loop here runs in C."""
         if set(map(type, records)) != {dict}:
             return False
         shapes = set(map(tuple, records))
@@ -84,6 +85,7 @@ def content_id(content: bytes) -> str:
 
 
 def record_id(record: Mapping[str, Any]) -> str:
+    """An id made from a record's content, whatever the order of its fields."""
     return content_id(orjson.dumps(record, option=orjson.OPT_SORT_KEYS))
 
 
@@ -97,7 +99,7 @@ def _new_id(document: Document) -> str:
     return record_id(document)
 
 
-def _doc_id(value: Any) -> str | None:
+def _doc_id(value: object) -> str | None:
     match value:
         case str():
             return value.strip() or None
@@ -112,7 +114,7 @@ def _doc_id(value: Any) -> str | None:
     )
 
 
-def _text(value: Any) -> str:
+def _text(value: object) -> str:
     match value:
         case str():
             return value
@@ -123,7 +125,7 @@ def _text(value: Any) -> str:
     return str(value).removesuffix(".0")
 
 
-def _url(value: Any) -> str | None:
+def _url(value: object) -> str | None:
     return _text(value).strip().partition("\n")[0] or None
 
 
@@ -143,7 +145,7 @@ def _is_utc(stamp: str) -> bool:
     return stamp[10:11] == "T" and stamp[-1] == "Z" and bool(datetime.fromisoformat(stamp))
 
 
-def short_repr(value: Any) -> str:
+def short_repr(value: object) -> str:
     text = repr(value)
     return text if len(text) <= 40 else f"{text[:39]}…"
 

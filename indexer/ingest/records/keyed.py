@@ -6,8 +6,8 @@ from typing import Any
 from indexer.ingest.records.column_roles import role_of, simplified
 
 
-def has_prose(item: Any, chosen: Collection[str]) -> bool:
-    """Whether it has a title or a text. `chosen` are the names of the columns that were named."""
+def has_prose(item: object, chosen: Collection[str]) -> bool:
+    """Whether `item` is a record with a title, a text, or a column that the user named."""
     return isinstance(item, Mapping) and any(
         role_of(name) in ("title", "text") or simplified(name) in map(simplified, chosen)
         for name in map(str, item)
@@ -15,7 +15,7 @@ def has_prose(item: Any, chosen: Collection[str]) -> bool:
 
 
 def keyed_records(value: Mapping[Any, Any], chosen: Collection[str]) -> list[Any] | None:
-    """The records of {"b1": {"title": …}}, or of pandas' default, {"title": {"0": …}}."""
+    """The records of {"b1": {"title": …}} or of pandas' {"title": {"0": …}}; else None."""
     if not all(isinstance(item, Mapping) for item in value.values()):
         return None
     if all(has_prose(item, chosen) for item in value.values()):
@@ -27,7 +27,7 @@ def keyed_records(value: Mapping[Any, Any], chosen: Collection[str]) -> list[Any
 
 
 def records_in(value: Mapping[Any, Any], chosen: Collection[str]) -> list[Any]:
-    """For a mapping that was given as a source, which unlike a file is sure to hold records."""
+    """The records of a mapping that was given as a source. If no layout fits, it is one record."""
     if records := keyed_records(value, chosen):
         return records
     if _all_alike(value):
@@ -47,6 +47,7 @@ def _all_alike(value: Mapping[Any, Any]) -> bool:
 
 
 def _under_their_keys(value: Mapping[Any, Any]) -> list[Any]:
+    """The mapping's values, each with its key as its id unless it has one."""
     return [
         item if "doc_id" in map(role_of, map(str, item)) else {"doc_id": key, **item}
         for key, item in value.items()

@@ -36,6 +36,7 @@ def plain(value: Any, depth: int = 0) -> Any:
 
 
 def _simpler(value: Any) -> Any:
+    """The value as a type that is one step nearer to JSON's."""
     # NumPy and pandas are known by name, as neither need be loaded.
     if type(value).__name__ in ("NAType", "NaTType"):
         return None

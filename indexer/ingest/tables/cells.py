@@ -48,7 +48,10 @@ class AmbiguousCellError(Exception):
 def convert(
     name: str, cells: Collection[str], decimal: str | None, date_order: str | None
 ) -> dict[str, Any]:
-    """Cell -> value for a column's distinct cells; one that is left out stays text."""
+    """The value of each of a column's distinct cells. A cell that is left out stays text.
+
+    Raises AmbiguousCellError if the values depend on a `decimal` or `date_order` that is None.
+    """
     if _CODE_COLUMN.search(name):
         return {}
     missing = dict.fromkeys(filter(_MISSING.fullmatch, cells))
@@ -92,8 +95,8 @@ def _booleans(cells: list[str]) -> dict[str, Any]:
 def _numbers(cells: list[str], decimal: str | None) -> dict[str, Any]:
     if any(cell.isdigit() and _number(".", cell) is None for cell in cells):
         return {}
-    readers = {mark: partial(_number, mark) for mark in decimal or ".,"}
-    values = _best_reading(cells, readers, "Pass --decimal . or --decimal ,")
+    parsers = {mark: partial(_number, mark) for mark in decimal or ".,"}
+    values = _parse_unambiguous(cells, parsers, "Pass --decimal . or --decimal ,")
     units = {
         _split_unit(cell)[1] for cell in filterfalse(_PLAIN_NUMBERS["."].fullmatch, values)
     } - {""}
@@ -105,27 +108,28 @@ def _numbers(cells: list[str], decimal: str | None) -> dict[str, Any]:
 
 
 def _dates(cells: list[str], order: str | None) -> dict[str, Any]:
-    readers = {name: partial(iso_date, name) for name in ([order] if order else ["dmy", "mdy"])}
-    return _best_reading(cells, readers, "Pass --date-order dmy or --date-order mdy")
+    parsers = {name: partial(iso_date, name) for name in ([order] if order else ["dmy", "mdy"])}
+    return _parse_unambiguous(cells, parsers, "Pass --date-order dmy or --date-order mdy")
 
 
-def _best_reading(
-    cells: list[str], readers: Mapping[str, Callable[[str], Any]], advice: str
+def _parse_unambiguous(
+    cells: list[str], parsers: Mapping[str, Callable[[str], Any]], advice: str
 ) -> dict[str, Any]:
-    """The values by whichever convention reads every cell that the other does.
+    """The cells' values under the one convention, of two, that parses more of them.
 
-    Nothing, unless most cells can be read: a few numbers among words are words.
+    If neither does and they disagree on a cell, that is an AmbiguousCellError. Returns nothing
+    unless most cells parse: a few numbers among words are words.
     """
 
     def readable(cell: str) -> bool:
-        return any(read(cell) is not None for read in readers.values())
+        return any(parse(cell) is not None for parse in parsers.values())
 
     sample = cells[:: len(cells) // 1000 + 1]
     if sum(map(readable, sample)) * 2 <= len(sample):
         return {}
     readings = [
-        {cell: value for cell in cells if (value := read(cell)) is not None}
-        for read in readers.values()
+        {cell: value for cell in cells if (value := parse(cell)) is not None}
+        for parse in parsers.values()
     ]
     readings.sort(key=len)
     other, fuller = readings[0], readings[-1]
@@ -143,16 +147,17 @@ def _split_unit(cell: str) -> tuple[str, str]:
 
 
 def _number(mark: str, cell: str) -> float | None:
+    """The number in a cell, less any unit, if `mark` is the decimal mark."""
     if _PLAIN_NUMBERS[mark].fullmatch(cell):
         return float(cell.replace(",", "."))
     digits, unit = _split_unit(cell)
-    decade = unit == "s" and not cell.endswith(" s")
+    decade = unit == "s" and not cell.endswith(" s")  # as in "1990s"
     if decade or not _NUMBERS[mark].fullmatch(digits):
         return None
     number = float(re.sub(rf"[^-+\deE{mark}]", "", digits).replace(",", "."))
     return number if math.isfinite(number) else None
 
 
-def _is_serial_date(value: Any) -> bool:
-    """A count of days that falls between 1927 and 2119; a smaller number may be a year."""
+def _is_serial_date(value: object) -> bool:
+    """Whether this could be a spreadsheet's day number for 1927 to 2119, and not a year."""
     return isinstance(value, int | float) and 10_000 <= value < 80_000

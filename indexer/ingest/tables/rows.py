@@ -12,12 +12,12 @@ from indexer.ingest.source import ReadContext, ReadOptions
 
 Row = tuple[int, list[str]]  # the line that it starts on, and its cells
 
-_SAMPLE = 16_000
+_SAMPLE = 16_000  # characters from which the separator is told
 _NOT_A_ROW = re.compile(r"sep=.?|```\w*")  # Excel's hint, a Markdown fence
 
 
 class RowSource(Protocol):
-    """Non-empty rows, which can be gone through more than once."""
+    """A table's non-empty rows, which can be read more than once."""
 
     separator: str
 
@@ -25,7 +25,7 @@ class RowSource(Protocol):
 
 
 class DelimitedRows:
-    """The Table in a delimited file."""
+    """The rows of a CSV or TSV file."""
 
     def __init__(self, data: bytes, name: str, encoding: str | None = None) -> None:
         import clevercsv
@@ -44,14 +44,14 @@ class DelimitedRows:
 
     def read(self, context: ReadContext) -> Iterator[Row]:
         lines = text_stream(io.BytesIO(self._data), self._encoding)
-        taken: list[str] = []
+        row_lines: list[str] = []  # the lines that the CSV reader has consumed for the current row
 
-        def take() -> Iterator[str]:
+        def recorded_lines() -> Iterator[str]:
             for line in lines:
-                taken.append(tidy(line))
-                yield taken[-1]
+                row_lines.append(tidy(line))
+                yield row_lines[-1]
 
-        reader = self._reader(take(), strict=True)
+        reader = self._reader(recorded_lines(), strict=True)
         line, width = 1, 2
         while True:
             try:
@@ -59,18 +59,20 @@ class DelimitedRows:
             except StopIteration:
                 return
             except csv.Error:
-                if not (rows := self._split_loosely(taken)):
-                    context.reject(line, f"a quote is left open (to line {line + len(taken) - 1})")
-            if len(taken) > 1 and all(part.count("\t") + 1 >= width for part in taken):
+                if not (rows := self._split_loosely(row_lines)):
+                    context.reject(
+                        line, f"a quote is left open (to line {line + len(row_lines) - 1})"
+                    )
+            if len(row_lines) > 1 and all(part.count("\t") + 1 >= width for part in row_lines):
                 # Each line is a whole row of TSV, so the quotes only seemed to join them.
-                rows = self._split_loosely(taken) or rows
+                rows = self._split_loosely(row_lines) or rows
             for offset, row in enumerate(rows):
                 cells = list(map(str.strip, row))
                 if any(cells) and not _NOT_A_ROW.fullmatch("".join(cells)):
                     width = max(width, len(cells))
                     yield line + offset, cells
-            line += len(taken)
-            taken.clear()
+            line += len(row_lines)
+            row_lines.clear()
 
     def _reader(self, lines: Iterator[str], strict: bool) -> Iterator[list[str]]:
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)
