@@ -13,11 +13,12 @@ NO_MATH = 'class="tex2jax_ignore mathjax_ignore"'
 
 
 def printable(text: str) -> str:
-    """The same length, with a space for each character that could steer a terminal."""
+    """The text with a space in place of each character that could control a terminal."""
     return _CONTROLS.sub(" ", text)
 
 
 def marked(text: str, spans: Iterable[tuple[int, int]], opening: str, closing: str) -> str:
+    """The text with `opening` and `closing` around each (start, end) span."""
     pieces: list[str] = []
     at = 0
     for start, end in spans:
@@ -27,11 +28,12 @@ def marked(text: str, spans: Iterable[tuple[int, int]], opening: str, closing: s
 
 
 def marked_html(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    """Two control characters, which HTML has no use for, hold the places of the tags."""
+    """The text as HTML, escaped, with <mark> around each span."""
+    # Two control characters, which HTML has no use for, hold the places of the tags.
     escaped = html.escape(marked(text.replace("\0", " ").replace("\1", " "), spans, "\0", "\1"))
     return escaped.replace("\0", "<mark>").replace("\1", "</mark>")
 
 
 def is_link(url: str) -> bool:
-    """Only these become links: another scheme could run a script or open a file."""
+    """Whether a URL is safe to link to. Another scheme could run a script or open a file."""
     return url.lower().startswith(("http://", "https://"))

@@ -1,4 +1,4 @@
-"""Say how an index makes its vectors, in a form that it can keep as one string."""
+"""The options with which an index makes its vectors, and the one string that stores them."""
 
 import os
 from collections.abc import Callable
@@ -16,11 +16,12 @@ Encode = Callable[[list[str]], Any]  # gives a row of numbers for each text
 
 @dataclass(frozen=True)
 class Embedding:
-    """`model` is a name on the hub, a folder, or a function from a list of texts to vectors.
+    """How documents and queries become vectors.
 
-    What is left as None comes from the model's own files. `column` is a field that holds a
-    document's vector, made with the same model. `floor` is the cosine from which a document with
-    none of a query's words is a match; it is otherwise measured on the model.
+    `model` is a name on the hub, a folder, or a function from a list of texts to vectors. What is
+    left as None comes from the model's own files. `column` is a field that holds a document's
+    vector, made with the same model. `floor` is the cosine from which a document with none of a
+    query's words is a match; by default it is measured on the model.
     """
 
     model: str | os.PathLike[str] | Encode = DEFAULT_MODEL
@@ -44,7 +45,7 @@ class Embedding:
             raise OptionError(f"floor is a cosine from 0 to 1, not {self.floor!r}.")
 
     def recorded(self, name: str) -> str:
-        """As in `name?pooling=cls&max_tokens=256`."""
+        """The model's `name` with these options, as in `name?pooling=cls&max_tokens=256`."""
         given = {each.name: getattr(self, each.name) for each in fields(self)[1:]}
         options = urlencode({key: value for key, value in given.items() if value is not None})
         return f"{name}?{options}" if options else name

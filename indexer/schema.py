@@ -15,7 +15,7 @@ ORDERED_KINDS: tuple[Kind, ...] = ("number", "date")
 MAIN_FIELD = "text"
 MAX_FIELDS = 1000
 
-# What a page that asked not to be archived is found by, but never gives out.
+# The fields of a `noarchive` page that are searched but never shown.
 UNARCHIVED_FIELDS = frozenset((MAIN_FIELD, "description", "headings", "sections"))
 
 # Fields whose kind is not left to inference, though a declaration still overrides it.
@@ -73,15 +73,15 @@ def fixed_kinds(fields: Mapping[str, Field]) -> dict[str, Kind]:
 
 
 def find_field(name: str, fields: Mapping[str, Kind]) -> str | None:
-    """`page_count` also names a column headed "Page Count"."""
+    """The field of this name, ignoring case and spaces: `page_count` finds "Page Count"."""
     if name in fields:
         return name
     wanted = name.casefold().replace(" ", "_")
     return next((field for field in fields if field.casefold().replace(" ", "_") == wanted), None)
 
 
-def resolve_field(name: Any, fit: Mapping[str, Kind], purpose: str) -> str:
-    """The field that the user means, or an error that lists those fit for the purpose."""
+def resolve_field(name: object, fit: Mapping[str, Kind], purpose: str) -> str:
+    """The field of `fit` that `name` means. If there is none, the error lists them all."""
     if isinstance(name, str) and (field := find_field(name, fit)) is not None:
         return field
     raise OptionError(
@@ -89,14 +89,15 @@ def resolve_field(name: Any, fit: Mapping[str, Kind], purpose: str) -> str:
     )
 
 
-def popularity_field(name: Any, fields: Mapping[str, Kind]) -> str | None:
+def popularity_field(name: object, fields: Mapping[str, Kind]) -> str | None:
+    """The number field that `name` means, or None if it is False."""
     if name is False:
         return None
     numbers: dict[str, Kind] = {field: kind for field, kind in fields.items() if kind == "number"}
     return resolve_field(name, numbers, "take popularity from")
 
 
-def check_count(name: str, value: Any) -> int:
+def check_count(name: str, value: object) -> int:
     if not isinstance(value, Integral) or int(value) < 0:
         raise OptionError(f"{name} must be a whole number, 0 or more, not {value!r}.")
     return int(value)
@@ -113,7 +114,7 @@ def check_number(name: str, value: Any, most: float = 1000) -> None:
 
 
 def address_of(document: Mapping[str, Any]) -> str:
-    """What links to a page say: its URL or, as in "/guide/a.html", its place in its folder."""
+    """The address by which pages link to a document: its URL, or a path such as /guide/a.html."""
     url, name, folders = document.get("url", ""), document.get("filename"), document.get("folder")
     if not isinstance(name, str) or url.startswith(("http://", "https://")):
         return str(url)

@@ -31,11 +31,12 @@ _MONTHS = {
 
 
 def looks_numeric(text: str) -> bool:
+    """Whether a text is a number or a price, and not a code such as an ISBN."""
     return _NUMBER.fullmatch(text) is not None
 
 
 def number_of(text: str) -> float | None:
-    """A whole number that a float would round is given as an int."""
+    """The finite number in a text, or None. A whole one that a float would round is an int."""
     try:
         number = float(text)
         if abs(number) >= EXACT_UP_TO and _WHOLE.fullmatch(text):
@@ -62,10 +63,10 @@ def period_of(text: str, order: str | None = None) -> tuple[float, float] | None
             if time:
                 instant = _within_its_day(datetime.fromisoformat(text))
                 return instant, instant
-            return _period(int(year), _given(month), _given(day))
+            return _period(int(year), _optional_int(month), _optional_int(day))
         if (written := _WRITTEN_DATE.fullmatch(text)) and written[2].lower() in _MONTHS:
             day = written[1] or written[3]
-            return _period(int(written[4]), _MONTHS[written[2].lower()], _given(day))
+            return _period(int(written[4]), _MONTHS[written[2].lower()], _optional_int(day))
     except (ValueError, OverflowError):
         pass
     if not (readings := readings_of(text)):
@@ -75,14 +76,14 @@ def period_of(text: str, order: str | None = None) -> tuple[float, float] | None
 
 
 def readings_of(text: str) -> dict[str, str]:
-    """For a date such as 28/07/2020: in ISO 8601, by each order in which it can be read."""
+    """A date such as 28/07/2020 in ISO 8601, under each order ("dmy", "mdy") that can read it."""
     if not _DAY_OR_MONTH_FIRST.match(text):
         return {}
     return {order: iso for order in ("dmy", "mdy") if (iso := iso_date(order, text))}
 
 
 def iso_date(order: str, cell: str) -> str | None:
-    """A date as a table may have it, perhaps with a time, in ISO 8601."""
+    """A table cell's date, perhaps with a time, in ISO 8601. None if it is no date."""
     try:
         if re.match(r"\d{4}-\d\d-\d\d", cell):
             moment = datetime.fromisoformat(cell)
@@ -119,9 +120,10 @@ def _day(order: str, text: str) -> date | None:
 
 
 def _within_its_day(moment: datetime) -> float:
-    """Its instant, unless that falls on another day in UTC than the day that is written.
+    """A time's timestamp, kept within the UTC day that has the date as written.
 
-    Those are squeezed, in their order, into the first or last second of the written day.
+    A time whose zone puts it on another day in UTC is squeezed into the first or last second of the
+    written day, where such times keep their order.
     """
     if moment.tzinfo in (None, UTC):
         return moment.replace(tzinfo=UTC).timestamp()
@@ -134,7 +136,7 @@ def _within_its_day(moment: datetime) -> float:
     return midnight + elapsed
 
 
-def _given(digits: str | None) -> int | None:
+def _optional_int(digits: str | None) -> int | None:
     return int(digits) if digits else None
 
 

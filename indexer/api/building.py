@@ -29,7 +29,8 @@ from indexer.schema import Declaration, Field, declare
 from indexer.storage.folder import Folder
 
 DEFAULT_PATH = "data/index"
-# The digests of the stop lists that an index of format 1 was given for its language.
+# Hashes of the default stop lists of format 1, which differ from today's. An index that still has
+# one was not given its list by the user, so a change of analyzer replaces it.
 _USUAL_IN_FORMAT_1 = """
 06a55592 1708c571 220369f2 2228f9d5 2aaf4896 3d242c5d 3e31fcbf 46d89e99 6e521e5c 72764b50 981ac9cd
 9959017c aa8900b9 be76ea5b c2c0cdb3 e117df63 e132a5c0 e35453aa e3abc4f8 e7088fc5 f0a96e7c fa1b9fe6
@@ -87,7 +88,7 @@ def build(
     if fields is not None:
         changes["fields"] = declare(fields)
     if semantic is not None:
-        changes["model"] = _model(semantic, folder)
+        changes["model"] = _model_name(semantic, folder)
     if semantic or fields is not None:
         old = _settings_at(folder)
         if column := Embedding.parse(changes.get("model", old.model) or "").column:
@@ -95,18 +96,18 @@ def build(
     if synonyms is not None:
         changes["synonyms"] = thesaurus.read_synonyms(synonyms)
     afresh = rebuild or not roots
-    with transaction(folder, Commit(), create=True, rebuild=afresh, **changes) as change:
+    with transaction(folder, Commit(), create=True, rebuild=afresh, **changes) as ongoing:
         if roots:
             feed = _feeder(cluster)
-            mirror_files(change, options, report, rebuild=rebuild, confirm=confirm, feed=feed)
+            mirror_files(ongoing, options, report, rebuild=rebuild, confirm=confirm, feed=feed)
         else:
-            change.configure(reading={"date_order": options.date_order})
+            ongoing.configure(reading={"date_order": options.date_order})
             mirror_records(
-                change, read_records(records, options, report, labels_as_ids=True), confirm
+                ongoing, read_records(records, options, report, labels_as_ids=True), confirm
             )
-        if analyzer is None and not change.base.generation:
-            _follow_the_language(change, stop_words, report)
-        commit = replace(change.commit(), changes=change.changes)
+        if analyzer is None and not ongoing.base.generation:
+            _use_declared_language(ongoing, stop_words, report)
+        commit = replace(ongoing.commit(), changes=ongoing.changes)
     if commit.changes.added or commit.changes.changed:
         _report_doubtful_dates(commit, report)
     index = Index(commit, folder)
@@ -116,13 +117,15 @@ def build(
 
 
 def open(path: PathLike = DEFAULT_PATH, *, semantic: Encode | None = None) -> Index:
-    """Open the index in a folder, or in a JSON file. `semantic` is the function, if any, that it
-    was built with."""
+    """Open the index in a folder, or in a JSON file.
+
+    `semantic` is the embedding function that it was built with, if there was one.
+    """
     folder = Folder(path)
     if semantic is not None:
         if not callable(semantic):
             raise OptionError("open takes semantic= only for a function. A model is remembered.")
-        _model(semantic, folder)
+        _model_name(semantic, folder)
     return Index(open_commit(folder), folder)
 
 
@@ -146,7 +149,10 @@ def _feeder(cluster: str | None) -> Feeder:
 def _analyzer(
     analyzer: str | Analyzer | None, stop_words: bool | Iterable[str] | None, folder: Folder | None
 ) -> Analyzer:
-    """What is None stays as the index has it, but the usual stop words follow the language."""
+    """The analyzer to build with.
+
+    What is None stays as the index has it, except that default stop words change with the language.
+    """
     if isinstance(analyzer, Analyzer):
         if type(analyzer) is not Analyzer:
             raise OptionError(
@@ -156,19 +162,19 @@ def _analyzer(
         return analyzer if stop_words is None else Analyzer(analyzer.name, stop_words)
     old = _settings_at(folder).analyzer
     if stop_words is None:
-        usual = set(old["stop_words"]) == stop_list(old["name"], True)
+        is_default = set(old["stop_words"]) == stop_list(old["name"], True)
         if analyzer not in (None, old["name"]):
             listed = " ".join(sorted(old["stop_words"])).encode()
-            usual |= xxh32_hexdigest(listed) in _USUAL_IN_FORMAT_1
-        stop_words = usual or old["stop_words"]
+            is_default |= xxh32_hexdigest(listed) in _USUAL_IN_FORMAT_1
+        stop_words = is_default or old["stop_words"]
     return Analyzer(analyzer or old["name"], stop_words)
 
 
-def _follow_the_language(
-    change: Transaction, stop_words: bool | Iterable[str] | None, report: Reporter
+def _use_declared_language(
+    ongoing: Transaction, stop_words: bool | Iterable[str] | None, report: Reporter
 ) -> None:
-    if (name := declared_analyzer(change.writer)) and name != change.settings.analyzer["name"]:
-        change.change_analyzer(
+    if (name := declared_analyzer(ongoing.writer)) and name != ongoing.settings.analyzer["name"]:
+        ongoing.change_analyzer(
             Analyzer(name, True if stop_words is None else stop_words).settings()
         )
         report(
@@ -186,6 +192,7 @@ def _report_doubtful_dates(commit: Commit, report: Reporter) -> None:
 
 
 def _settings_at(folder: Folder | None) -> Settings:
+    """The settings of the index in the folder, or the defaults if it cannot be opened."""
     with suppress(NoIndexError, DamagedIndexError, OSError):  # The transaction deals with these.
         if folder is not None:
             return commits.settings_at(folder, folder.read_manifest())
@@ -199,7 +206,10 @@ def _format(format: str | None, folder: Folder | None) -> str:
     return format or ("json" if single_file else "segments")
 
 
-def _model(semantic: bool | PathLike | Encode | Embedding, folder: Folder | None) -> str | None:
+def _model_name(
+    semantic: bool | PathLike | Encode | Embedding, folder: Folder | None
+) -> str | None:
+    """The name under which the index records its embedding model; None for no vectors."""
     if not (callable(semantic) or semantic):
         return None
     from indexer.semantic import model_name

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Stats:
+    """The size and configuration of an index."""
+
     documents: int
     terms: int  # distinct, stop words included
     tokens: int  # stop words left out
@@ -52,6 +54,8 @@ def _frame(data: Any, columns: list[str] | None = None) -> "DataFrame":
 
 
 class Inspection:
+    """The part of `Index` that reads its documents, terms and statistics."""
+
     _searcher: Searcher
     _folder: Folder | None
 
@@ -78,12 +82,12 @@ class Inspection:
 
     @property
     def ranker(self) -> Ranker:
-        """The one used when a search names none."""
+        """The ranker that is used when a search names none."""
         return self._searcher.bound(None).ranker
 
     @property
     def generation(self) -> int:
-        """Goes up with each commit."""
+        """A number that goes up with each commit."""
         return self._snapshot.commit.generation
 
     @property
@@ -110,11 +114,12 @@ class Inspection:
         return f"<Index of {len(self):,} documents {where}>"
 
     def document(self, doc_id: str) -> Document:
+        """The stored document with this id. Raises UnknownDocumentError if there is none."""
         snapshot = self._snapshot
         return shown(snapshot.document(snapshot.doc_num(doc_id)))
 
     def documents(self, offset: int = 0, limit: int | None = None) -> Iterator[Document]:
-        """The stored documents, in no set order; that of one commit does not change."""
+        """The stored documents. Their order is arbitrary, but fixed within one commit."""
         snapshot = self._snapshot
         limit = None if limit is None else check_count("limit", limit)
         doc_nums = np.flatnonzero(snapshot.live)[check_count("offset", offset) :][:limit].tolist()
@@ -128,16 +133,20 @@ class Inspection:
 
     def postings(self, word: str) -> "DataFrame":
         """The documents with a word's term, by doc_id: its frequency and positions in each."""
-        snapshot, words = self._snapshot, self.analyzer.words(word)
+        snapshot = self._snapshot
+        words = self.analyzer.words(word)
         if len(words) != 1:
             raise OptionError(f"postings takes one word, and {word!r} holds {len(words)}.")
         [(parts, wholes)] = words
-        [as_given] = self._searcher.engine.doc_freqs([word])  # Stemming a stem may change it.
-        term, rows = word if as_given else (wholes or parts)[0].term, []
+        # A word that is a term already is not analysed, since stemming a stem may change it.
+        [is_term] = self._searcher.engine.doc_freqs([word])
+        term = word if is_term else (wholes or parts)[0].term
+        rows = []
         for leaf in snapshot.leaves:
             lists = find_terms.run_as[""](leaf.terms, term.encode(errors="replace"), False)
-            doc_nums, term_freqs, every = leaf.segment.unpack(*lists)
-            doc_nums, positions = doc_nums + leaf.base, np.split(every, np.cumsum(term_freqs))
+            doc_nums, term_freqs, all_positions = leaf.segment.unpack(*lists)
+            doc_nums = doc_nums + leaf.base
+            positions = np.split(all_positions, np.cumsum(term_freqs))
             rows += [
                 (term, snapshot.doc_id(doc_num), len(places), places.tolist())
                 for doc_num, places in zip(doc_nums.tolist(), positions, strict=False)
@@ -155,7 +164,8 @@ class Inspection:
 
     def vector(self, doc_id: str, idf: str = "smooth") -> "DataFrame":
         """A document's tf * idf vector, scaled to length 1, the heaviest term first."""
-        snapshot, formula = self._snapshot, IDFS[TfIdf(idf).idf]
+        snapshot = self._snapshot
+        formula = IDFS[TfIdf(idf).idf]
         counts = sum(document_terms(snapshot, snapshot.doc_num(doc_id)).values(), Counter[str]())
         doc_freqs = self._searcher.engine.doc_freqs(list(counts))
         frame = _frame(
@@ -173,11 +183,14 @@ class Inspection:
         return frame.sort_values("cf", ascending=False, kind="stable", ignore_index=True)
 
     def stats(self) -> Stats:
-        searcher = self._searcher
-        snapshot, commit = searcher.snapshot, searcher.snapshot.commit
+        snapshot = self._snapshot
+        commit = snapshot.commit
         size = sum(file.entry.size for file in commit.files)
         if self._folder and (stamp := self._folder.stamp()):
-            size = stamp[-1] + commit.journal.size + size * (commit.settings.format != "json")
+            *_, manifest_size = stamp
+            if commit.settings.format == "json":
+                size = 0  # The manifest holds everything but the journal.
+            size += manifest_size + commit.journal.size
         return Stats(
             snapshot.num_docs,
             count_terms(snapshot),

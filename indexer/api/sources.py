@@ -30,11 +30,12 @@ class Paths(list[str]):
 
 
 def log_skipped(message: str) -> None:
+    """The default Reporter: a warning in the "indexer" log."""
     logging.getLogger("indexer").warning(printable(message))
 
 
 def paths_or_records(source: Source) -> tuple[list[str], Any]:
-    """Absolute paths, or else records. An iterator is not used up."""
+    """Either (absolute paths, None) or ([], records). An iterator of records is not used up."""
     if isinstance(source, str | os.PathLike):
         source = Paths([os.fspath(source)])
     if hasattr(source, "docs_iter"):  # a dataset of ir_datasets

@@ -21,25 +21,26 @@ from indexer.index.writer import Writer
 from indexer.ingest import FieldBudget, ReadOptions, Reporter, SourceFile, read_file
 from indexer.progress import progress
 from indexer.segment import SegmentBuilder
-from indexer.storage.arrays import Array
+from indexer.storage.arrays import NamedArrays
 
 
 @dataclass
 class ShareResult:
     """What a worker made of a share."""
 
-    segments: list[tuple[dict[str, Array], dict[str, Any]]] = field(default_factory=list)
-    spans: list[tuple[int, int, int]] = field(default_factory=list)  # read: origin, from, to
+    segments: list[tuple[NamedArrays, dict[str, Any]]] = field(default_factory=list)
+    spans: list[tuple[int, int, int]] = field(default_factory=list)  # (origin, start, end) read
     loose: set[int] = field(default_factory=set)  # the origins of files that gave loose ids
     messages: list[str] = field(default_factory=list)
 
 
 def feeder_on(address: str) -> Feeder:
+    """A Feeder that builds segments on the workers of the scheduler at `address`."""
     require_extra("cluster", "distributed")
-    return partial(_read, address)
+    return partial(_feed, address)
 
 
-def _read(
+def _feed(
     address: str,
     unread: list[tuple[SourceFile, LedgerEntry]],
     options: ReadOptions,
@@ -61,7 +62,7 @@ def _read(
             for message in result.messages:
                 report(message)
             for origin, start, end in result.spans:
-                _move_on(*by_origin[origin], start, end)
+                _advance_offset(*by_origin[origin], start, end)
                 by_origin[origin][1].loose_ids |= origin in result.loose
                 advance(end - start)
             for arrays, meta in result.segments:
@@ -70,13 +71,14 @@ def _read(
                 writer.adopt(arrays, meta | {"full": full})
 
 
-def _move_on(file: SourceFile, entry: LedgerEntry, start: int, end: int) -> None:
+def _advance_offset(file: SourceFile, entry: LedgerEntry, start: int, end: int) -> None:
+    """Record that bytes [start, end) of a file were read, which must follow those before."""
     if start != entry.offset:
         raise SourceError(
             f"The workers could read only parts of {file.path}. "
             "Put that right, or build without --cluster."
         )
-    if file.inode and _as_it_is(file).inode != file.inode:
+    if file.inode and _stat_again(file).inode != file.inode:
         raise SourceError(f"{file.path} was replaced while being read. Run the command again.")
     entry.offset = end
 
@@ -84,12 +86,15 @@ def _move_on(file: SourceFile, entry: LedgerEntry, start: int, end: int) -> None
 def build_share(
     share: list[Piece], settings: Settings, options: ReadOptions, budget: FieldBudget
 ) -> ShareResult:
-    """On a worker."""
+    """Read a share and build its segments. Runs on a worker."""
     new_builder = partial(SegmentBuilder, Analyzer(**settings.analyzer), settings.kinds)
-    result, builder = ShareResult(), new_builder()
+    result = ShareResult()
+    builder = new_builder()
     for piece in share:
         end = piece.start
-        batches = read_file(_here(piece.file), options, result.messages.append, piece.start)
+        batches = read_file(
+            _on_this_worker(piece.file), options, result.messages.append, piece.start
+        )
         for batch in budget.apply(piece.file, batches, result.messages.append):
             builder.add(batch.documents, batch.lines, [piece.origin] * len(batch.lines))
             end = batch.end
@@ -105,18 +110,18 @@ def build_share(
     return result
 
 
-def _here(file: SourceFile) -> SourceFile:
-    """The client's file as this machine knows it, which may be under another inode."""
+def _on_this_worker(file: SourceFile) -> SourceFile:
+    """The client's file as this machine sees it, which may be under another inode."""
     if not isinstance(file.path, Path):
         return file
-    here = _as_it_is(file)
+    here = _stat_again(file)
     same = (here.size, here.mtime_ns) == (file.size, file.mtime_ns)
     if not (same or (file.appendable and here.size >= file.size)):
         raise _not_shared(file)
     return replace(file, inode=here.inode)
 
 
-def _as_it_is(file: SourceFile) -> SourceFile:
+def _stat_again(file: SourceFile) -> SourceFile:
     try:
         return SourceFile.at(file.path)
     except OSError:

@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 
 class Cluster:
+    """An open connection to a scheduler."""
+
     def __init__(self, client: Any) -> None:
         self._client = client
         threads: dict[str, int] = client.nthreads()
@@ -25,22 +27,22 @@ class Cluster:
         self.threads = max(1, sum(threads.values()))
 
     def run(self, calls: Iterable[tuple[Callable[[], T], list[str] | None]]) -> Iterator[T]:
-        """The result of each call, given with the workers that it should preferably run on.
+        """The result of each (call, preferred workers), in order.
 
         Dask repeats a call whose worker dies, so a call must change nothing.
         """
-        flying: deque[Any] = deque()
+        pending: deque[Any] = deque()
         for number, (call, workers) in enumerate(calls):
             placing = {"workers": workers, "allow_other_workers": True} if workers else {}
-            flying.append(
+            pending.append(
                 self._client.submit(
                     _attempt, call, _versions(), pure=False, priority=-number, **placing
                 )
             )
-            if len(flying) >= AHEAD * self.threads:
-                yield _result(flying.popleft())
-        while flying:
-            yield _result(flying.popleft())
+            if len(pending) >= AHEAD * self.threads:
+                yield _result(pending.popleft())
+        while pending:
+            yield _result(pending.popleft())
 
 
 @contextmanager
@@ -92,12 +94,12 @@ def connect(address: str) -> Iterator[Cluster]:
 
 @cache
 def _versions() -> str:
-    """Of the packages that decide what a text's terms are."""
+    """The versions of the packages that decide what a text's terms are."""
     return ", ".join(f"{name} {version(name)}" for name in ("bookcrawler", "pystemmer"))
 
 
 def _attempt(call: Callable[[], T], versions: str) -> T | IndexerError:
-    """On a worker. A user's mistake is returned, since Dask would log it as a crash."""
+    """Make a call on a worker. An IndexerError is returned, or Dask would log it as a crash."""
     if versions != _versions():
         return IndexerError(f"A worker has {_versions()}. Install {versions} there, as here.")
     try:

@@ -32,12 +32,13 @@ Job = tuple[Query, bool, int, str | None]
 def search_on(
     address: str, folder: Folder | None, searcher: Searcher, plans: Sequence[Plan]
 ) -> list[Results]:
-    """The plans have one ranker."""
+    """The results of some plans, all with one ranker, whose first stage is run by workers."""
     if folder is None:
         raise OptionError("Workers cannot open an index that is in memory. Build it at a path.")
     if not plans:
         return []
-    snapshot, engine, results = searcher.snapshot, searcher.engine, []
+    snapshot, engine = searcher.snapshot, searcher.engine
+    results = []
     jobs = [(plan.meant.query, plan.meant.once, plan.depth, plan.request.sort) for plan in plans]
     rank = partial(rank_shard, folder.location, snapshot.commit.identity, plans[0].ranker.ranker)
     with connect(address) as cluster:
@@ -72,8 +73,12 @@ def shard(snapshot: Snapshot, count: int) -> list[range]:
 def rank_shard(
     location: Path, identity: str, ranker: Ranker, segments: range, jobs: list[Job]
 ) -> list[tuple[bytes, bytes]]:
-    """On a worker. Hits go back as bytes, which Dask sends faster than many small arrays."""
-    searcher, found = _open(location, identity), []
+    """Each job's best scores and doc_nums in some segments. Runs on a worker.
+
+    They go back as bytes, which Dask sends faster than many small arrays.
+    """
+    searcher = _open(location, identity)
+    found = []
     engine, columns = searcher.engine, searcher.bound(ranker).columns
     for query, once, depth, sort in jobs:
         program = engine.compile(query, ranker, columns, once)

@@ -13,7 +13,7 @@ MIN_BYTES = 32_000_000
 MAX_BYTES = 160_000_000
 
 _GZIP_RATIO = 4
-_BYTES_PER_OPENING = 10_000  # that could be indexed in the time it takes to start on a file
+_BYTES_PER_OPENING = 10_000  # as many as could be indexed in the time that opening a file takes
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +28,7 @@ class Piece:
 def divide(
     unread: list[tuple[SourceFile, LedgerEntry]], threads: int, encoding: str | None
 ) -> Iterator[list[Piece]]:
-    """Shares in reading order, in a number that keeps all `threads` busy to the end."""
+    """Shares in reading order. Their number is a multiple of `threads`, if the work allows."""
     total = sum(_work(file, entry.offset) for file, entry in unread)
     rounds = ceil(total / (threads * MAX_BYTES))
     size = ceil(total / max(1, min(rounds * threads, total // MIN_BYTES)))
@@ -50,5 +50,6 @@ def divide(
 
 
 def _work(file: SourceFile, start: int) -> int:
+    """An estimate of the work in a file from `start` on, as bytes of plain JSONL."""
     ratio = _GZIP_RATIO if file.path.suffix.lower() == ".gz" else 1
     return ratio * (file.size - start) + (0 if start else _BYTES_PER_OPENING)

@@ -18,7 +18,7 @@ from indexer.evaluation.topics import Topics, read_topics
 
 @dataclass(frozen=True)
 class JudgedQueries:
-    """The queries that have both a text and judgments, which name documents by doc_id."""
+    """The queries that have both a text and judgments, with those judgments by doc_id."""
 
     queries: dict[str, str]
     grades: Grades
@@ -27,43 +27,49 @@ class JudgedQueries:
 
 
 def align(index: Index, queries: TableLike, qrels: TableLike | None) -> JudgedQueries:
+    """Read topics and qrels, and match them with each other and with the index."""
     topics = read_topics(queries)
     qrels = overlap_qrels(index, topics) if qrels is None else read_qrels(qrels)
     notes = list(qrels.notes)
     if _judged_by_position(topics, qrels):
         topics = Topics((str(number), text) for number, text in enumerate(topics.values(), 1))
         notes.append("The queries were numbered in file order, as their judgments are, not by .I.")
-    spelling = judged_ids(topics, qrels, topics)
-    if not spelling:
+    qrels_id_of = judged_ids(topics, qrels, topics)
+    if not qrels_id_of:
         raise OptionError(
             f"No query has judgments: the queries have ids like {next(iter(topics))!r}, and the "
             f"qrels like {next(iter(qrels))!r}. Check that the two belong together."
         )
-    # The query's own id reads better than its text, but otherwise a run needs that of the qrels.
-    ids = {own: own if theirs == topics[own] else theirs for own, theirs in spelling.items()}
+    # Results go by the qrels' ids, which a written run needs, unless those are the queries' texts.
+    ids = {
+        query_id: query_id if qrels_id == topics[query_id] else qrels_id
+        for query_id, qrels_id in qrels_id_of.items()
+    }
     doc_ids = _doc_ids(index, qrels)
     grades = {
-        ids[own]: {doc_ids.get(name, name): grade for name, grade in qrels[theirs].items()}
-        for own, theirs in spelling.items()
+        ids[query_id]: {doc_ids.get(name, name): grade for name, grade in qrels[qrels_id].items()}
+        for query_id, qrels_id in qrels_id_of.items()
     }
-    judged = dict.fromkeys(name for theirs in spelling.values() for name in qrels[theirs])
-    strays = [name for name in judged if name not in doc_ids]
-    if len(strays) == len(judged):
+    judged = dict.fromkeys(name for qrels_id in qrels_id_of.values() for name in qrels[qrels_id])
+    missing = [name for name in judged if name not in doc_ids]
+    if len(missing) == len(judged):
         raise OptionError(
             f"None of the judged documents, such as {next(iter(judged), '')!r}, is in the index "
             f"by its {qrels.key}. Check the index, or name the field that the qrels use with --key."
         )
-    used = set(spelling.values())
+    used = set(qrels_id_of.values())
     notes += count_note("Queries with no judgments, left out", [q for q in topics if q not in ids])
     notes += count_note(
         "Judged queries with no text, left out", [q for q in qrels if q not in used]
     )
-    notes += count_note("Judged documents that are not in the index, and so never found", strays)
-    return JudgedQueries({ids[own]: topics[own] for own in ids}, grades, notes, qrels.beir)
+    notes += count_note("Judged documents that are not in the index, and so never found", missing)
+    return JudgedQueries(
+        {ids[query_id]: topics[query_id] for query_id in ids}, grades, notes, qrels.beir
+    )
 
 
 def without_own_ids(run: Run, grades: Grades, depth: int | None, notes: list[str]) -> Run:
-    """BEIR's rule, for sets whose queries are documents too. Adds to `notes`.
+    """Apply BEIR's rule that a query does not retrieve the document with its id. Adds to `notes`.
 
     A document that is judged relevant to the query of the same id shares that id by chance.
     """
@@ -79,26 +85,30 @@ def without_own_ids(run: Run, grades: Grades, depth: int | None, notes: list[str
 def judged_ids(
     query_ids: Iterable[str], judged: Collection[str], texts: Mapping[str, str] | None = None
 ) -> dict[str, str]:
-    """How the qrels name each query that they judge: by its id, with other zeros, or its text."""
+    """The qrels' name for each judged query: its id, that id with other zeros, or its text."""
     query_ids = dict.fromkeys(query_ids)
-    others = {_unpadded(name): name for name in judged if name not in query_ids}
-    found = {
-        own: own
-        if own in judged
-        else others.pop(_unpadded(own), None) or others.pop((texts or {}).get(own, ""), None)
-        for own in query_ids
-    }
-    return {own: theirs for own, theirs in found.items() if theirs}
+    unmatched = {_unpadded(name): name for name in judged if name not in query_ids}
+    found = {}
+    for query_id in query_ids:
+        text = (texts or {}).get(query_id, "")
+        if query_id in judged:
+            found[query_id] = query_id
+        elif name := unmatched.pop(_unpadded(query_id), None) or unmatched.pop(text, None):
+            found[query_id] = name
+    return found
 
 
 def _unpadded(name: str) -> str:
-    """7, of 007 as SMART writes it or of 7.0 as pandas may."""
+    """A numeric id in its plainest form: 7 for SMART's 007, or for pandas' 7.0."""
     digits = name.removesuffix(".0")
     return digits.lstrip("0") or "0" if digits.isdigit() else name
 
 
 def _judged_by_position(topics: Topics, qrels: Qrels) -> bool:
-    """Cranfield's queries are .I 001, 002, 004, 008 and so on, and its qrels say 1, 2, 3, 4."""
+    """Whether the qrels count the queries instead of using their ids.
+
+    Cranfield's queries are .I 001, 002, 004, 008 and so on, and its qrels say 1, 2, 3, 4.
+    """
     query_ids, judged = list(map(_unpadded, topics)), set(map(_unpadded, qrels))
     positions = {str(number + 1) for number in range(len(topics))}
     fit = judged <= positions or query_ids[:4] == ["1", "2", "4", "8"]  # or the start of that file
@@ -109,8 +119,8 @@ def _doc_ids(index: Index, qrels: Qrels) -> dict[str, str]:
     """The doc_id of each judged document that the index has."""
     names = {name for grades in qrels.values() for name in grades}
     if qrels.key == "doc_id":  # CACM's judgments write 756 as 0756.
-        spelt = ((name, name if name in index else _unpadded(name)) for name in names)
-        return {name: doc_id for name, doc_id in spelt if doc_id in index}
+        candidates = ((name, name if name in index else _unpadded(name)) for name in names)
+        return {name: doc_id for name, doc_id in candidates if doc_id in index}
     holders = defaultdict(list)
     for document in index.documents():
         if (name := str(document.get(qrels.key, "")).strip()) in names:

@@ -1,7 +1,7 @@
 """Evaluate rankers on an index, or runs that were made elsewhere."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from itertools import islice
 from typing import Any
 
@@ -40,19 +40,22 @@ def evaluate(
     cluster: search on this Dask scheduler's workers, and measure no latency.
     options: for `search`. `syntax` and `correct` are False unless given.
     """
-    chosen, systems = parse_measures(measures), retrieval.name_systems(index, rankers)
+    parsed_measures = parse_measures(measures)
+    systems = retrieval.name_systems(index, rankers)
     retrieval.check_depth(depth)
-    deepest = depth or max(DEPTH, *(measure.cutoff or 0 for measure in chosen))
+    deepest = depth or max(DEPTH, *(measure.cutoff or 0 for measure in parsed_measures))
     topics = read_topics(queries)
     judged = align(index, topics, qrels)
+    notes = judged.notes
     # With no judgments, the runs are what is wanted, and so they have every query.
-    runs, notes, texts = [], judged.notes, topics if qrels is None else judged.queries
-    wanted = deepest + judged.beir
+    texts = topics if qrels is None else judged.queries
+    wanted = deepest + 1 if judged.beir else deepest  # BEIR's rule may take one hit out.
+    runs = []
     if cluster is None:
         retrieval.warm_up(index, texts, **options)
     for name, system in systems.items():
         if isinstance(system, Run):
-            run = _adopt(read_run(system, name), judged.grades, depth and wanted, notes)
+            run = _with_qrels_ids(read_run(system, name), judged.grades, depth and wanted, notes)
         elif cluster is None:
             run = retrieval.timed_run(index, texts, name, system, wanted, **options)
         else:
@@ -63,8 +66,8 @@ def evaluate(
                 run, judged.grades, depth if isinstance(system, Run) else deepest, notes
             )
         runs.append(run)
-    notes += _zeros(runs, judged.grades, level)
-    return Evaluation(runs, judged.grades, chosen, level=level, queries=texts, notes=notes)
+    notes += _notes_on_zeros(runs, judged.grades, level)
+    return Evaluation(runs, judged.grades, parsed_measures, level=level, queries=texts, notes=notes)
 
 
 def evaluate_runs(
@@ -75,9 +78,12 @@ def evaluate_runs(
     depth: int | None = None,
     level: int = 1,
 ) -> Evaluation:
-    """Score a run, or a list of them, with no index. Every judged query counts, as under
-    `trec_eval -c`; `depth` and `level` are its -M and -l."""
-    chosen, qrels = parse_measures(measures), read_qrels(qrels)
+    """Score a run, or a list of them, with no index.
+
+    Every judged query counts, as under `trec_eval -c`; `depth` and `level` are its -M and -l.
+    """
+    parsed_measures = parse_measures(measures)
+    qrels = read_qrels(qrels)
     retrieval.check_depth(depth)
     if qrels.key != "doc_id":
         raise OptionError(
@@ -85,33 +91,35 @@ def evaluate_runs(
             "with a run. Give the index and the queries too."
         )
     sources = list(runs) if isinstance(runs, list | tuple) else [runs]
-    given, notes = list(map(read_run, sources)), list(qrels.notes)
+    given = list(map(read_run, sources))
+    notes = list(qrels.notes)
     names = [run.name for run in given]
     adopted = []
     for number, (run, source) in enumerate(zip(given, sources, strict=True), 1):
         if names.count(run.name) > 1:
             is_path = isinstance(source, str | os.PathLike)
             run = read_run(run, str(source) if is_path else f"{run.name} {number}")
-        run = _adopt(run, qrels, depth and depth + qrels.beir, notes)
+        run = _with_qrels_ids(run, qrels, depth and depth + qrels.beir, notes)
         adopted.append(without_own_ids(run, qrels, depth, notes) if qrels.beir else run)
     if not adopted:
         raise OptionError("There is no run to evaluate. Name a file.")
-    notes += _zeros(adopted, qrels, level)
-    return Evaluation(adopted, qrels, chosen, level=level, queries={}, notes=notes)
+    notes += _notes_on_zeros(adopted, qrels, level)
+    return Evaluation(adopted, qrels, parsed_measures, level=level, queries={}, notes=notes)
 
 
-def _adopt(run: Run, grades: Grades, depth: int | None, notes: list[str]) -> Run:
-    """Someone's run under the query ids of the qrels. Adds to `notes`."""
-    spelling = judged_ids(run.rankings, grades)
-    if not spelling:
+def _with_qrels_ids(run: Run, grades: Grades, depth: int | None, notes: list[str]) -> Run:
+    """A run from elsewhere, cut to `depth`, under the qrels' query ids. Adds to `notes`."""
+    qrels_id_of = judged_ids(run.rankings, grades)
+    if not qrels_id_of:
         raise OptionError(
             f"No query of {run.name} has judgments: it has ids like {_first(run.rankings)!r}, and "
             f"the qrels like {_first(grades)!r}. Check that the two belong together."
         )
     rankings = {
-        theirs: dict(islice(run.rankings[own].items(), depth)) for own, theirs in spelling.items()
+        qrels_id: dict(islice(run.rankings[query_id].items(), depth))
+        for query_id, qrels_id in qrels_id_of.items()
     }
-    unjudged = [query_id for query_id in run.rankings if query_id not in spelling]
+    unjudged = [query_id for query_id in run.rankings if query_id not in qrels_id_of]
     notes += count_note(f"Queries of {run.name} with no judgments, left out", unjudged)
     if all(ranking.keys().isdisjoint(grades[q]) for q, ranking in rankings.items()):
         query_id = _first(rankings)
@@ -122,11 +130,11 @@ def _adopt(run: Run, grades: Grades, depth: int | None, notes: list[str]) -> Run
     return Run(run.name, rankings, run.seconds)
 
 
-def _first(names: Collection[str] | Mapping[str, Any]) -> str:
+def _first(names: Collection[str]) -> str:
     return next(iter(names), "")
 
 
-def _zeros(runs: list[Run], grades: Grades, level: int) -> list[str]:
+def _notes_on_zeros(runs: list[Run], grades: Grades, level: int) -> list[str]:
     """Notes on the queries that could score nothing."""
     hopeless = [q for q, each in grades.items() if max(each.values(), default=0) < level]
     notes = count_note("Queries with no relevant document, counted as 0", hopeless)

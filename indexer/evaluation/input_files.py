@@ -1,4 +1,4 @@
-"""Make a table of a file: JSON, JSON lines, CSV, TSV, or columns with spaces between."""
+"""Read an InputTable from a file: JSON, JSONL, CSV, TSV, or columns with spaces between."""
 
 import io
 import json
@@ -33,21 +33,18 @@ _GAP = re.compile(r"\s*")
 
 
 def path_of(source: TableLike, *usual_names: str) -> Path | None:
-    """None if the source is no path. A BEIR folder stands for the file of the usual name in it."""
+    """The path that `source` names, if any. For a folder, the first of `usual_names` in it."""
     if not isinstance(source, str | os.PathLike):
         return None
     path = Path(source).expanduser()
-    if suffix_of(path.name) in CONVERT_TO or format_by_name(path.name) in (
-        "office",
-        "workbook",
-        "parquet",
-    ):
+    is_binary = format_by_name(path.name) in ("office", "workbook", "parquet")
+    if is_binary or suffix_of(path.name) in CONVERT_TO:
         raise SourceError(f"{path}: this kind of file cannot be read. Save it as CSV.")
     return next((path / name for name in usual_names if (path / name).is_file()), path)
 
 
 def read_table(path: Path, text: str | None = None, *, prose: bool = False) -> InputTable:
-    """With `prose`, a line that has no separators is one cell instead of several."""
+    """Read a file in any layout. With `prose`, a line without separators is a single cell."""
     text = read_text(path) if text is None else text
     kind = format_by_name(path.name)
     if kind in ("json", "jsonl") or re.match(r'\s*(\{\s*"|\[\s*["{[])', text):
@@ -91,6 +88,7 @@ def _splits_at_tabs(text: str, top: list[str], prose: bool) -> bool:
 
 
 def _is_delimited(first: str, kind: str | None, prose: bool) -> bool:
+    """Whether a file with this first line is CSV or the like, and not parted by spaces."""
     cells = re.split(r"[,;\t|]", first)
     if len(cells) > 1 and any(map(is_column_name, cells)):
         return True
@@ -100,7 +98,7 @@ def _is_delimited(first: str, kind: str | None, prose: bool) -> bool:
 
 
 def _split_header(rows: Iterator[InputRow]) -> tuple[list[str], Iterable[InputRow]]:
-    """Anything above the header is a title or a note. Empty columns on the left are dropped."""
+    """The header, if any, and the rows below it, without empty columns on the left."""
     top = list(islice(rows, _TOP_ROWS))
     margin = min((next(at for at, c in enumerate(row) if c) for _, row in top), default=0)
     body = chain(top, rows)

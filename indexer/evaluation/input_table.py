@@ -35,25 +35,28 @@ def is_column_name(name: object) -> bool:
 
 
 def unguarded(cell: str) -> str:
+    """A cell without the apostrophe that `write_pool` put before it."""
     return cell[1:] if cell[:1] == "'" and NEEDS_GUARD.match(cell, 1) else cell
 
 
 @dataclass
 class InputTable:
+    """The cells of a file or value, as text, before they are read as topics, qrels or a run."""
+
     name: str
     header: Sequence[str]  # empty if there is none
     rows: Iterable[InputRow]
     comments: Sequence[str] = ()
-    unit: str = "line"
+    unit: str = "line"  # or "record": what the rows' numbers count
 
     def column(self, names: Iterable[str], but: Iterable[int | None] = ()) -> int | None:
-        """Where the first of these names stands in the header."""
+        """The position in the header of the first of `names`, passing over the columns in `but`."""
         spelt = [simplified(name) for name in self.header]
         places = (spelt.index(name) for name in names if name in spelt)
         return next((at for at in places if at not in but), None)
 
     def cells(self, *columns: int | None) -> Iterator[InputRow]:
-        """Those columns of each row. One that is None, or past a short row's end, is empty."""
+        """Each row, cut down to these columns. A column that is None or missing is empty."""
         for place, row in self.rows:
             if self.header and any(row[len(self.header) :]):
                 raise self.error(

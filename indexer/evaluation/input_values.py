@@ -1,4 +1,4 @@
-"""Make a table of Python values or parsed JSON, in whichever shape they come."""
+"""Make an InputTable of Python values or parsed JSON, in whichever shape they come."""
 
 from collections.abc import ItemsView, Iterable, Iterator, Mapping
 from itertools import product
@@ -13,7 +13,7 @@ from indexer.results.hit import Hit
 from indexer.results.results import Results
 
 _WRAPPERS = ("queries", "topics", "qrels", "judgments", "run", "data")
-_SEVERAL = (list, tuple, set, frozenset)
+_COLLECTIONS = (list, tuple, set, frozenset)
 
 
 def table_of(value: Any, name: str) -> InputTable:
@@ -31,19 +31,22 @@ def table_of(value: Any, name: str) -> InputTable:
     rows = [
         (number, cells)
         for number, record in enumerate(records, 1)
-        for cells in product(*map(_cells, record if isinstance(record, _SEVERAL) else [record]))
+        for cells in product(*map(_cells, record if isinstance(record, _COLLECTIONS) else [record]))
     ]
     return InputTable(name, list(map(str, header)), rows, unit="record")
 
 
 def _records_in(mapping: dict[Any, Any]) -> Any:
+    """The records in a wrapper, in a mapping by query id or by column, or in a single record."""
     for key, inner in mapping.items():
         if key in _WRAPPERS and isinstance(inner, Mapping):
             return _records_in(dict(inner))
         if isinstance(inner, list) and (key in _WRAPPERS or _is_lone_list(key, mapping)):
             return inner
     if not _is_record(mapping):
-        return [record for key, inner in mapping.items() for record in _of_query(key, inner)]
+        return [
+            record for key, inner in mapping.items() for record in _records_of_query(key, inner)
+        ]
     if all(isinstance(inner, dict) for inner in mapping.values()):  # as pandas writes JSON
         return pd.DataFrame(mapping).to_dict("records")
     if all(isinstance(inner, list) for inner in mapping.values()):
@@ -62,12 +65,15 @@ def _is_lone_list(key: Any, mapping: dict[Any, Any]) -> bool:
     )
 
 
-def _is_record(value: Any) -> bool:
+def _is_record(value: object) -> bool:
     return isinstance(value, Mapping) and any(map(is_column_name, list(value)[:20]))
 
 
-def _of_query(query_id: Any, value: Any) -> Iterator[Any]:
-    """From a text, a record, {doc_id: number}, or a list of doc_ids, pairs, hits or records."""
+def _records_of_query(query_id: Any, value: Any) -> Iterator[Any]:
+    """One query's records, from a text, a record, {doc_id: number}, or a list.
+
+    The list may hold doc_ids, (doc_id, score) pairs, hits or records.
+    """
     if isinstance(value, pd.DataFrame):
         value = value.to_dict("records")
     elif isinstance(value, pd.Series):
@@ -78,7 +84,7 @@ def _of_query(query_id: Any, value: Any) -> Iterator[Any]:
         for doc_id, number in value.items():
             yield {"query_id": query_id, "doc_id": doc_id, "score": number}
         return
-    for each in value if isinstance(value, (*_SEVERAL, Results)) else [value]:
+    for each in value if isinstance(value, (*_COLLECTIONS, Results)) else [value]:
         if isinstance(each, Hit):  # Its place in the list says more than a score that ties.
             yield query_id, each.doc_id
         elif isinstance(each, list | tuple) and len(each) == 2 and not hasattr(each, "_asdict"):
@@ -89,12 +95,12 @@ def _of_query(query_id: Any, value: Any) -> Iterator[Any]:
             yield query_id, each
 
 
-def _cells(value: Any) -> list[str]:
-    """A list, such as that of a query's relevant documents, makes a row of each item."""
-    return [_cell(each) for each in (value if isinstance(value, _SEVERAL) else [value])] or [""]
+def _cells(value: object) -> list[str]:
+    """A value's cells. A list, such as a query's relevant documents, gives one for each item."""
+    return [_cell(each) for each in (value if isinstance(value, _COLLECTIONS) else [value])] or [""]
 
 
-def _cell(value: Any) -> str:
+def _cell(value: object) -> str:
     if value is None or value is pd.NA or (isinstance(value, float) and value != value):
         return ""
     # A column of ids with a gap in it is one of floats to pandas.

@@ -20,11 +20,11 @@ Grades = Mapping[str, Mapping[str, int]]
 Rankings = Mapping[str, Iterable[str]]
 
 # The name in ir_measures of each kind that it computes as it stands.
-_THEIRS = {
+_IR_MEASURES_NAMES = {
     **{kind: kind for kind in ("P", "R", "Success", "Rprec", "Bpref", "nDCG")},
     **{"MRR": "RR", "MAP": "AP", "nDCG-exp": "nDCG"},
 }
-_KINDS = {kind.lower(): kind for kind in (*_THEIRS, "F1", "IPrec")} | {
+_KINDS = {kind.lower(): kind for kind in (*_IR_MEASURES_NAMES, "F1", "IPrec")} | {
     **{"precision": "P", "recall": "R", "f": "F1", "rr": "MRR", "ap": "MAP"},
 }
 _GAINS = {"nDCG": "linear", "nDCG-exp": "2^r-1"}
@@ -33,19 +33,25 @@ _NAME = re.compile(r"([a-z1-]+)(?:@(\d*\.?\d+))?(?:\((linear|2\^r-1)\))?")
 
 @dataclass(frozen=True, slots=True)
 class Measure:
+    """An evaluation measure, such as nDCG@10."""
+
     kind: str
     cutoff: int | None = None
     recall: float | None = None  # of IPrec
-    theirs: Any = None  # any other measure of ir_measures, which is then named by `kind`
+    external: Any = None  # an ir_measures object, for a measure that we have no name for
 
     def __str__(self) -> str:
-        at = f"@{self.cutoff}" if self.cutoff else "" if self.recall is None else f"@{self.recall}"
+        parameter = self.cutoff or self.recall
+        at = "" if parameter is None else f"@{parameter}"
         return f"nDCG{at} ({_GAINS[self.kind]})" if self.kind in _GAINS else self.kind + at
 
 
 def parse_measure(name: object) -> Measure:
-    """From a name such as "P@5" or "nDCG-exp@10", in any case; from a measure's label; or from
-    what ir_measures or trec_eval calls one."""
+    """The measure with this name, in any letter case.
+
+    The name may be ours ("P@5", "nDCG-exp@10"), a measure's label, or that of ir_measures or
+    trec_eval.
+    """
     [measure, *others] = _parse(name)
     if others:
         raise OptionError(f"{name!r} stands for several measures. Use P@k or the like: {measure}.")
@@ -53,14 +59,14 @@ def parse_measure(name: object) -> Measure:
 
 
 def _parse(name: object) -> list[Measure]:
-    if own := _own(name):
+    if own := _parse_own(name):
         return [own]
-    for parse in _parse_theirs, ir_measures.parse_trec_measure:
+    for parse in _parse_ir_measures, ir_measures.parse_trec_measure:
         # Its parsers and checks raise errors of many kinds.
         with suppress(ValueError, NameError, LookupError, AssertionError, TypeError, SyntaxError):
             found = parse(str(name).strip())
-            if found and all(map(_is_sound, found)):
-                return [_own(each) or Measure(str(each), theirs=each) for each in found]
+            if found and all(map(_has_valid_params, found)):
+                return [_parse_own(each) or Measure(str(each), external=each) for each in found]
     raise OptionError(
         f"There is no measure {name!r}. Use P@k, R@k, F1@k, Success@k, Rprec, Bpref, IPrec@recall, "
         "or, with or without @k, MRR, MAP, nDCG (linear gain) or nDCG-exp (gain 2^r-1); or a name "
@@ -68,17 +74,17 @@ def _parse(name: object) -> list[Measure]:
     )
 
 
-def _parse_theirs(name: str) -> list[Any]:
+def _parse_ir_measures(name: str) -> list[Any]:
     return [ir_measures.parse_measure(name)]
 
 
-def _is_sound(theirs: Any) -> bool:
-    theirs.validate_params()
-    params = theirs.params
+def _has_valid_params(external: Any) -> bool:
+    external.validate_params()
+    params = external.params
     return bool(0 < params.get("cutoff", 1) < MAX_CUTOFF and 0 <= params.get("recall", 0) <= 1)
 
 
-def _own(name: object) -> Measure | None:
+def _parse_own(name: object) -> Measure | None:
     if match := _NAME.fullmatch("".join(str(name).lower().split())):
         kind, at = _KINDS.get(match[1]), match[2]
         if kind == "nDCG" and match[3] == "2^r-1":
@@ -108,22 +114,27 @@ class Evaluator:
     def __init__(self, grades: Grades, measures: Sequence[Measure], level: int = 1) -> None:
         if not isinstance(level, int) or level < 1:
             raise OptionError(f"The relevance level is a whole number from 1, not {level!r}.")
-        self._grades, self._measures, self._level = grades, measures, level
+        self._grades = grades
+        self._measures = measures
+        self._level = level
         cutoffs = [measure.cutoff for measure in measures]
-        self.depth = None if None in cutoffs else max(filter(None, cutoffs))  # that is looked at
+        # How far down a ranking the measures look; None if to its end.
+        self.depth = None if None in cutoffs else max(filter(None, cutoffs))
         # One evaluator for each kind of gain: given both, ir_measures 0.4 mixes them up.
         gains: dict[str, Callable[[int], int]] = {"nDCG": int, "nDCG-exp": _exponential}
         groups: dict[str, dict[Any, Measure]] = {}
-        for part in (part for measure in measures for part in _parts(measure) if not part.theirs):
-            theirs = getattr(ir_measures, _THEIRS[part.kind])
+        for part in (part for measure in measures for part in _parts(measure) if not part.external):
+            external = getattr(ir_measures, _IR_MEASURES_NAMES[part.kind])
             group = groups.setdefault(part.kind if part.kind in gains else "binary", {})
-            group[theirs @ part.cutoff if part.cutoff else theirs] = part
+            group[external @ part.cutoff if part.cutoff else external] = part
         self._evaluators = [
             (ir_measures.pytrec_eval.evaluator(group, qrels), group)
             for name, group in groups.items()
             if (qrels := _gains(grades, gains.get(name, lambda grade: int(grade >= level))))
         ]
-        self._evaluators += [_evaluator(each, grades, level) for each in measures if each.theirs]
+        self._evaluators += [
+            _external_evaluator(each, grades, level) for each in measures if each.external
+        ]
 
     def score(self, rankings: Rankings) -> pd.DataFrame:
         """A row per query and a column per measure. A query with no hits scores 0."""
@@ -166,20 +177,21 @@ class Evaluator:
         return max((n / rank for n, rank in enumerate(ranks, 1) if n >= needed), default=0.0)
 
 
-def _evaluator(measure: Measure, grades: Grades, level: int) -> tuple[Any, dict[Any, Measure]]:
-    theirs = measure.theirs
-    if level != 1 and "rel" in theirs.SUPPORTED_PARAMS and "rel" not in theirs.params:
-        theirs = theirs(rel=level)
+def _external_evaluator(
+    measure: Measure, grades: Grades, level: int
+) -> tuple[Any, dict[Any, Measure]]:
+    external = measure.external
+    if level != 1 and "rel" in external.SUPPORTED_PARAMS and "rel" not in external.params:
+        external = external(rel=level)
     try:
-        return ir_measures.evaluator([theirs], {q: dict(g) for q, g in grades.items()}), {
-            theirs: measure
-        }
+        qrels = {query_id: dict(judgments) for query_id, judgments in grades.items()}
+        return ir_measures.evaluator([external], qrels), {external: measure}
     except ValueError as error:  # It names the package that would compute it.
         raise OptionError(f"ir_measures cannot compute {measure} here. {error}") from None
 
 
 def _parts(measure: Measure) -> list[Measure]:
-    """What ir_measures is asked for."""
+    """The measures that ir_measures is asked for, in order to work this one out."""
     if measure.kind == "F1":
         return [Measure("P", measure.cutoff), Measure("R", measure.cutoff)]
     return {"IPrec": [], "MRR": [Measure("MRR")]}.get(measure.kind, [measure])
@@ -192,6 +204,9 @@ def _exponential(grade: int) -> int:
 
 
 def _gains(grades: Grades, gain: Callable[[int], int]) -> dict[str, dict[str, int]]:
-    """To trec_eval a negative grade means "not judged". A query with nothing to gain scores 0."""
+    """The grades as gains, without negative ones, which trec_eval takes for "not judged".
+
+    A query with no gain at all is left out, and so scores 0.
+    """
     gains = {q: {d: gain(g) for d, g in each.items() if g >= 0} for q, each in grades.items()}
     return {query_id: each for query_id, each in gains.items() if any(each.values())}

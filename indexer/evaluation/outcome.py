@@ -15,7 +15,10 @@ from indexer.evaluation.significance import holm, interval, p_value
 
 
 class Evaluation(Tabulated):
-    """Where a method takes a measure, the default is the first; so is the baseline ranker."""
+    """The scores of some rankers on a set of queries.
+
+    Where a method takes a measure or a baseline ranker, the default is the first.
+    """
 
     def __init__(
         self,
@@ -30,12 +33,14 @@ class Evaluation(Tabulated):
         self.runs = {run.name: run for run in runs}
         self.queries = queries
         self.notes = notes
-        self._grades, self._measures, self._level = grades, measures, level
+        self._grades = grades
+        self._measures = measures
+        self._level = level
         self.per_query = self._scored(measures)  # a row per ranker and query
 
     def _scored(self, measures: Sequence[Measure]) -> pd.DataFrame:
-        judge = Evaluator(self._grades, measures, self._level)
-        scores = {name: judge.score(run.rankings) for name, run in self.runs.items()}
+        evaluator = Evaluator(self._grades, measures, self._level)
+        scores = {name: evaluator.score(run.rankings) for name, run in self.runs.items()}
         return pd.concat(scores, names=["ranker"])
 
     @property
@@ -79,14 +84,16 @@ class Evaluation(Tabulated):
         `low` and `high` bound one mean difference. `p_holm` is `p` corrected for the number of
         rows, and decides `significant`. `test` is "t", "randomization" or "wilcoxon".
         """
-        scores, baseline = self.scores(measure), self._ranker(baseline, 0)
+        scores = self.scores(measure)
+        baseline = self._ranker(baseline, 0)
         pairs = [(baseline, name) for name in self.runs if name != baseline]
         rows = []
         for old, new in combinations(self.runs, 2) if all_pairs else pairs:
             # Rounded, or 0.3 - (0.1 + 0.2) would count as a loss.
             gain = (scores[new] - scores[old]).to_numpy().round(12)
-            spread, tally = interval(gain, confidence), (sum(gain > 0), sum(gain < 0))
-            rows.append((new, old, gain.mean(), *spread, *tally, p_value(gain, test)))
+            low, high = interval(gain, confidence)
+            wins, losses = sum(gain > 0), sum(gain < 0)
+            rows.append((new, old, gain.mean(), low, high, wins, losses, p_value(gain, test)))
         names = ["ranker", "baseline", "difference", "low", "high", "wins", "losses", "p"]
         table = pd.DataFrame(rows, columns=pd.Index(names, name=scores.columns.name))
         table["p_holm"] = holm(table["p"].tolist())
@@ -117,12 +124,13 @@ class Evaluation(Tabulated):
         return curves.set_axis(pd.Index(levels, name="recall"))
 
     def sections(self, **comparing: Any) -> Iterator[CaptionedTable]:
-        """`comparing` takes the options of `compare`."""
+        """The tables of the printed report. `comparing` takes the options of `compare`."""
         yield f"Means over {len(self._grades):,} queries", self.means
         if len(self.runs) < 2:
             return
         table = self.compare(**comparing)
-        measure, test = table.columns.name, comparing.get("test", "t")
+        measure = table.columns.name
+        test = comparing.get("test", "t")
         yield f"{measure}: paired {test} test with Holm's correction; 95% intervals", table
         widest = int(table["difference"].abs().argmax())
         new, old = str(table.index[widest]), table["baseline"].iloc[widest]

@@ -46,23 +46,26 @@ def pool(
             for doc_id in islice(system.rankings.get(query_id, ()), depth):
                 grades.setdefault(doc_id, None)
     rows = [
-        (query_id, topics[query_id], doc_id, grades[doc_id], *_to_read(index, doc_id))
+        (query_id, topics[query_id], doc_id, grades[doc_id], *_title_url_excerpt(index, doc_id))
         for query_id, grades in pooled.items()
         for doc_id in sorted(grades)
     ]
     return pd.DataFrame(rows, columns=COLUMNS).astype({"relevance": "Int64"})
 
 
-def _to_read(index: Index, doc_id: str) -> tuple[str, str, str]:
+def _title_url_excerpt(index: Index, doc_id: str) -> tuple[str, str, str]:
     document = index.document(doc_id) if doc_id in index else {}
     title, url, text = (document.get(field) or "" for field in ("title", "url", "text"))
     return title, url, " ".join(text.removeprefix(title)[:EXCERPT_LENGTH].split())
 
 
 def write_pool(sheet: pd.DataFrame, path: str | os.PathLike[str]) -> None:
-    """As CSV that is safe in a spreadsheet. The file must be new: it may hold hours of judging."""
+    """Write a pool as CSV that is safe to open in a spreadsheet.
 
-    def guarded(cell: Any) -> Any:
+    The file must be new, since an old one may hold hours of judging.
+    """
+
+    def guarded(cell: object) -> object:
         return f"'{cell}" if isinstance(cell, str) and NEEDS_GUARD.match(cell) else cell
 
     separator = "\t" if Path(path).suffix.lower() == ".tsv" else ","

@@ -50,11 +50,12 @@ class Qrels(dict[str, dict[str, int]]):
         beir: bool = False,
     ) -> None:
         super().__init__(grades)
-        self.key, self.beir = key, beir
+        self.key = key
+        self.beir = beir
         self.notes = list(notes)
 
     def write(self, path: str | os.PathLike[str]) -> None:
-        """As TSV, with the key and the notes. The file must be new: judgments are costly."""
+        """Write TSV, with the key and the notes. The file must be new: judgments are costly."""
         opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
         with opener(Path(path).expanduser(), "xt", encoding="utf-8", newline="") as file:
             file.writelines(f"# note: {note}\n" for note in self.notes)
@@ -85,7 +86,8 @@ def read_qrels(
         _rows_by_header(table, key) if table.header else (key or "doc_id", _rows_by_position(table))
     )
     notes = [line[5:].strip() for line in table.comments if line.lower().startswith("note:")]
-    qrels, blanks = Qrels({}, key, notes, list(table.header[:2]) == _BEIR_COLUMNS), 0
+    qrels = Qrels({}, key, notes, beir=list(table.header[:2]) == _BEIR_COLUMNS)
+    blanks = 0
     for place, (query_id, document, cell) in rows:
         if not query_id or not document:
             raise table.error(place, f"this row names no {'document' if query_id else 'query'}")
@@ -109,6 +111,7 @@ def read_qrels(
 
 
 def _rows_by_header(table: InputTable, key: str | None) -> tuple[str, Iterable[InputRow]]:
+    """The field that names the documents, and rows of (query, document, grade)."""
     query_at = table.column(_QUERY)
     keyed = {m[1]: at for at, name in enumerate(table.header) if (m := _KEY.fullmatch(name))}
     key = key or next(iter(keyed), "doc_id")
@@ -129,7 +132,10 @@ def _rows_by_header(table: InputTable, key: str | None) -> tuple[str, Iterable[I
 
 
 def _rows_by_position(table: InputTable) -> Iterable[InputRow]:
-    """TREC's `query 0 document grade`, SMART's `query document 0 0`, or fewer columns."""
+    """Rows of (query, document, grade) from a table with no header.
+
+    It has TREC's `query 0 document grade`, SMART's `query document 0 0`, or fewer columns.
+    """
     rows = list(table.rows)
     width = len(rows[0][1]) if rows else 0
     for place, row in rows:
@@ -152,7 +158,10 @@ def _grade(cell: str, table: InputTable, place: int) -> int:
 
 
 def _has_cranfield_codes(qrels: Qrels, table: InputTable) -> bool:
-    """Three bare columns, no 0, and a -1 for the one paper that each question was taken from."""
+    """Whether the grades are Cranfield's codes.
+
+    Those come in three bare columns, with no 0, and a -1 for the paper that each query is from.
+    """
     if table.header or any(len(row) != 3 for _, row in table.rows):
         return False
     codes = [list(grades.values()) for grades in qrels.values()]

@@ -1,6 +1,7 @@
 """Show tables and their notes in a terminal, in Jupyter or as JSON."""
 
 import html
+import math
 import textwrap
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
@@ -22,7 +23,7 @@ def count_note(what: str, names: Collection[str]) -> list[str]:
 
 
 def records(table: pd.DataFrame) -> list[dict[Any, Any]]:
-    """Ready for JSON, which has no NaN."""
+    """A table's rows as dicts that are ready for JSON, with None for NaN."""
     table = table.reset_index(drop=not any(table.index.names))
     return table.astype(object).where(table.notna(), None).to_dict("records")
 
@@ -52,12 +53,14 @@ def _cell(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):
-        return "-" if value != value else f"{value:{'.0e' if 0 < value < 5e-5 else '.4f'}}"
+        if math.isnan(value):
+            return "-"
+        return f"{value:.0e}" if 0 < value < 5e-5 else f"{value:.4f}"
     return textwrap.shorten(str(value), 72, placeholder=" …") if " " in str(value) else str(value)
 
 
 class Tabulated:
-    """An outcome that shows itself, never without its notes."""
+    """A result that shows itself as tables, in a terminal or a notebook, with its notes."""
 
     notes: Sequence[str]
 
@@ -73,5 +76,4 @@ class Tabulated:
             for caption, table in self.sections()
         )
         notes = "".join(f"<p><b>Note:</b> {html.escape(note)}</p>" for note in self.notes)
-        # The classes keep MathJax from reading the text between two dollar signs as a formula.
         return f"<div {NO_MATH}>{tables}{notes}</div>"

@@ -24,7 +24,7 @@ WORTH_COMPILING = 1000
 
 
 def label(ranker: Ranker) -> str:
-    """Its name, and the parameters in which it departs from the defaults."""
+    """A ranker's name, with the parameters that are not at their defaults, as in bm25:k1=2."""
     usual = _defaults(ranker)
     changed: dict[str, Any] = {}
     for name, value in ranker.settings().items():
@@ -41,7 +41,7 @@ def _defaults(part: Ranker | Stage) -> dict[str, Any]:
 
 
 def name_systems(index: Index, rankers: Systems) -> dict[str, Ranker | Run]:
-    """By default, the baselines and then the index's own ranker."""
+    """The rankers and runs by their labels. By default, BASELINES and the index's own ranker."""
     if isinstance(rankers, Mapping):
         systems = {str(name): _system(each) for name, each in rankers.items()}
     else:
@@ -84,8 +84,9 @@ def warm_up(index: Index, queries: Mapping[str, str], **options: Any) -> None:
 def timed_run(
     index: Index, queries: Mapping[str, str], name: str, ranker: Ranker, depth: int, **options: Any
 ) -> Run:
-    """One query at a time. The clock covers `search`, not the reading of the hits."""
-    run, options = Run(name, {}), {**AS_WRITTEN, **options, "ranker": ranker}
+    """Search one query at a time, timing `search` but not the reading of its hits."""
+    run = Run(name, {})
+    options = {**AS_WRITTEN, **options, "ranker": ranker}
     index.search(next(iter(queries.values())), depth, **options)  # sets up the ranker's norms
     for query_id, text in queries.items():
         start = time.perf_counter()

@@ -23,13 +23,13 @@ from indexer.evaluation.input_values import table_of
 
 Ranking = dict[str, float]  # doc_id: score, best first
 
-_LISTED = "as listed"  # in place of a rank
+_LISTED = "as listed"  # stands for a row's rank where only the order of the rows gives it
 _SAMPLE = 5000  # rows from which a layout is told
 
 
 @dataclass(frozen=True)
 class Run:
-    """It is the order of a ranking that is scored, so equal scores stay as they were returned."""
+    """One system's ranking for each query. The order is what is scored, even among ties."""
 
     name: str
     rankings: dict[str, Ranking] = field(repr=False)
@@ -51,7 +51,7 @@ class Run:
 
 
 def _untied(ranking: Ranking) -> Iterator[tuple[str, float]]:
-    """trec_eval sorts by score alone, so a tie is broken by a step that float32 keeps."""
+    """The ranking with each tie broken by a step that float32 keeps. trec_eval sorts by score."""
     ceiling = math.inf
     for doc_id, score in ranking.items():
         yield doc_id, (score := min(score, ceiling))

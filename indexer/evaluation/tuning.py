@@ -20,6 +20,7 @@ from indexer.evaluation.runs import Run
 from indexer.evaluation.significance import Scores, interval, p_value
 from indexer.progress import progress
 from indexer.rank import Ranker, TfIdfFields, make_ranker
+from indexer.storage.arrays import Mask
 
 K1S = (0.3, 0.6, 0.9, 1.2, 1.6, 2.0, 3.0)
 BS = (0.0, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9, 1.0)
@@ -41,9 +42,12 @@ class Trials:
     ) -> None:
         self.measure = parse_measure(measure)
         self.judged = align(index, queries, qrels)
-        self._index, self._options = index, dict(options)
-        self._judge = Evaluator(self.judged.grades, [self.measure], self._options.pop("level", 1))
-        self._depth = self._options.pop("depth", None) or self._judge.depth or DEPTH
+        self._index = index
+        self._options = dict(options)
+        self._evaluator = Evaluator(
+            self.judged.grades, [self.measure], self._options.pop("level", 1)
+        )
+        self._depth = self._options.pop("depth", None) or self._evaluator.depth or DEPTH
         self._scores: dict[Ranker, Scores] = {}
 
     def scores(self, ranker: Ranker) -> Scores:
@@ -54,12 +58,14 @@ class Trials:
             )
             if judged.beir:
                 hits = without_own_ids(Run("", hits), judged.grades, depth, []).rankings
-            self._scores[ranker] = self._judge.score(hits).to_numpy()[:, 0]
+            self._scores[ranker] = self._evaluator.score(hits).to_numpy()[:, 0]
         return self._scores[ranker]
 
 
 @dataclass(frozen=True, repr=False)
 class Sweep(Tabulated):
+    """The mean score at each point of a grid of settings, and the best of those."""
+
     measure: str
     # The mean score. Of several parameters, the first has the columns and the others the rows.
     table: pd.DataFrame
@@ -80,7 +86,7 @@ class Sweep(Tabulated):
         return {"measure": self.measure, "scores": records(cells), "best": best, "notes": notes}
 
 
-def _shown(value: Any) -> str:
+def _shown(value: object) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
@@ -103,7 +109,8 @@ def sweep(
     if not cells:
         raise OptionError(f"A sweep needs at least one value of {' and one of '.join(axes)}.")
     grid = [make_ranker(start, **dict(zip(axes, cell, strict=True))) for cell in cells]
-    trials, means = Trials(index, queries, qrels, measure, options), []
+    trials = Trials(index, queries, qrels, measure, options)
+    means = []
     with progress("Sweeping", len(grid), " settings") as advance:
         for each in grid:
             means.append(trials.scores(each).mean())
@@ -123,7 +130,7 @@ def sweep(
 
 
 def _axes(ranker: Ranker, options: dict[str, Any]) -> dict[str, list[Any]]:
-    """Takes the ranker's parameters out of `options`. One that it lacks is refused later."""
+    """The values to try for each parameter, which are taken out of `options`."""
     given = {name: options.pop(name) for name in list(options) if name not in _OPTIONS}
     if given.keys() <= {"k1", "b"} and ranker.settings().keys() >= {"k1", "b"}:
         given = {"k1": K1S, "b": BS} | given
@@ -140,7 +147,10 @@ def _axes(ranker: Ranker, options: dict[str, Any]) -> dict[str, list[Any]]:
 
 @dataclass(frozen=True, repr=False)
 class Fit(Tabulated):
-    """`index.configure(ranker=fit.ranker)` makes the fitted settings the index's default."""
+    """Settings that were fitted under cross-validation, and how well they did.
+
+    `index.configure(ranker=fit.ranker)` makes them the index's default.
+    """
 
     measure: str
     ranker: Ranker  # fitted to all the queries
@@ -180,17 +190,22 @@ def fit(
     if not start.settings().keys() & {"k1", "b", "weights"}:
         raise OptionError(f"The {start.name} ranker has nothing to fit. Try bm25f.")
     trials = Trials(index, queries, qrels, measure, options)
-    num_queries, fields = len(trials.judged.queries), index.searched_fields
+    num_queries = len(trials.judged.queries)
+    fields = index.searched_fields
     if not 2 <= folds <= num_queries:
         raise OptionError(
             f"Cross-validation needs 2 or more folds and a judged query for each; there are "
             f"{folds} folds and {num_queries} queries. Judge more queries, or change the folds."
         )
     fold_of = np.random.default_rng(seed).permutation(num_queries) % folds
-    before, held_out, rows = trials.scores(start), np.zeros(num_queries), []
+    before = trials.scores(start)
+    held_out = np.zeros(num_queries)
+    rows = []
 
-    def fitted_to(chosen: Any) -> Ranker:
-        return _ascend(start, fields, lambda each: float(trials.scores(each)[chosen].mean()))
+    def fitted_to(chosen: Mask | slice) -> Ranker:
+        return _coordinate_ascent(
+            start, fields, lambda each: float(trials.scores(each)[chosen].mean())
+        )
 
     with progress("Fitting", folds, " folds") as advance:
         for fold in range(folds):
@@ -201,7 +216,8 @@ def fit(
                 (fold + 1, sum(test), before[test].mean(), held_out[test].mean(), label(best))
             )
             advance(1)
-    best, gain = fitted_to(slice(None)), held_out - before
+    best = fitted_to(slice(None))
+    gain = held_out - before
     table = pd.DataFrame(rows, columns=["fold", "queries", "before", "held_out", "settings"])
     notes = list(trials.judged.notes)
     if gain.mean() <= 0:
@@ -219,9 +235,12 @@ def fit(
     )
 
 
-def _ascend(start: Ranker, fields: list[str], score: Callable[[Ranker], float]) -> Ranker:
+def _coordinate_ascent(
+    start: Ranker, fields: list[str], score: Callable[[Ranker], float]
+) -> Ranker:
     """Coordinate ascent: take the best value of one parameter at a time, until none improves."""
-    known, best = start.settings(), start
+    known = start.settings()
+    best = start
     # A field that `weights` leaves out keeps its usual weight, but under tfidf-fields has none.
     unchanged = dict.fromkeys(fields, 1.0) if isinstance(start, TfIdfFields) else {}
     axes: list[tuple[str, str | None, Sequence[float]]] = [

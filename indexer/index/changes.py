@@ -9,14 +9,14 @@ import numpy as np
 
 from indexer.ingest import PassedOver
 from indexer.segment import Segment
-from indexer.storage.arrays import Array
+from indexer.storage.arrays import Ints, Mask, concatenate
 
-RowMasks = Sequence[tuple[Segment, Array]]  # some rows of each segment, as a mask
+RowMasks = Sequence[tuple[Segment, Mask]]  # a selection of the rows of each segment
 
 
 @dataclass(frozen=True, slots=True)
 class Changes:
-    """Numbers of documents, and what was in the sources but is not read."""
+    """How many documents a build added, changed and removed, and the files that it passed over."""
 
     added: int = 0
     changed: int = 0
@@ -29,30 +29,45 @@ class Changes:
 
 @dataclass(frozen=True, slots=True)
 class Turnover:
-    """Numbers of documents by origin: the old commit's origins, but in `gained` the new one's."""
+    """How many documents each source had, lost and gained, by its origin number.
+
+    The keys of `had` and `lost` are origins in the old commit, and those of `gained` in the new
+    one.
+    """
 
     had: Counter[int] = field(default_factory=Counter)
-    lost: Counter[int] = field(default_factory=Counter)  # with no tombstone to say that they went
+    lost: Counter[int] = field(default_factory=Counter)  # removed without a tombstone
     gained: Counter[int] = field(default_factory=Counter)
 
 
 def compare(before: RowMasks, after: RowMasks, tombstones: RowMasks) -> tuple[Changes, Turnover]:
-    """From the live rows of two commits, and the second one's tombstones."""
+    """Compare the live rows of two commits. `tombstones` are those of the second."""
     gone, new = _only_in(before, after), _only_in(after, before)
     if not any(rows.any() for _, rows in gone):
         return Changes(added=sum(int(np.count_nonzero(rows)) for _, rows in new)), Turnover()
     old_ids, new_ids = _id_hashes(gone), _id_hashes(new)
+    # The positions of the ids that are in both: documents that were written again.
     _, old_at, new_at = np.intersect1d(old_ids, new_ids, assume_unique=True, return_indices=True)
-    changed = np.count_nonzero(_line_hashes(gone)[old_at] != _line_hashes(new)[new_at])
-    lost = ~np.isin(old_ids, np.concatenate([new_ids, _id_hashes(tombstones)]))
-    changes = Changes(len(new_ids) - len(new_at), int(changed), len(old_ids) - len(old_at))
-    origins = _origins(before), _origins(gone)[lost], np.delete(_origins(new), new_at)
-    return changes, Turnover(*map(_counts, origins))
+    changes = Changes(
+        added=len(new_ids) - len(new_at),
+        changed=int(np.count_nonzero(_line_hashes(gone)[old_at] != _line_hashes(new)[new_at])),
+        removed=len(old_ids) - len(old_at),
+    )
+    is_lost = ~np.isin(old_ids, np.concatenate([new_ids, _id_hashes(tombstones)]))
+    turnover = Turnover(
+        had=_counts(_origins(before)),
+        lost=_counts(_origins(gone)[is_lost]),
+        gained=_counts(np.delete(_origins(new), new_at)),
+    )
+    return changes, turnover
 
 
 def _only_in(these: RowMasks, those: RowMasks) -> RowMasks:
-    """Segments are known by their checksums, as a rebuild makes many again just as they were."""
-    others: dict[str, Array] = {}
+    """The rows of `these` that are not in `those`.
+
+    Segments are matched by checksum, since a rebuild makes many again just as they were.
+    """
+    others: dict[str, Mask] = {}
     for segment, rows in those:
         checksum = segment.file.entry.checksum
         others[checksum] = rows | others.get(checksum, False)
@@ -61,14 +76,14 @@ def _only_in(these: RowMasks, those: RowMasks) -> RowMasks:
     ]
 
 
-def _id_hashes(some: RowMasks) -> Array:
-    ids = (segment.ids[row] for segment, rows in some for row in np.flatnonzero(rows).tolist())
+def _id_hashes(selection: RowMasks) -> Ints:
+    ids = (segment.ids[row] for segment, rows in selection for row in np.flatnonzero(rows).tolist())
     return np.fromiter(map(hash, ids), np.int64)
 
 
-def _line_hashes(some: RowMasks) -> Array:
+def _line_hashes(selection: RowMasks) -> Ints:
     hashes = [np.zeros(0, np.int64)]
-    for segment, rows in some:
+    for segment, rows in selection:
         if rows.mean() > 0.2:  # Neighbours share a block, which is best unpacked once.
             lines = compress(segment.stored.lines(), rows.tolist())
             hashes.append(np.fromiter(map(hash, lines), np.int64))
@@ -78,10 +93,9 @@ def _line_hashes(some: RowMasks) -> Array:
     return np.concatenate(hashes)
 
 
-def _origins(some: RowMasks) -> Array:
-    origins = (segment.arrays["origins"][rows] for segment, rows in some)
-    return np.concatenate([np.zeros(0, np.int64), *origins])
+def _origins(selection: RowMasks) -> Ints:
+    return concatenate(segment.arrays["origins"][rows] for segment, rows in selection)
 
 
-def _counts(origins: Array) -> Counter[int]:
+def _counts(origins: Ints) -> Counter[int]:
     return Counter(dict(enumerate(np.bincount(origins).tolist())))

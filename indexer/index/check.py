@@ -10,14 +10,14 @@ from indexer.errors import DamagedIndexError
 from indexer.index import commit as commits
 from indexer.kernels.postings import MARK_EVERY
 from indexer.segment import Segment
-from indexer.storage.arrays import Array, ArrayFile, FileEntry, starts_of
+from indexer.storage.arrays import ArrayFile, Ints, starts_of
 from indexer.storage.folder import Folder
 from indexer.storage.journal import Journal
 
 
 @dataclass(frozen=True, slots=True)
 class CheckReport:
-    """True if nothing is wrong."""
+    """What a check found. It is true if there are no problems."""
 
     problems: tuple[str, ...]
 
@@ -34,15 +34,15 @@ def check(folder: Folder) -> CheckReport:
 
 
 def _damage(folder: Folder) -> Iterator[str]:
+    """A message for each file that does not match its checksums."""
     try:
         manifest = folder.read_manifest()
     except DamagedIndexError as error:
         yield str(error)
         return
-    entries = [entry for part in manifest.get("segments", ()) for entry in part.values()]
-    for entry in filter(None, [*entries, manifest.get("sources")]):
+    for entry in commits.file_entries(manifest):
         try:
-            ArrayFile.map(folder.path, FileEntry(**entry)).verify_all()
+            ArrayFile.map(folder.path, entry).verify_all()
         except DamagedIndexError as error:
             yield str(error)
     try:
@@ -63,6 +63,7 @@ def _broken_invariants(commit: commits.Commit) -> Iterator[str]:
 
 
 def _invariants(segment: Segment) -> Iterator[tuple[str, bool]]:
+    """Each invariant in words, and whether it holds."""
     terms = segment.terms.strings().all()
     yield "terms are sorted and distinct", terms == sorted(set(terms))
     yield "each row is stored", sum(1 for _ in segment.stored.lines()) == segment.num_rows
@@ -80,7 +81,8 @@ def _invariants(segment: Segment) -> Iterator[tuple[str, bool]]:
     yield "marks point at positions", np.array_equal(segment.arrays["marks"][:-1], marks)
 
 
-def _ascend(values: Array, starts: Array, ties: bool = False) -> bool:
+def _ascend(values: Ints, starts: Ints, ties: bool = False) -> bool:
+    """Whether the values ascend within each of the runs that begin at `starts`."""
     falls = values[1:] < values[:-1] if ties else values[1:] <= values[:-1]
     falls[starts[(starts > 0) & (starts < len(values))] - 1] = False
     return not falls.any()

@@ -19,24 +19,24 @@ from indexer.index.moves import Moves
 from indexer.index.sources import ledger_of, pack_ledger, read_ledger, rows_of
 from indexer.schema import Field, Kind, fixed_kinds
 from indexer.segment import Segment, readable
-from indexer.storage.arrays import Array, ArrayFile, FileEntry
+from indexer.storage.arrays import ArrayFile, FileEntry, Mask, NamedArrays
 from indexer.storage.folder import Folder
 from indexer.storage.journal import Journal
 from indexer.storage.manifest import FORMAT_VERSION, VERSION_KEY
 
 FORMATS = ("segments", "json")
 
-# Makes a file of some kind, such as "segment", from arrays and metadata.
-Write = Callable[[str, Mapping[str, Array], Mapping[str, Any]], ArrayFile]
+# Makes a file from its kind (such as "segment"), its arrays and its metadata.
+Write = Callable[[str, NamedArrays, Mapping[str, Any]], ArrayFile]
 
 
 class OutdatedError(Exception):
-    """The index cannot be used as it is, and the caller gave no way to write what it needs."""
+    """The index must be indexed again, and the caller gave no way to write the result."""
 
 
 @dataclass(frozen=True)
 class Settings:
-    """What an index was told, and keeps until it is told otherwise."""
+    """An index's configuration, which each commit keeps unless it is changed."""
 
     analyzer: dict[str, Any] = field(default_factory=lambda: Analyzer().settings())
     fields: dict[str, Field] = field(default_factory=dict)
@@ -44,13 +44,13 @@ class Settings:
     synonyms: list[list[str]] | str | None = None
     popularity: str | None = None  # a number field
     pins: dict[str, list[str]] = field(default_factory=dict)  # doc_ids, by a query's words
-    model: str | None = None  # that embeds the documents
+    model: str | None = None  # the embedding model, as `Embedding.recorded` writes it
     format: str = "segments"
     roots: list[str] = field(default_factory=list)  # the files and folders that it mirrors
-    reading: dict[str, Any] = field(default_factory=dict)  # how those are read
+    reading: dict[str, Any] = field(default_factory=dict)  # the ReadOptions for those
     home: str | None = None  # where the index itself was when it last read files
-    moves: Moves = field(default_factory=list)  # of its project or its sources
-    id_prefixes: dict[str, str] = field(default_factory=dict)  # of files whose ids clashed
+    moves: Moves = field(default_factory=list)  # folders that have moved since
+    id_prefixes: dict[str, str] = field(default_factory=dict)  # by file; see updating/clashes.py
 
     @property
     def kinds(self) -> dict[str, Kind]:
@@ -66,13 +66,13 @@ class Part:
     vectors: ArrayFile | None = None
 
     @cached_property
-    def superseded(self) -> Array:
+    def superseded(self) -> Mask:
         if self.deletes is None:
             return np.zeros(self.segment.num_rows, bool)
         return np.unpackbits(self.deletes["bits"], count=self.segment.num_rows).view(bool)
 
     @cached_property
-    def live(self) -> Array:
+    def live(self) -> Mask:
         live = ~self.superseded
         live[self.segment.arrays["tombstones"]] = False
         return live
@@ -85,14 +85,16 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Commit:
+    """One state of an index: its settings, its segments and its record of sources and edits."""
+
     settings: Settings = field(default_factory=Settings)
     parts: tuple[Part, ...] = ()
-    sources: ArrayFile | None = None  # how much of each source file has been read
+    sources: ArrayFile | None = None  # the ledger: how much of each file has been read
     journal: Journal = field(default_factory=Journal)
     generation: int = 0
     updated_at: str | None = None
-    identity: str = ""  # random: a folder that is emptied and built again repeats its generations
-    reindexed: bool = False  # on loading, so it has files that the manifest does not name
+    identity: str = ""  # random, since an index that is built afresh repeats generations
+    reindexed: bool = False  # It was outdated, and has files that the manifest does not name.
     changes: Changes = field(default_factory=Changes)  # if a build in this process made it
     memory_journal: tuple[bytes, ...] = ()  # the lines of an index that has no folder
 
@@ -102,14 +104,15 @@ class Commit:
         return [*files, self.sources] if self.sources else files
 
 
-def in_memory(kind: str, arrays: Mapping[str, Array], meta: Mapping[str, Any]) -> ArrayFile:
+def in_memory(kind: str, arrays: NamedArrays, meta: Mapping[str, Any]) -> ArrayFile:
     return ArrayFile.in_memory(arrays, meta)
 
 
 def load(folder: Folder, known: Commit | None = None, write: Write | None = in_memory) -> Commit:
     """The folder's last commit. Files that it shares with `known` are not opened again.
 
-    What an earlier format, another analysis or another model made is made again, with `write`.
+    Segments and vectors that were made by an earlier format, another analysis or another model are
+    made again, with `write`. If that is None, OutdatedError is raised instead.
     """
     while True:
         stamp = folder.stamp()
@@ -121,15 +124,21 @@ def load(folder: Folder, known: Commit | None = None, write: Write | None = in_m
                 raise
 
 
-def settings_in(manifest: Mapping[str, Any]) -> Settings:
+def file_entries(manifest: Mapping[str, Any]) -> list[FileEntry]:
+    """The array files that a manifest names."""
+    entries = [entry for part in manifest.get("segments", ()) for entry in part.values()]
+    return [FileEntry(**entry) for entry in [*entries, manifest.get("sources")] if entry]
+
+
+def _stored_settings(manifest: Mapping[str, Any]) -> Settings:
     settings = Settings(**manifest["settings"])
     declared = manifest["settings"]["fields"]
     return replace(settings, fields={name: Field(**each) for name, each in declared.items()})
 
 
 def settings_at(folder: Folder, manifest: Mapping[str, Any]) -> Settings:
-    """With the paths that they have here, if the project has been moved or copied."""
-    settings, here = settings_in(manifest), home_of(folder)
+    """A manifest's settings, with the paths brought up to date if the project has moved."""
+    settings, here = _stored_settings(manifest), home_of(folder)
     if settings.home in (None, here):
         return settings
     roots = [moves.place_of(root, follow=False) for root in settings.roots]
@@ -154,6 +163,7 @@ def settings_at(folder: Folder, manifest: Mapping[str, Any]) -> Settings:
 
 
 def home_of(folder: Folder) -> str:
+    """The index's real path, as `Settings.home` records it."""
     return os.fsencode(folder.location.resolve()).decode("utf-8", "backslashreplace")
 
 
@@ -177,28 +187,30 @@ def _from_manifest(
         opened = {kind: mapped(each) for kind, each in described.items()}
         file = opened.pop("segment")
         if outdated:
-            file = _needed(write)("segment", *reindexing.from_segment(file, *analysis))
+            file = _require(write)("segment", *reindexing.from_segment(file, *analysis))
         return Part(segments.get(file.entry) or Segment(file), **opened)
 
     if outdated:
-        _needed(write)
-        _say(folder, "was made by another release, or with another stemmer or Unicode version")
-    if "documents" not in manifest:
+        _require(write)
+        _warn_of_reindexing(
+            folder, "was made by another release, or with another stemmer or Unicode version"
+        )
+    if "documents" not in manifest:  # which only the JSON format has
         parts = list(map(part, manifest["segments"]))
     elif outdated:
         parts = [Part(Segment(ArrayFile.in_memory(*reindexing.from_json(manifest, *analysis))))]
     else:
         parts = [Part(readable.from_json(manifest, *analysis))]
     unchecked = [part for part in parts if part.vectors and part.vectors.entry not in files]
-    if (
-        settings.model
-        and unchecked
-        and (usable := _to_reuse(settings.model, unchecked)) is not None
-    ):
+    model = settings.model
+    if model and unchecked and (reusable := _reusable_vectors(model, unchecked)) is not None:
         from indexer.semantic import Embedder
 
-        outdated, write, embed = True, _needed(write), Embedder(settings.model, usable).embed
-        _say(folder, f"has vectors from another release, or another revision of {settings.model}")
+        outdated = True
+        write = _require(write)
+        embed = Embedder(model, reusable).embed
+        why = f"has vectors from another release, or another revision of {model}"
+        _warn_of_reindexing(folder, why)
         parts = [replace(p, vectors=write("vectors", *embed(p.segment, p.live))) for p in parts]
     sources = mapped(manifest["sources"]) if manifest.get("sources") else None
     if ledger := manifest.get("ledger"):
@@ -215,19 +227,19 @@ def _from_manifest(
     )
 
 
-def _needed(write: Write | None) -> Write:
+def _require(write: Write | None) -> Write:
     if write is None:
         raise OutdatedError
     return write
 
 
-def _say(folder: Folder, why: str) -> None:
+def _warn_of_reindexing(folder: Folder, why: str) -> None:
     message = f"The index at {folder.location} {why}. Indexing its stored documents again."
     logging.getLogger("indexer").warning(message)
 
 
-def _to_reuse(model: str, parts: list[Part]) -> list[ArrayFile] | None:
-    """None if the vectors can stay. Otherwise the files whose vectors are this model's."""
+def _reusable_vectors(model: str, parts: list[Part]) -> list[ArrayFile] | None:
+    """None if the parts' vectors are up to date. Else those of their files that `model` made."""
     from indexer.semantic import Embedder
 
     try:
@@ -240,7 +252,7 @@ def _to_reuse(model: str, parts: list[Part]) -> list[ArrayFile] | None:
 
 
 def save(folder: Folder, commit: Commit) -> None:
-    """In the JSON format, the commit has at most one segment, with no superseded rows."""
+    """Publish a commit's manifest. In the JSON format it has at most one segment, all current."""
     manifest: dict[str, Any] = {
         "generation": commit.generation,
         "updated_at": commit.updated_at,
@@ -258,9 +270,6 @@ def save(folder: Folder, commit: Commit) -> None:
         manifest["segments"] = [
             {kind: asdict(file.entry) for kind, file in part.files.items()} for part in commit.parts
         ]
-        manifest["sources"] = (
-            None
-            if commit.settings.format == "json"
-            else commit.sources and asdict(commit.sources.entry)
-        )
+        sources = None if commit.settings.format == "json" else commit.sources
+        manifest["sources"] = asdict(sources.entry) if sources else None
     folder.publish(manifest)

@@ -11,9 +11,9 @@ from indexer.segment.inverter import COPY
 
 def document_terms(snapshot: Snapshot, doc_num: int) -> dict[str, Counter[str]]:
     """How often each term occurs in each field that may be shown, stop words left out."""
-    table = DocValuesWriter(snapshot.commit.settings.kinds)
+    doc_values = DocValuesWriter(snapshot.commit.settings.kinds)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for field, _, values, flags in table.add([shown(snapshot.document(doc_num))], [0]):
+    for field, _, values, flags in doc_values.add([shown(snapshot.document(doc_num))], [0]):
         own = (value for value, flag in zip(values, flags, strict=True) if not flag & COPY)
         for word, count in Counter(word for value in own for word in value.split()).items():
             for term in snapshot.analyzer.all_terms(word):

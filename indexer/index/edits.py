@@ -1,6 +1,6 @@
-"""What `add` and `delete` did, as the journal's lines say it.
+"""The journal's lines, which record what `add` and `delete` did.
 
-A line is a document or a tombstone, or else one of two notes. {"at": …, "source": …} says when
+A line is a document, a tombstone, or one of two notes. A heading, {"at": …, "source": …}, says when
 the lines after it were given, and from which file. {"replaces": {doc_id: digest}} says which
 version in the sources each edit was last known to hide.
 """
@@ -20,7 +20,7 @@ from indexer.ingest.source import without_file_fields
 from indexer.storage.folder import Folder
 from indexer.storage.journal import Journal
 
-UNKNOWN = "?"  # what an edit of format 1 replaces
+UNKNOWN = "?"  # in place of a digest: format 1 did not record what an edit replaced
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +31,8 @@ class Edit:
     deleted: bool
     at: str  # UTC, in ISO 8601
     source: str | None  # the file that it was added from
-    replaces: str | None = field(repr=False)
-    line: bytes = field(repr=False)
+    replaces: str | None = field(repr=False)  # the digest of the sources' version, if any
+    line: bytes = field(repr=False)  # the document or tombstone, as JSON
 
     @property
     def document(self) -> Document:
@@ -44,10 +44,10 @@ Edits = dict[str, Edit]  # by doc_id, the oldest first
 
 
 def digest(version: Document) -> str:
-    """Of what it says, which a later fetch, or a move or touch of its file, does not change."""
+    """A hash of a document's content. A later fetch, or a move or touch of its file, keeps it."""
     fields = without_file_fields(version).items()
-    said = {name: value for name, value in fields if name not in ("fetched_at", "url")}
-    return xxh3_64_hexdigest(orjson.dumps(said, option=orjson.OPT_SORT_KEYS))
+    content = {name: value for name, value in fields if name not in ("fetched_at", "url")}
+    return xxh3_64_hexdigest(orjson.dumps(content, option=orjson.OPT_SORT_KEYS))
 
 
 def heading(at: str, source: str | None) -> bytes:
@@ -55,6 +55,7 @@ def heading(at: str, source: str | None) -> bytes:
 
 
 def replacements(digests: Mapping[str, str]) -> list[bytes]:
+    """The note that records these digests, or no line if there are none."""
     return [orjson.dumps({"replaces": digests})] if digests else []
 
 
@@ -97,6 +98,7 @@ def _object_on(line: bytes) -> dict[str, Any]:
 
 
 def lines_of(edits: Edits) -> Iterator[bytes]:
+    """The shortest journal that holds these edits."""
     for (at, source), run in groupby(edits.values(), lambda edit: (edit.at, edit.source)):
         yield heading(at, source)
         yield from (edit.line for edit in run)

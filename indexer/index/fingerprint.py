@@ -24,7 +24,7 @@ mogelijkheden lichamelijke kansainvalisten klokheterna kitaplarindan между�
 
 
 def fingerprint(analyzer: Mapping[str, Any]) -> dict[str, str]:
-    """Of the analyzer with these settings, as this process would run it."""
+    """The fingerprint of the analyzer with these settings, as this process would run it."""
     stems = map(analysis.Analyzer(analyzer["name"], False).term_of, _PROBE)
     return {
         "rules": _rules(),
@@ -35,14 +35,14 @@ def fingerprint(analyzer: Mapping[str, Any]) -> dict[str, str]:
 
 @cache
 def _rules() -> str:
-    """The code itself, so that there is no number that someone must remember to raise."""
+    """A hash of the analysis code, so that nobody has to remember to raise a version number."""
     modules = sorted(Path(analysis.__file__).parent.rglob("*.py"))
     return xxh3_64_hexdigest(b"".join(module.read_bytes() for module in modules))
 
 
 @cache
 def _unicode() -> str:
-    """Python's tables, and those of `regex`, which are known by the characters that they assign."""
+    """The Unicode version of Python, and a count of characters that stands for that of `regex`."""
     plane = np.arange(0x10000, 0x20000, dtype="<u4").tobytes().decode("utf-32-le")
     assigned = len(regex.sub(r"\p{Cn}+", "", plane))
     return f"{unicodedata.unidata_version} {assigned}"

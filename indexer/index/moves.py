@@ -1,7 +1,8 @@
-"""Know a file by the path where the index first saw it, wherever it has moved since.
+"""Follow source files when their folders move.
 
-A page's doc_id is made from that path, so ids and deletions outlast a move. A move is kept as a
-pair of folders that changed places: then no two files ever go by one path.
+A file is known by the path at which the index first saw it. A page's doc_id is made from that path,
+so ids and deletions outlast a move. A move is kept as a swap of two folders, so that no two files
+are ever known by one path.
 """
 
 import os
@@ -18,12 +19,14 @@ _MOST_MOVES = 20  # looked for in one build
 
 
 def first_place(path: str, moves: Moves) -> str:
+    """The path that a file at `path` had before all the moves."""
     for old, new in reversed(moves):
         path = _swap(path, new, old)
     return path
 
 
 def present_place(path: str, moves: Moves) -> str:
+    """The path that a file first seen at `path` has after all the moves."""
     for old, new in moves:
         path = _swap(path, old, new)
     return path
@@ -34,7 +37,7 @@ def within(path: str, folder: str) -> bool:
 
 
 def place_of(root: str, follow: bool = True) -> str:
-    """A source's path as the paths of its files begin. Unless `follow`, a link to it stays."""
+    """The prefix that the paths of a source's files share. `follow` resolves a link to a folder."""
     if "://" in (root := root.removeprefix("file://")):
         return root.partition("::")[0].removesuffix("/")
     path = Path(root)
@@ -43,8 +46,8 @@ def place_of(root: str, follow: bool = True) -> str:
 
 
 def project_move(was: str, now: str, paths: Iterable[str]) -> Moves:
-    """The move of a project whose index `was` elsewhere, if any of `paths` came along with it."""
-    old, new = _differing(was, now)
+    """The move of the project, if its index `was` elsewhere and any of `paths` came along."""
+    old, new = _without_common_tail(was, now)
 
     def came_along(path: str) -> bool:
         if path == old and Path(old).is_dir():  # It holds the index, which may have moved alone.
@@ -59,14 +62,17 @@ def project_move(was: str, now: str, paths: Iterable[str]) -> Moves:
 
 
 def source_moves(files: Sequence[SourceFile], ledger: Ledger, moves: Moves) -> Moves:
-    """Folders that the index has lost, most of whose files have turned up in one new place."""
+    """The moves of folders that are gone, if most of their files have turned up in one place.
+
+    A file is recognised by its name, size and digest, and votes for the move that explains it.
+    """
     known = {present_place(name, moves): entry for name, entry in ledger.items()}
     local = {file.url: file for file in files if isinstance(file.path, Path)}
     gone = {path: entry for path, entry in known.items() if path not in local and "://" not in path}
     lost = {(Path(path).name, entry.size, entry.digest): path for path, entry in gone.items()}
     likely = {key[:2] for key in lost}
     votes = Counter(
-        _differing(path, url)
+        _without_common_tail(path, url)
         for url, file in local.items()
         if url not in known and (key := (file.path.name, file.size)) in likely
         if (path := lost.get((*key, digest_of(file, file.size))))
@@ -84,21 +90,25 @@ def source_moves(files: Sequence[SourceFile], ledger: Ledger, moves: Moves) -> M
 
 
 def root_moves(old_roots: Sequence[str], new_roots: Sequence[str]) -> Moves:
-    """Sources that are gone, where one of the same name is given instead."""
+    """The moves of sources that are gone, where a new source has the same last name."""
     named = {Path(root).name: place_of(root) for root in sorted({*new_roots} - {*old_roots})}
     gone = (root for root in old_roots if "://" not in root and not os.path.lexists(root))
-    moves = [[place_of(root), named.pop(Path(root).name, "://")] for root in gone]
-    return [move for move in moves if "://" not in move[1]]
+    moves = []
+    for root in gone:
+        if (new := named.pop(Path(root).name, None)) and "://" not in new:
+            moves.append([place_of(root), new])
+    return moves
 
 
 def _swap(path: str, first: str, second: str) -> str:
+    """The path after two folders have changed places."""
     for old, new in (first, second), (second, first):
         if within(path, old):
             return new + path[len(old) :]
     return path
 
 
-def _differing(was: str, now: str) -> tuple[str, str]:
+def _without_common_tail(was: str, now: str) -> tuple[str, str]:
     """Two paths without the end that they share."""
     old, new = was.split("/"), now.split("/")
     while len(old) > 1 and len(new) > 1 and old[-1] == new[-1]:

@@ -1,7 +1,7 @@
 """Make a segment again from its stored documents, when its arrays or terms are out of date.
 
 Each row keeps its place, so the segment's deletes and vectors still fit. Only the stored lines
-and their origins are read: every format version has those alike.
+and their origins are read, which are the same in every format version.
 """
 
 from collections.abc import Iterator, Mapping
@@ -14,9 +14,9 @@ from indexer.analysis import Analyzer
 from indexer.schema import Kind
 from indexer.segment import SegmentBuilder
 from indexer.segment.stored import StoredReader
-from indexer.storage.arrays import Array, ArrayFile
+from indexer.storage.arrays import ArrayFile, NamedArrays
 
-Contents = tuple[dict[str, Array], dict[str, Any]]
+Contents = tuple[NamedArrays, dict[str, Any]]  # a segment's arrays and metadata
 
 
 def from_segment(file: ArrayFile, analyzer: Analyzer, kinds: Mapping[str, Kind]) -> Contents:

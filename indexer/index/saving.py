@@ -16,7 +16,7 @@ from indexer.storage.journal import Journal
 
 
 def save_copy(commit: Commit, home: Folder | None, folder: Folder) -> Commit:
-    """The arrays are copied as they are, so nothing is analysed or embedded again."""
+    """Copy a commit of the index at `home` to `folder`. Nothing is analysed or embedded again."""
     if folder.single_file:
         raise OptionError(
             "An index is saved to a folder. For one JSON file, build it at that path."

@@ -1,4 +1,4 @@
-"""Work out which source files, and which parts of them, the index has yet to read."""
+"""The ledger: what the index has read of each source file, and so what it has yet to read."""
 
 from dataclasses import astuple, dataclass, replace
 from itertools import count
@@ -8,27 +8,29 @@ from xxhash import xxh3_64
 
 from indexer.ingest import RemotePath, SourceFile
 from indexer.ingest.source import day_of
-from indexer.storage.arrays import Array, ArrayFile
+from indexer.storage.arrays import ArrayFile, Bytes
 from indexer.storage.strings import pack_json, unpack_json
 
-# Where a row came from: `add` or `delete`, records in memory, or a file (numbered from here on).
-EDITS, RECORDS, FIRST_FILE = range(3)
+# Each row of a segment has an origin: a number that says where it came from.
+EDITS = 0  # `add` or `delete`
+RECORDS = 1  # dicts, texts or a DataFrame that were given to `build`
+FIRST_FILE = 2  # Files are numbered from here on.
 
 
 @dataclass(slots=True)
 class LedgerEntry:
-    """A file as it was when last read."""
+    """A file as it was when last read. It is stored as a list, so the fields keep this order."""
 
     origin: int  # the number that its rows carry
     size: int
     mtime_ns: int
-    digest: str  # of its first `size` bytes; of a remote file, the store's name for its version
+    digest: str  # of its first `size` bytes or, for a remote file, its version in the store
     offset: int = 0  # where reading stopped
     outranked: bool = False  # it has a version of a document that another file overrides
     partly_dated: bool = False  # one of its documents has versions with `fetched_at` and without
-    url: str = ""  # where it was; format 1 does not say
+    url: str = ""  # its path then; empty in format 1
     id_prefix: str = ""
-    loose_ids: bool = False
+    loose_ids: bool = False  # see Batch
     folder: str = ""  # within its source
 
 
@@ -37,7 +39,9 @@ Ledger = dict[str, LedgerEntry]  # by the name that each file is known as
 
 @dataclass(frozen=True, slots=True)
 class Backlog:
-    ledger: Ledger  # in name order
+    """The work that would bring the index into line with its files."""
+
+    ledger: Ledger  # as it will be afterwards, in name order
     stale: set[int]  # origins whose rows must go
     unread: list[tuple[SourceFile, LedgerEntry]]
     in_order: bool  # all that is unread comes after all that was read
@@ -47,7 +51,7 @@ def read_ledger(file: ArrayFile | None) -> Ledger:
     return ledger_of(unpack_json(file["ledger"])) if file else {}
 
 
-def pack_ledger(ledger: Ledger) -> dict[str, Array]:
+def pack_ledger(ledger: Ledger) -> dict[str, Bytes]:
     return {"ledger": pack_json(rows_of(ledger))}
 
 
@@ -60,16 +64,18 @@ def rows_of(ledger: Ledger) -> list[list[Any]]:
 
 
 def backlog(files: list[SourceFile], before: Ledger) -> Backlog:
+    """Compare the files as they are now with the ledger of the last build."""
     keys = [file.known_as for file in files]
     kept = {
         key: entry
         for key, file in zip(keys, files, strict=True)
         if key in before and (entry := _still_valid(file, before[key]))
     }
-    if list(kept) != [key for key in before if key in kept]:  # Their order decides which wins.
+    # The order of the files decides which version wins, so if it has changed all are read again.
+    if list(kept) != [key for key in before if key in kept]:
         kept = {}
     if len(kept) < len(before):
-        # What a changed or removed file overrode comes back, so its holders are read again.
+        # A version that lost to a changed or removed file may now win, so its file is read again.
         kept = {key: entry for key, entry in kept.items() if not entry.outranked}
 
     taken = {entry.origin for entry in kept.values()}
@@ -95,8 +101,9 @@ def backlog(files: list[SourceFile], before: Ledger) -> Backlog:
 
 
 def _still_valid(file: SourceFile, entry: LedgerEntry) -> LedgerEntry | None:
-    """The entry brought up to date, if all that was read of the file is still in it."""
-    # A page's document holds its path and day. And format 1 made other documents of the same bytes.
+    """The entry brought up to date, or None if the file must be read again from its start."""
+    # Documents hold their file's path, folder and day of change, unless they are from JSONL. An
+    # entry of format 1 has no url, and so counts as moved: that format gave other documents.
     moved = entry.url != file.url and not (entry.url and file.appendable)
     redated = entry.mtime_ns != file.mtime_ns and day_of(entry.mtime_ns) != day_of(file.mtime_ns)
     relabelled = (redated or entry.folder != file.folder) and not file.appendable
@@ -116,6 +123,7 @@ def _still_valid(file: SourceFile, entry: LedgerEntry) -> LedgerEntry | None:
 
 
 def digest_of(file: SourceFile, size: int) -> str:
+    """A hash of the first `size` bytes of a local file, or the version of a remote one."""
     if isinstance(file.path, RemotePath):
         return file.path.version
     digest = xxh3_64()

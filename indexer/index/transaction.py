@@ -22,7 +22,7 @@ from indexer.index.writer import Writer
 from indexer.ingest import Batch, SourceFile
 from indexer.ingest.records.batching import batched
 from indexer.ingest.records.ids import IdAssigner
-from indexer.storage.arrays import Array, ArrayFile
+from indexer.storage.arrays import ArrayFile, NamedArrays
 from indexer.storage.folder import Folder
 from indexer.storage.journal import Journal
 
@@ -55,7 +55,7 @@ def transaction(
             if not rebuild:
                 raise
             base = _salvage(folder)
-        base.journal.clear_litter(folder)
+        base.journal.clear_uncommitted(folder)
         if base.parts:
             folder.clear_all_but({file.entry.name for file in base.files})
         ongoing = Transaction(folder, base, changes)
@@ -63,26 +63,27 @@ def transaction(
             yield ongoing
         finally:
             if (last := ongoing.last_certain) is not None:
-                last.journal.clear_litter(folder)
+                last.journal.clear_uncommitted(folder)
                 folder.clear_all_but({file.entry.name for file in last.files})
 
 
 def open_commit(folder: Folder) -> Commit:
-    """The last commit. One that has to be indexed again is saved, if the folder can be written."""
+    """The last commit. An outdated one is indexed again, and saved if the folder is writable."""
     with suppress(commits.OutdatedError):
         return commits.load(folder, write=None)
-    with suppress(IndexerError), transaction(folder, Commit()) as change:
-        return change.commit()
+    with suppress(IndexerError), transaction(folder, Commit()) as ongoing:
+        return ongoing.commit()
     return commits.load(folder)
 
 
 def _up_to_date(folder: Folder, known: Commit) -> Commit:
+    """The last commit, which is first indexed again and saved if it is outdated. Needs the lock."""
     with suppress(commits.OutdatedError):
         return commits.load(folder, None if known.reindexed else known, write=None)
-    _clear_litter(folder)  # An attempt that was killed may have left a whole index's worth.
+    _clear_uncommitted(folder)  # An attempt that was killed may have left a whole index's worth.
     try:
         base = commits.load(folder, write=folder.write)
-        with suppress(DamagedIndexError):  # Format 1 kept deleted text there, and no times.
+        with suppress(DamagedIndexError):  # Format 1's journal has deleted text, and no times.
             lines = list(journals.lines_of(journals.read(base.journal, folder)))
             base = replace(base, journal=base.journal.rewrite(folder, lines))
         settings = replace(base.settings, home=commits.home_of(folder))
@@ -90,14 +91,14 @@ def _up_to_date(folder: Folder, known: Commit) -> Commit:
         commits.save(folder, base)
         return base
     finally:
-        _clear_litter(folder)
+        _clear_uncommitted(folder)
 
 
-def _clear_litter(folder: Folder) -> None:
+def _clear_uncommitted(folder: Folder) -> None:
+    """Remove the files that the manifest on disk does not name."""
     manifest = folder.read_manifest()
-    entries = [entry for part in manifest.get("segments", ()) for entry in part.values()]
-    Journal(**manifest["journal"]).clear_litter(folder)
-    folder.clear_all_but({entry["name"] for entry in [*entries, manifest.get("sources")] if entry})
+    Journal(**manifest["journal"]).clear_uncommitted(folder)
+    folder.clear_all_but({entry.name for entry in commits.file_entries(manifest)})
 
 
 def _salvage(folder: Folder) -> Commit:
@@ -112,8 +113,11 @@ def _salvage(folder: Folder) -> Commit:
 
 
 class Transaction:
+    """The changes to a `base` commit that `commit` will publish together."""
+
     def __init__(self, folder: Folder | None, base: Commit, changes: Mapping[str, Any]) -> None:
-        self.folder, self.base = folder, base
+        self.folder = folder
+        self.base = base
         self.settings = settings = replace(base.settings, **changes)
         if settings.format == "json" and settings.model:
             raise OptionError("The JSON format holds no vectors. Build with --no-semantic.")
@@ -122,10 +126,11 @@ class Transaction:
         self.writer = Writer(base.parts, settings, self._write)
         self.ledger: Ledger | None = None  # None: as in the base commit
         self.changes = Changes()
-        self._journal, self._memory_journal = base.journal, base.memory_journal
+        self._journal = base.journal
+        self._memory_journal = base.memory_journal
         self._edits: Edits | None = None  # the journal, once it has been read
 
-    def _write(self, kind: str, arrays: Mapping[str, Array], meta: Mapping[str, Any]) -> ArrayFile:
+    def _write(self, kind: str, arrays: NamedArrays, meta: Mapping[str, Any]) -> ArrayFile:
         if self.folder is None or self.settings.format == "json":
             return ArrayFile.in_memory(arrays, meta)
         return self.folder.write(kind, arrays, meta)
@@ -135,7 +140,7 @@ class Transaction:
         self.settings = replace(self.settings, **changes)
 
     def identify(self, files: list[SourceFile]) -> list[SourceFile]:
-        """The files, with what the index knows of them that decides their documents' ids."""
+        """The files with their `first_url` and `id_prefix`, on which documents' ids depend."""
         self.configure(home=self.folder and commits.home_of(self.folder))
         moves, prefixes = self.settings.moves, self.settings.id_prefixes
         if not (moves or prefixes):
@@ -144,7 +149,7 @@ class Transaction:
         return [replace(f, first_url=name, id_prefix=prefixes.get(name, "")) for f, name in names]
 
     def begin_again(self, keep_sources: bool) -> None:
-        """Go back to the base commit's rows, or to only those of its edits."""
+        """Discard what was written. Start from the base commit's rows, or from only its edits."""
         if keep_sources:
             self.writer = Writer(self.base.parts, self.settings, self._write)
         else:
@@ -152,11 +157,13 @@ class Transaction:
             self.writer.add_lines((edit.line, EDITS) for edit in self.edits().values())
 
     def change_analyzer(self, analyzer: dict[str, Any]) -> None:
+        """Index all the rows again with another analyzer."""
         self.configure(analyzer=analyzer)
         self.writer = Writer(self.writer.parts(), self.settings, self._write)
         self.writer.merge(everything=True)
 
     def edits(self) -> Edits:
+        """The edits in the journal, including this transaction's."""
         if self._edits is None:
             commit = replace(self.base, journal=self._journal, memory_journal=self._memory_journal)
             self._edits = edits_of(commit, self.folder)
@@ -164,11 +171,12 @@ class Transaction:
 
     def edit(self, batches: Iterable[Batch], source: str | None = None) -> int:
         """Add documents or tombstones that outrank the sources, and return how many."""
-        count, heading = 0, [journals.heading(journals.timestamp(time.time()), source)]
+        heading = journals.heading(journals.timestamp(time.time()), source)
+        count = 0
         for batch in filter(lambda batch: batch.lines, batches):
             self.writer.add(batch.documents, batch.lines, [EDITS] * len(batch.lines))
-            self._append(heading + batch.lines)
-            count, heading = count + len(batch.lines), []
+            self._append(batch.lines if count else [heading, *batch.lines])
+            count += len(batch.lines)
         return count
 
     def delete(self, doc_ids: Iterable[str]) -> int:
@@ -186,7 +194,10 @@ class Transaction:
             self._edits = None
 
     def keep_edits(self, edits: Edits, rewrite: bool = False) -> None:
-        """Leave only these in the journal. `rewrite` clears it of old lines even if that is all."""
+        """Leave only these edits in the journal.
+
+        If they are the ones that it has, it is rewritten only on `rewrite`, to drop its dead lines.
+        """
         grown = self._journal.size > self._journal.first_size or not self.folder
         if edits != self.edits() or (rewrite and grown):
             lines = list(journals.lines_of(edits))
@@ -211,7 +222,7 @@ class Transaction:
         self.keep_edits(self.edits(), rewrite=True)
 
     def commit(self) -> Commit:
-        """Returns the base commit itself if nothing has changed."""
+        """Merge, embed and publish. Returns the base commit itself if nothing has changed."""
         base, settings = self.base, self.settings
         self._close_journal()
         self.writer.merge()
@@ -242,7 +253,9 @@ class Transaction:
         return commit
 
     def _with_vectors(self, parts: list[Part]) -> tuple[Part, ...]:
-        model, same_model = self.settings.model, self.settings.model == self.base.settings.model
+        """The parts with vectors from the index's model, or with none if it has no model."""
+        model = self.settings.model
+        same_model = model == self.base.settings.model
         if not same_model:
             parts = [replace(part, vectors=None) for part in parts]
         if model is None or all(part.vectors for part in parts):
@@ -260,6 +273,7 @@ class Transaction:
 
 
 def edits_of(commit: Commit, folder: Folder | None) -> Edits:
+    """The edits that stand in a commit."""
     if folder:
         return journals.read(commit.journal, folder)
     # A copy in memory has the rows of the edits made before it, but not their journal.

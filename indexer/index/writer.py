@@ -21,30 +21,34 @@ from indexer.ingest import FieldBudget
 from indexer.ingest.source import without_file_fields
 from indexer.segment import Segment, SegmentBuilder
 from indexer.segment.stored import Document
-from indexer.storage.arrays import Array
+from indexer.storage.arrays import Mask, NamedArrays
 from indexer.storage.strings import hash_of
 
 
 @dataclass(eq=False)
 class _Draft:
+    """A part, with the rows that are superseded so far in this transaction."""
+
     part: Part
-    superseded: Array
+    superseded: Mask
 
     @cached_property
     def tombstones(self) -> set[int]:
         return set(self.part.segment.arrays["tombstones"].tolist())
 
 
-_RowRef = tuple[_Draft, int]
+_RowRef = tuple[_Draft, int]  # a segment, and a doc_num in it
 
 
 class Version(NamedTuple):
+    """A document or tombstone, with the origin that it came from."""
+
     origin: int
     document: Document
 
 
 def latest(versions: Iterable[Version]) -> Version:
-    """The one that wins among versions in the order of their sources."""
+    """The version that wins, given them in the order of their sources."""
     return reduce(lambda old, new: new if _wins(new.document, old.document) else old, versions)
 
 
@@ -67,19 +71,23 @@ def _version(row: _RowRef) -> Version:
 
 
 class Writer:
-    """Of all the rows with one doc_id, at most one is not superseded. It may be a tombstone."""
+    """Adds rows to a set of segments, and decides which version of each doc_id is current.
+
+    Of all the rows with one doc_id, at most one is not superseded. That one may be a tombstone.
+    """
 
     def __init__(self, parts: Iterable[Part], settings: Settings, write: Write) -> None:
         self._drafts = [_Draft(part, part.superseded.copy()) for part in parts]
         self.settings = settings
-        self._analyzer, self._kinds = Analyzer(**settings.analyzer), settings.kinds
+        self._analyzer = Analyzer(**settings.analyzer)
+        self._kinds = settings.kinds
         self._write = write
         self._builder = SegmentBuilder(self._analyzer, self._kinds)
         self.file_order: Mapping[int, int] = {}  # each file's place in name order, by origin
-        self.outranked: set[int] = set()  # files that have lost a document to another file
-        # By (winner, loser): ids that two files give to documents which may be unrelated.
+        self.outranked: set[int] = set()  # origins that lost a doc_id to another file
+        # Ids that two files give to records which may be unrelated, by (winner, loser) origin.
         self.clashes: dict[tuple[int, int], list[str]] = defaultdict(list)
-        self.partly_dated: set[int] = set()  # those where a version with a date met one without
+        self.partly_dated: set[int] = set()  # origins where dated and undated versions met
         self._hidden: dict[str, list[_RowRef]] = defaultdict(list)  # new rows that lost to an edit
         self._replaced: list[_RowRef] = []  # rows that lost to a new edit
 
@@ -101,26 +109,29 @@ class Writer:
             self.add(list(map(orjson.loads, lines)), lines, [origin for _, origin in batch])
 
     def flush(self) -> None:
+        """Write the rows added so far as a segment."""
         if not self._builder.empty:
             builder, self._builder = self._builder, SegmentBuilder(self._analyzer, self._kinds)
             self.adopt(*builder.finish())
 
     def drop(self, origins: Collection[int]) -> None:
-        """Forget what came from these sources."""
+        """Supersede all the rows that have these origins."""
         for draft in self._drafts if origins else ():
             draft.superseded |= np.isin(draft.part.segment.arrays["origins"], list(origins))
 
-    def adopt(self, arrays: Mapping[str, Array], meta: Mapping[str, Any]) -> None:
+    def adopt(self, arrays: NamedArrays, meta: Mapping[str, Any]) -> None:
         """Write a new segment, and settle which version of each of its doc_ids wins."""
         segment = Segment(self._write("segment", arrays, meta))
         new = _Draft(Part(segment), np.zeros(segment.num_rows, bool))
+        # Only a row whose id hash occurs more than once can have another version.
         id_hashes = segment.arrays["id_hashes"]
         order = np.argsort(id_hashes)  # Searching in order keeps to the processor's cache.
         ordered = id_hashes[order]
         rivals = sum(draft.part.segment.count_hashes(ordered) for draft in (new, *self._drafts))
         winners: dict[str, _RowRef] = {}
         for doc_num in np.sort(order[rivals > 1]).tolist():
-            doc_id, winner = segment.ids[doc_num], (new, doc_num)
+            doc_id = segment.ids[doc_num]
+            winner = (new, doc_num)
             if holder := winners.get(doc_id) or self._current_row(doc_id):
                 winner, (draft, lost) = self._contest(doc_id, winner, holder)
                 draft.superseded[lost] = True
@@ -140,7 +151,7 @@ class Writer:
         return None
 
     def _contest(self, doc_id: str, new: _RowRef, old: _RowRef) -> tuple[_RowRef, _RowRef]:
-        """The winner and the loser. An edit outranks every source, until it is withdrawn."""
+        """The winner and the loser of two rows with one doc_id. An edit outranks every source."""
         if _origin(new) == EDITS:
             self._replaced.append(old)
             return new, old
@@ -160,7 +171,7 @@ class Writer:
         return winner, loser
 
     def current(self, doc_id: str) -> Version | None:
-        """The document or tombstone that stands for a doc_id, among the rows flushed so far."""
+        """The current document or tombstone for a doc_id, among the rows flushed so far."""
         row = self._current_row(doc_id)
         return row and _version(row)
 
@@ -181,7 +192,7 @@ class Writer:
         return live, tombstones
 
     def hidden(self, doc_id: str) -> list[Version]:
-        """What this writer was given from sources for a doc_id that has an edit."""
+        """The versions that this writer was given from sources, and that an edit outranked."""
         return list(map(_version, self._hidden.get(doc_id, ())))
 
     def replaced_documents(self) -> Iterator[Document]:
@@ -197,7 +208,7 @@ class Writer:
         return [draft.part.segment.ids[doc_num] for draft, doc_num in rows]
 
     def withdraw_edit(self, doc_id: str) -> None:
-        """If it hid a record that is still stored, that is live again."""
+        """Supersede the edit of a doc_id. A record that it hid, if still stored, is live again."""
         winner = None
         for row in self._rows_of(doc_id):
             row[0].superseded[row[1]] = True
@@ -207,7 +218,10 @@ class Writer:
             winner[0].superseded[winner[1]] = False
 
     def merge(self, everything: bool = False) -> None:
-        """Merging is indexing the stored documents again, so there is one way to make a segment."""
+        """Merge the segments that `merging.choose` picks, or all of them.
+
+        A merge indexes the stored documents again, so there is only one way to make a segment.
+        """
         self.flush()
         kept = [] if everything else self._with_hidden_records()
         drafts = [d for d in self._drafts if not (d in kept or d.superseded.all())]
@@ -224,7 +238,10 @@ class Writer:
         self.flush()
 
     def _with_hidden_records(self) -> list[_Draft]:
-        """A record cannot be read again, so one under an edit stays until a merge is asked for."""
+        """The segments that may hold a record under an edit.
+
+        Only an explicit merge rewrites them: `undo` needs the record, which cannot be read again.
+        """
         origins = {draft: draft.part.segment.arrays["origins"] for draft in self._drafts}
         found = [draft for draft in self._drafts if RECORDS in origins[draft][draft.superseded]]
         return found if found and any(EDITS in each for each in origins.values()) else []

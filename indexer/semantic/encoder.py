@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from indexer.embedding import Embedding, Encode
 from indexer.errors import IndexerError, OptionError
-from indexer.storage.arrays import Array
+from indexer.storage.arrays import Floats
 
 if TYPE_CHECKING:
     from indexer.semantic.onnx import OnnxModel
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 FUNCTION = "function:"
 _FUNCTIONS: dict[str, Encode] = {}  # An index stores no code, only one of these names.
 
-# None of these queries is about any of these passages.
+# For measuring a model's floor: none of these queries is about any of these passages.
 _QUERIES = (
     "xqzt vbnm",
     "asdfgh",
@@ -37,13 +38,13 @@ _PASSAGES = (
     "Trains to the airport leave from platform four.",
     "Red wool coat",
 )
-DEVIATIONS = 3.5  # above their mean cosine
+DEVIATIONS = 3.5  # standard deviations from their mean cosine up to the floor
 
 
 def model_name(embedding: Embedding, earlier: str | None = None) -> str:
-    """What the index records: a folder's absolute path, a name on the hub, or one for a function.
+    """The name that the index records: a folder's absolute path, or a name on the hub.
 
-    A function takes the name of the one that the index had `earlier`.
+    A function gets a random name, or that of the function which the index had `earlier`.
     """
     if callable(embedding.model):
         name = str(Embedding.parse(earlier or "").model)
@@ -79,21 +80,26 @@ def _load_model(recorded: str) -> "Encoder":
 
 
 class Encoder:
+    """Encodes texts with a model or a function, with the options that apply to it."""
+
     def __init__(
         self, embedding: Embedding, model: "OnnxModel | None" = None, function: Encode | None = None
     ) -> None:
-        def chosen(name: str, default: Any) -> Any:
+        def option(name: str, default: Any) -> Any:
+            """As the user gave it, or else as the model's files do."""
             given = getattr(embedding, name)
             return getattr(model, name, default) if given is None else given
 
-        self._embedding, self._model, self._function = embedding, model, function
+        self._embedding = embedding
+        self._model = model
+        self._function = function
         self.column = embedding.column
-        self.query_prefix: str = chosen("query_prefix", "")
-        self.document_prefix: str = chosen("document_prefix", "")
-        self.max_tokens: int | None = chosen("max_tokens", None)
+        self.query_prefix: str = option("query_prefix", "")
+        self.document_prefix: str = option("document_prefix", "")
+        self.max_tokens: int | None = option("max_tokens", None)
 
-    def encode(self, texts: list[str]) -> Array:
-        """A row for each text, which has its prefix already."""
+    def encode(self, texts: list[str]) -> NDArray[np.float32]:
+        """A unit vector for each text. The caller has added any prefix."""
         if self._model and len(texts) > 1:
             with ThreadPoolExecutor(os.cpu_count()) as pool:
                 return unit(np.array(list(pool.map(self._model.encode, texts))))
@@ -113,13 +119,13 @@ class Encoder:
             )
         return unit(rows)
 
-    def query(self, text: str) -> Array:
-        vector: Array = self.encode([self.query_prefix + text])[0]
+    def query(self, text: str) -> NDArray[np.float32]:
+        vector: NDArray[np.float32] = self.encode([self.query_prefix + text])[0]
         return vector
 
     @cached_property
     def floor(self) -> float:
-        """A cosine that unrelated texts seldom reach. Models differ widely in that."""
+        """A cosine that unrelated texts seldom reach. It differs widely from model to model."""
         if self._embedding.floor is not None:
             return self._embedding.floor
         queries = self.encode([self.query_prefix + text for text in _QUERIES])
@@ -129,10 +135,12 @@ class Encoder:
         return min(mean + DEVIATIONS * float(cosines.std()), (mean + 1) / 2)
 
     def knows(self, word: str) -> bool:
+        """Whether the model has one token for the whole word."""
         return self._model is not None and self._model.knows(word)
 
 
-def unit(rows: Array) -> Array:
+def unit(rows: Floats) -> NDArray[np.float32]:
+    """The rows scaled to length 1. A row of zeros stays as it is."""
     norms = np.linalg.norm(rows, axis=1, keepdims=True)
-    scaled: Array = rows / np.where(norms, norms, 1)
+    scaled: Floats = rows / np.where(norms, norms, 1)
     return scaled.astype(np.float32)

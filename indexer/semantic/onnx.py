@@ -10,7 +10,7 @@ import orjson
 
 from indexer.embedding import Embedding
 from indexer.errors import require_extra
-from indexer.storage.arrays import Array
+from indexer.storage.arrays import Floats
 
 require_extra("semantic", "onnxruntime", "tokenizers", "huggingface_hub")
 
@@ -20,21 +20,24 @@ import tokenizers  # noqa: E402
 
 MAX_TOKENS = 384  # unless the model names another limit
 WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
-POOLING, LENGTH, PROMPTS, CONFIG = SETTINGS = (
+CONFIG = "config.json"
+SETTINGS = (
     "1_Pooling/config.json",
     "sentence_bert_config.json",
     "config_sentence_transformers.json",
-    "config.json",  # Every model has it, so once it is at hand the others have been asked for.
+    CONFIG,  # Every model has it, so once it is cached the others have been asked for.
 )
 _MODES = {"cls_token": "cls", "lasttoken": "last", "mean_tokens": "mean"}
 _E5 = re.compile(r"(?i)(?<![a-z\d])e5-(small|base|large)(?!-instruct)")
 
 
 class OnnxModel:
+    """A model's tokenizer and weights, with its pooling, length limit and prefixes."""
+
     def __init__(self, embedding: Embedding) -> None:
         model = str(embedding.model)
-        editable = tokenizers.Tokenizer.from_file(_file(model, "tokenizer.json"))
-        if not (Path(model).is_absolute() or _at_hand(model, CONFIG)):
+        tokenizer = tokenizers.Tokenizer.from_file(_file(model, "tokenizer.json"))
+        if not (Path(model).is_absolute() or _local_path(model, CONFIG)):
             for name in SETTINGS:
                 with suppress(OSError, hub.errors.EntryNotFoundError):
                     hub.hf_hub_download(model, name)
@@ -45,13 +48,15 @@ class OnnxModel:
         self.max_tokens: int = embedding.max_tokens or length.get("max_seq_length") or usual
         # E5 names its prefixes only in its README.
         is_e5 = _E5.search(f"{model} {config.get('_name_or_path')}")
-        given = prompts.get("prompts") or {}
-        self.query_prefix: str = given.get("query") or ("query: " if is_e5 else "")
+        named_prompts = prompts.get("prompts") or {}
+        self.query_prefix: str = named_prompts.get("query") or ("query: " if is_e5 else "")
         self.document_prefix: str = (
-            given.get("document") or given.get("passage") or ("passage: " if is_e5 else "")
+            named_prompts.get("document")
+            or named_prompts.get("passage")
+            or ("passage: " if is_e5 else "")
         )
-        editable.truncation, editable.padding = tokenizers.Truncation(self.max_tokens), None
-        self._tokenizer = editable.compile()
+        tokenizer.truncation, tokenizer.padding = tokenizers.Truncation(self.max_tokens), None
+        self._tokenizer = tokenizer.compile()
         options = onnxruntime.SessionOptions()
         # Texts side by side use the cores better than one split up.
         options.intra_op_num_threads = 1
@@ -63,8 +68,11 @@ class OnnxModel:
         pooled = "sentence_embedding" in outputs and not embedding.pooling
         self._outputs = ["sentence_embedding"] if pooled else outputs[:1]
 
-    def encode(self, text: str) -> Array:
-        """One text at a time: in a quantised model, a batch's texts affect each other's vectors."""
+    def encode(self, text: str) -> Floats:
+        """One text's pooled vector.
+
+        Texts are not batched: in a quantised model, those of a batch affect each other's vectors.
+        """
         tokens = self._tokenizer.encode(text.encode(errors="replace").decode())
         ids = np.array([tokens.ids], np.int64)
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids)}
@@ -72,7 +80,7 @@ class OnnxModel:
         inputs = {name: known.get(name, np.zeros_like(ids)) for name in self._inputs}
         [output] = self._session.run(self._outputs, inputs)
         rows = output.reshape(-1, output.shape[-1])
-        vector: Array = {"cls": rows[:1], "last": rows[-1:]}.get(self._pooling, rows).mean(axis=0)
+        vector: Floats = {"cls": rows[:1], "last": rows[-1:]}.get(self._pooling, rows).mean(axis=0)
         return vector
 
     def knows(self, word: str) -> bool:
@@ -81,7 +89,8 @@ class OnnxModel:
         return len(ids) == 1 and bool(self._tokenizer.decode(ids))
 
 
-def _at_hand(model: str, name: str) -> str | None:
+def _local_path(model: str, name: str) -> str | None:
+    """The path of one of a model's files, if it is in the model's folder or the hub's cache."""
     if Path(model).is_absolute():
         return str(Path(model, name)) if Path(model, name).is_file() else None
     cached = hub.try_to_load_from_cache(model, name)
@@ -89,9 +98,9 @@ def _at_hand(model: str, name: str) -> str | None:
 
 
 def _file(model: str, *names: str) -> str:
-    """The first of these files that the model has. The hub is asked only if none is at hand."""
+    """The path of the first of these files that the model has. The hub is asked last."""
     for name in names:
-        if path := _at_hand(model, name):
+        if path := _local_path(model, name):
             return path
     for name in () if Path(model).is_absolute() else names:
         with suppress(hub.errors.RemoteEntryNotFoundError):
@@ -100,7 +109,10 @@ def _file(model: str, *names: str) -> str:
 
 
 def _weights(model: str) -> str:
-    """A model of over 2 GB is a small graph, which names a file beside it that has the weights."""
+    """The path of the model's ONNX file, with any external data fetched too.
+
+    A model of over 2 GB is a small graph that names a file beside it, which holds the weights.
+    """
     path = Path(_file(model, *WEIGHTS))
     if path.stat().st_size < 2**24:
         folder = "onnx/" if path.parent.name == "onnx" else ""
@@ -110,4 +122,4 @@ def _weights(model: str) -> str:
 
 
 def _settings(model: str, name: str) -> dict[str, Any]:
-    return orjson.loads(Path(path).read_bytes()) if (path := _at_hand(model, name)) else {}
+    return orjson.loads(Path(path).read_bytes()) if (path := _local_path(model, name)) else {}

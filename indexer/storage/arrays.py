@@ -5,14 +5,14 @@ checksum for each block of the file; the manifest holds the footer's own checksu
 """
 
 import mmap
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import orjson
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 from xxhash import xxh3_64, xxh3_64_hexdigest
 
 from indexer.errors import DamagedIndexError
@@ -23,10 +23,12 @@ Ints = NDArray[np.integer]
 Floats = NDArray[np.floating]
 Mask = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]
+NamedArrays = Mapping[str, NDArray[np.generic]]  # the contents of a file
 
 ALIGNMENT = 64
 BLOCK = 1 << 18
-# Asking this often takes as long as verifying a block. After that, it is quicker to verify all.
+# So many calls of `verify` take as long as verifying one block. Once a file has had that many for
+# each of its blocks, all are verified, and callers can stop asking.
 CHECKS_PER_BLOCK = 50
 
 
@@ -41,6 +43,7 @@ class FileEntry:
 
 
 def damaged(name: object, why: str) -> DamagedIndexError:
+    """The error for a file that is not as it was written."""
     return DamagedIndexError(
         f"The index is damaged: {name} {why}. "
         "Build it again with `indexer build SOURCE --rebuild` or `make index REBUILD=1`."
@@ -48,10 +51,12 @@ def damaged(name: object, why: str) -> DamagedIndexError:
 
 
 def lay_out(
-    name: str, arrays: Mapping[str, Array], meta: Mapping[str, Any]
+    name: str, arrays: NamedArrays, meta: Mapping[str, Any]
 ) -> tuple[FileEntry, list[memoryview]]:
-    """The entry of a new file, and its contents in pieces."""
-    pieces, places, size = [], {}, 0
+    """The manifest entry of a new file, and the file's bytes in pieces."""
+    pieces: list[memoryview] = []
+    places = {}
+    size = 0
     for key, array in arrays.items():
         array = np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
         places[key] = [array.dtype.str, array.shape, size]
@@ -64,6 +69,7 @@ def lay_out(
 
 
 def _checksums(pieces: list[memoryview]) -> Iterator[str]:
+    """The checksum of each BLOCK bytes of the pieces, taken end to end."""
     digest, room = xxh3_64(), BLOCK
     for piece in pieces:
         while len(piece) >= room:
@@ -76,7 +82,11 @@ def _checksums(pieces: list[memoryview]) -> Iterator[str]:
 
 
 class ArrayFile:
-    """Opening reads the footer alone. Kernels check no bounds, so they get only verified data."""
+    """A file of arrays, mapped or in memory.
+
+    Opening it reads only the footer, and each block is verified on first use. Kernels check no
+    bounds, so they must get only verified data.
+    """
 
     def __init__(self, entry: FileEntry, contents: bytes | mmap.mmap) -> None:
         self.entry = entry
@@ -92,7 +102,7 @@ class ArrayFile:
         self._body = view[:body_size]
 
     @classmethod
-    def in_memory(cls, arrays: Mapping[str, Array], meta: Mapping[str, Any]) -> "ArrayFile":
+    def in_memory(cls, arrays: NamedArrays, meta: Mapping[str, Any]) -> "ArrayFile":
         entry, pieces = lay_out("memory", arrays, meta)
         return cls(entry, b"".join(pieces))
 
@@ -113,13 +123,13 @@ class ArrayFile:
         return key in self._places
 
     def __getitem__(self, key: str) -> Array:
-        """A whole array, verified."""
+        """A whole array, verified. Its type is whatever was stored under the key."""
         array = self.unverified(key)
         self.verify(key, 0, array.nbytes)
         return array
 
     def unverified(self, key: str) -> Array:
-        """For an array too large to verify at every start: call `verify` on the part in use."""
+        """An array that is too large to verify at every start. Call `verify` on the part in use."""
         dtype, shape, offset = self._places[key]
         return np.ndarray(shape, dtype, self._body, offset)
 
@@ -144,29 +154,29 @@ class ArrayFile:
         self.in_doubt.pop(block, None)
 
 
-def narrow(numbers: Any) -> Array:
+def narrow(numbers: ArrayLike) -> Ints:
     """Whole numbers from zero up, in the smallest type that holds them."""
     array = np.asarray(numbers)
     return array.astype(np.min_scalar_type(int(array.max(initial=0))), copy=False)
 
 
-def frozen(array: Any, dtype: Any) -> Array:
-    """Of this type and read-only, as a mapped array is. Numba compiles anew for any other kind."""
+def frozen(array: object, dtype: DTypeLike) -> Array:
+    """A read-only view of this type, like a mapped array. Numba would recompile for another."""
     view = np.asarray(array, dtype).view()
     view.flags.writeable = False
     return view
 
 
-def concatenate(arrays: Iterable[Array], dtype: Any = np.int64) -> Array:
-    """Of any number of arrays. One alone is not copied."""
+def concatenate(arrays: Iterable[NDArray[np.generic]], dtype: DTypeLike = np.int64) -> Array:
+    """Join any number of arrays as `dtype`. A single one of that type is not copied."""
     arrays = list(arrays)
     if len(arrays) == 1:
         return arrays[0].astype(dtype, copy=False)
     return np.concatenate([np.zeros(0, dtype), *arrays], dtype=dtype, casting="unsafe")
 
 
-def starts_of(sizes: Any) -> Array:
-    """Where each of some things laid end to end begins, and where the last ends."""
+def starts_of(sizes: Sequence[int] | Ints) -> NDArray[np.int64]:
+    """The offset of each of some items laid end to end, followed by their total size."""
     starts = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=starts[1:])
     return starts

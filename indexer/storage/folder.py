@@ -9,7 +9,7 @@ from typing import Any
 
 from indexer.errors import IndexBusyError, IndexerError, NoIndexError
 from indexer.storage import manifest
-from indexer.storage.arrays import Array, ArrayFile, lay_out
+from indexer.storage.arrays import ArrayFile, NamedArrays, lay_out
 
 MANIFEST = "index.json"
 LOCK_WAIT_SECONDS = 60.0
@@ -85,7 +85,7 @@ class Folder:
                 "Nothing was changed. Choose a new or empty folder for the index."
             )
 
-    def write(self, kind: str, arrays: Mapping[str, Array], meta: Mapping[str, Any]) -> ArrayFile:
+    def write(self, kind: str, arrays: NamedArrays, meta: Mapping[str, Any]) -> ArrayFile:
         """Write a new array file. It is no part of the index until a manifest names it."""
         entry, pieces = lay_out(f"{os.urandom(8).hex()}.{kind}", arrays, meta)
         write_synced(self.path / entry.name, pieces)

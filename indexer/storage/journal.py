@@ -18,12 +18,12 @@ class Journal:
 
     number: int = 0
     size: int = 0
-    checksum: int = 0  # CRC-32, which an append can carry on
-    first_size: int = 0  # when it was last rewritten
+    checksum: int = 0  # CRC-32, which can be extended when lines are appended
+    first_size: int = 0  # its size just after it was last rewritten
 
     @property
     def overgrown(self) -> bool:
-        """Rewriting it each time that it doubles costs a constant for each line."""
+        """Whether it has doubled since its last rewrite. Rewriting then costs O(1) a line."""
         return self.size > 2 * self.first_size + 2**20
 
     def path(self, folder: Folder) -> Path:
@@ -45,11 +45,12 @@ class Journal:
         return data
 
     def rewrite(self, folder: Folder, lines: list[bytes]) -> "Journal":
-        """The next journal, to be used once a manifest names it."""
+        """Write these lines as the next journal, which counts once a manifest names it."""
         journal = Journal(self.number + 1).append(folder, lines)
         return replace(journal, first_size=journal.size)
 
-    def clear_litter(self, folder: Folder) -> None:
+    def clear_uncommitted(self, folder: Folder) -> None:
+        """Remove any other journal file, and cut this one back to its committed size."""
         for path in _files(folder).values():
             if path != self.path(folder) or not self.size:
                 path.unlink()
@@ -58,7 +59,7 @@ class Journal:
 
     @classmethod
     def salvage(cls, folder: Folder) -> "Journal":
-        """With no manifest to go by: all the whole lines of the oldest file."""
+        """The journal of an index that has lost its manifest: the oldest file's whole lines."""
         if not (files := _files(folder)):
             return cls()
         data = files[min(files)].read_bytes()
@@ -77,6 +78,7 @@ class Journal:
 
 
 def _files(folder: Folder) -> dict[int, Path]:
+    """The journal files in the folder, by number."""
     before, after = f"{folder.manifest_path.stem}.", ".edits"
     numbers = {
         path.name[len(before) : -len(after)]: path

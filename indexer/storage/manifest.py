@@ -20,7 +20,7 @@ def encode(manifest: dict[str, Any]) -> bytes:
 def decode(name: object, data: bytes) -> dict[str, Any]:
     try:
         manifest: dict[str, Any] = orjson.loads(data)
-        version = manifest[VERSION_KEY] + 0
+        version = manifest[VERSION_KEY] + 0  # TypeError unless it is a number
     except (ValueError, TypeError, KeyError):
         raise damaged(name, "is cut short, or is not an index's manifest") from None
     if version > FORMAT_VERSION:
@@ -38,7 +38,7 @@ def _checksum(content: dict[str, Any]) -> str:
     return xxh3_64_hexdigest(orjson.dumps(content))
 
 
-def _lines(value: Any, indent: bytes) -> bytes:
+def _lines(value: object, indent: bytes) -> bytes:
     """JSON with a line for each term and each document; deeper values stay on their line."""
     inner = indent + b" "
     between = b",\n" + inner

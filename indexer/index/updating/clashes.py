@@ -1,4 +1,4 @@
-"""Keep the records of two files that give them the same loose ids.
+"""Keep both records when two files give the same loose id to different ones.
 
 One of the files is set apart: its loose ids get its name as a prefix, in every later build too.
 """
@@ -14,12 +14,15 @@ from indexer.ingest import Reporter
 def set_files_apart(
     transaction: Transaction, ledger: Ledger, before: Ledger, report: Reporter
 ) -> bool:
-    """Deal with the writer's clashes. Returns whether any file must now be read again."""
+    """Set apart one file of each pair that clashes. Returns whether any must be read again.
+
+    Where neither file has loose ids, the later one's records win, and that is reported.
+    """
     names = {entry.origin: name for name, entry in ledger.items()}
     apart = set(transaction.settings.id_prefixes)
     unmended = []
     for (winner, loser), doc_ids in transaction.writer.clashes.items():
-        # Ids that the index has already should stay: a new file gives way, or else the loser.
+        # The ids that the index has should stay, so a new file is set apart, or else the loser.
         rivals = [names[origin] for origin in (loser, winner) if origin != EDITS]
         rivals.sort(key=lambda name: name in before)
         if loose := [name for name in rivals if ledger[name].loose_ids and name not in apart]:
@@ -39,6 +42,7 @@ def set_files_apart(
 
 
 def set_apart(transaction: Transaction, name: str, url: str, doc_id: str, report: Reporter) -> None:
+    """Give the file known as `name` a prefix of its own. `doc_id` is an example to report."""
     prefixes = transaction.settings.id_prefixes
     label = "_".join(PurePosixPath(name.partition("::")[0]).name.split())
     choices = (f"{label}~{number}:" if number > 1 else f"{label}:" for number in count(1))

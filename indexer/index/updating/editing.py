@@ -21,13 +21,14 @@ from indexer.ingest.records.documents import record_id
 def add_files(
     transaction: Transaction, files: list[SourceFile], options: ReadOptions, report: Reporter
 ) -> int:
+    """Add the files' documents as edits, and return how many."""
     files = transaction.identify(files)
-    strangers = _Strangers(transaction, options)
+    clash_finder = _ClashFinder(transaction, options)
     budget = transaction.writer.field_budget()
     added = 0
     read = read_files([(file, 0) for file in files], options, report)
     for file, batches in zip(files, read, strict=True):
-        if not (file.id_prefix or is_page(file)) and (doc_id := strangers.first_in(file)):
+        if not (file.id_prefix or is_page(file)) and (doc_id := clash_finder.first_in(file)):
             clashes.set_apart(transaction, file.known_as, file.url, doc_id, report)
             batches = read_file(transaction.identify([file])[0], options, report)
         added += transaction.edit(budget.apply(file, batches, report), file.known_as)
@@ -35,8 +36,8 @@ def add_files(
 
 
 @dataclass
-class _Strangers:
-    """Finds the loose ids that the index has for other files' records."""
+class _ClashFinder:
+    """Finds loose ids in a file that the index already uses for another file's records."""
 
     transaction: Transaction
     options: ReadOptions
@@ -47,16 +48,20 @@ class _Strangers:
         for batch in takewhile(lambda batch: batch.loose_ids, batches):
             writer.merge()  # so that the files added just before can be looked in
             for document in batch.documents:
-                held = writer.current(document["doc_id"])
-                if held and clash(document, held.document) and self._is_anothers(held, file):
+                current = writer.current(document["doc_id"])
+                if (
+                    current
+                    and clash(document, current.document)
+                    and self._is_from_another_file(current, file)
+                ):
                     return str(document["doc_id"])
         return None
 
-    def _is_anothers(self, held: Version, file: SourceFile) -> bool:
-        if held.origin != EDITS:
-            return self._names.get(held.origin, file.known_as) != file.known_as
-        edit = self._edits.get(held.document["doc_id"])
-        if edit is None or edit.document != held.document:
+    def _is_from_another_file(self, current: Version, file: SourceFile) -> bool:
+        if current.origin != EDITS:
+            return self._names.get(current.origin, file.known_as) != file.known_as
+        edit = self._edits.get(current.document["doc_id"])
+        if edit is None or edit.document != current.document:
             return True  # It was added just now.
         return edit.source not in (None, file.known_as)
 
@@ -72,21 +77,23 @@ class _Strangers:
 
 
 def add_records(transaction: Transaction, batches: Iterable[Batch]) -> int:
-    def distinct(batch: Batch) -> Batch:
-        """A record does not replace one with which it shares only a URL."""
+    """Add records as edits, and return how many."""
+
+    def with_distinct_ids(batch: Batch) -> Batch:
+        """A record gets an id of its own if it would replace one that shares only its URL."""
         for number, document in enumerate(batch.documents) if batch.loose_ids else ():
             if document["doc_id"] == doc_id_of(document.get("url", "")):
-                held = transaction.writer.current(document["doc_id"])
-                if held and clash(document, held.document):
+                current = transaction.writer.current(document["doc_id"])
+                if current and clash(document, current.document):
                     document["doc_id"] = record_id(document)
                     batch.lines[number] = json_line(document)
         return batch
 
-    return transaction.edit(map(distinct, batches))
+    return transaction.edit(map(with_distinct_ids, batches))
 
 
 def undo(transaction: Transaction, doc_ids: Collection[str], report: Reporter) -> int:
-    """Forget these edits, so that each document is as its sources have it."""
+    """Forget these documents' edits, so that each is as its sources have it. Returns how many."""
     edits = dict(transaction.edits())
     if not (undone := edits.keys() & doc_ids):
         return 0

@@ -8,11 +8,12 @@ from indexer.analysis.languages import analyzer_for_language
 from indexer.index.writer import Writer
 
 SAMPLE = 200  # documents, spread evenly
-LEAST_DECLARING, LEAST_AGREEING = 0.5, 0.9
+LEAST_DECLARING = 0.5  # of the sample
+LEAST_AGREEING = 0.9  # of those that declare a language
 
 
 def declared_analyzer(writer: Writer) -> str | None:
-    """None unless most of them have a `language`, and nearly all of those the same."""
+    """None unless most documents have a `language`, and nearly all of those agree."""
     live, _ = writer.current_rows()
     step = sum(np.count_nonzero(rows) for _, rows in live) // SAMPLE + 1
     tags = [

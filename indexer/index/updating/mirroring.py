@@ -28,7 +28,7 @@ from indexer.progress import progress
 
 
 class Feeder(Protocol):
-    """Feeds files to the writer, each from its entry's offset, and brings that entry up to date."""
+    """Reads files into the writer, each from its ledger entry's offset, and updates the entry."""
 
     def __call__(
         self,
@@ -45,6 +45,7 @@ def feed_locally(
     report: Reporter,
     writer: Writer,
 ) -> None:
+    """The Feeder that reads in this process."""
     total = sum(file.size - entry.offset for file, entry in unread)
     with progress("Indexing", total, "B") as advance:
         files = read_files([(file, entry.offset) for file, entry in unread], options, report)
@@ -67,40 +68,47 @@ def mirror_files(
     undone: Collection[str] = (),
     feed: Feeder = feed_locally,
 ) -> None:
-    """Those under the index's roots. `undone` are the doc_ids whose edits are to be forgotten."""
-    base, roots, skipped = transaction.base, transaction.settings.roots, report
+    """Make the index hold the documents of the files under its roots, and its edits.
+
+    `undone` are the doc_ids whose edits are to be forgotten.
+    """
+    base = transaction.base
+    roots = transaction.settings.roots
     files = find_files(roots, report, passed_over := PassedOver())
     if not (files or confirm):
         raise SourceError(
             f"Found nothing to index in {', '.join(roots) or 'no path at all'}. "
             + " ".join([*passed_over.lines(), "Crawl something first, or name other files."])
         )
-    before, moved = _last_ledger(transaction), transaction.settings.moves
-    moved = moved + (
-        moves.source_moves(files, before, moved) or moves.root_moves(base.settings.roots, roots)
-    )
-    transaction.configure(moves=moved, reading=orjson.loads(orjson.dumps(asdict(options))))
-    fresh = rebuild or not before or _differ(base.settings, transaction.settings)
-    while True:  # Reading may show that it has to be done in another way.
+    before = _last_ledger(transaction)
+    old_moves = transaction.settings.moves
+    new_moves = moves.source_moves(files, before, old_moves)
+    new_moves = new_moves or moves.root_moves(base.settings.roots, roots)
+    stored_options = orjson.loads(orjson.dumps(asdict(options)))  # as a manifest gives them back
+    transaction.configure(moves=old_moves + new_moves, reading=stored_options)
+    fresh = rebuild or not before or _need_rereading(base.settings, transaction.settings)
+    report_reading = report
+    while True:  # Again, if a pass finds that files must be set apart or all read in order.
         transaction.begin_again(keep_sources=not fresh)
-        writer, files = transaction.writer, transaction.identify(files)
+        writer = transaction.writer
+        files = transaction.identify(files)
         work = backlog(files, {} if fresh else before)
         writer.drop(work.stale)
         writer.file_order = {
             entry.origin: place for place, entry in enumerate(work.ledger.values())
         }
         read_whole = {entry.origin for _, entry in work.unread if not entry.offset}
-        feed(work.unread, options, skipped, writer)
-        skipped = _reported_already
+        feed(work.unread, options, report_reading, writer)
+        report_reading = _reported_already
         writer.flush()
         sources = settling.BuildSources(files, work.ledger, read_whole, options)
-        busy = work.unread or work.stale or undone
-        edits = settling.settle_files(transaction, sources, undone) if busy else None
+        has_work = work.unread or work.stale or undone
+        edits = settling.settle_files(transaction, sources, undone) if has_work else None
         for entry in work.ledger.values():
             entry.outranked |= entry.origin in writer.outranked
             entry.partly_dated |= entry.origin in writer.partly_dated
         if not work.in_order and any(entry.partly_dated for entry in work.ledger.values()):
-            fresh = True  # Among versions with and without dates, the order of meeting decides.
+            fresh = True  # Between dated and undated versions, the order of reading decides.
         elif not clashes.set_files_apart(transaction, work.ledger, before, report):
             break
     if edits is not None:
@@ -108,11 +116,12 @@ def mirror_files(
         settling.keep_deleted(transaction, sources, before)
     if fresh or work.ledger != before:
         transaction.ledger = work.ledger
-    _review(transaction, files, before, work.ledger, confirm)
+    _count_and_check(transaction, files, before, work.ledger, confirm)
     transaction.changes = replace(transaction.changes, passed_over=passed_over)
 
 
 def mirror_records(transaction: Transaction, batches: Iterable[Batch], confirm: bool) -> None:
+    """Make the index hold these records, and its edits."""
     transaction.begin_again(keep_sources=False)
     transaction.ledger = {}
     with progress("Indexing", None, " documents") as advance:
@@ -121,7 +130,7 @@ def mirror_records(transaction: Transaction, batches: Iterable[Batch], confirm: 
             advance(len(batch.lines))
     transaction.writer.flush()
     transaction.keep_edits(settling.settle_records(transaction), rewrite=True)
-    _review(transaction, [], _last_ledger(transaction), {}, confirm)
+    _count_and_check(transaction, [], _last_ledger(transaction), {}, confirm)
 
 
 def _reported_already(message: str) -> None:
@@ -134,16 +143,17 @@ def _last_ledger(transaction: Transaction) -> Ledger:
     return {}
 
 
-def _review(
+def _count_and_check(
     transaction: Transaction, files: list[SourceFile], before: Ledger, after: Ledger, confirm: bool
 ) -> None:
-    """Count the changes, and stop if too much would be lost."""
-    settings, now = transaction.settings, transaction.writer.current_rows()
+    """Count the changes, and raise RemovalError if too much would be lost."""
+    settings = transaction.settings
+    now = transaction.writer.current_rows()
     try:
         transaction.changes, turnover = compare(
             [(p.segment, p.live) for p in transaction.base.parts], *now
         )
-    except DamagedIndexError:  # which a rebuild is to mend
+    except DamagedIndexError:  # A rebuild of a damaged index has nothing to compare with.
         transaction.changes, turnover = compare([], *now)
 
     def paths(ledger: Ledger) -> dict[int, str]:
@@ -156,11 +166,11 @@ def _review(
     removals.hold_back(losses, transaction.folder)
 
 
-def _differ(old: Settings, new: Settings) -> bool:
+def _need_rereading(old: Settings, new: Settings) -> bool:
     """Whether the same files would now give other rows."""
 
-    def essence(settings: Settings) -> object:
+    def affecting_rows(settings: Settings) -> object:
         reading = settings.reading | {"skip_invalid": None}
         return settings.analyzer, settings.kinds, settings.format, reading
 
-    return essence(old) != essence(new)
+    return affecting_rows(old) != affecting_rows(new)

@@ -22,9 +22,11 @@ PERSISTS_SECONDS = 24 * 3600
 
 @dataclass(frozen=True, slots=True)
 class Loss:
+    """The documents that a build would remove from one source."""
+
     source: str
     documents: int
-    why: str
+    why: str  # completes "N of its documents …"
     recoverable: bool  # The source may come back, and with it the documents.
 
 
@@ -35,11 +37,15 @@ def losses(
     old_paths: Mapping[int, str],
     new_paths: Mapping[int, str],
 ) -> Iterator[Loss]:
-    """The paths are by origin, and all are where the files would be now."""
+    """The removals that are large enough to hold back.
+
+    `old_paths` and `new_paths` map the origins of the two commits to their files' present paths.
+    """
     had, lost, gained = turnover.had, turnover.lost, turnover.gained
     if not lost.total():
         return
-    if lost[RECORDS] if roots else _large(lost[RECORDS] - gained[RECORDS], had[RECORDS]):
+    files_replace_records = bool(roots and lost[RECORDS])
+    if files_replace_records or _is_large(lost[RECORDS] - gained[RECORDS], had[RECORDS]):
         why = "were given as dicts or a DataFrame, and the index may hold their only copy"
         yield Loss("records", lost[RECORDS], why, recoverable=False)
     places = {place_of(root): root for root in roots}
@@ -47,38 +53,42 @@ def losses(
     filled = filled_places(roots, files)
     for place, root in places.items():
         missing = _sum(lost, old[place]) - _sum(gained, new[place])
-        if _large(missing, _sum(had, old[place])) or (missing > 1 and place not in filled):
+        if _is_large(missing, _sum(had, old[place])) or (missing > 1 and place not in filled):
             yield Loss(root, _sum(lost, old[place]), f"are no longer in {root}", recoverable=True)
     former = {origin: old_paths[origin] for origin in old[None]}
     unreadable = {n for n, path in former.items() if "://" not in path and not Path(path).exists()}
-    if _large(missing := _sum(lost, unreadable), _sum(had, old[None])):
+    if _is_large(missing := _sum(lost, unreadable), _sum(had, old[None])):
         why = f"came from files that are gone, such as {former[min(unreadable)]}"
         yield Loss("former sources", missing, why, recoverable=False)
 
 
 def filled_places(roots: list[str], files: list[SourceFile]) -> set[str]:
-    """The places of the sources that are not an empty folder or an empty file."""
+    """The `place_of` each source that is neither an empty folder nor an empty file."""
     places = set(map(place_of, roots))
     urls = (file.url for file in files if file.size or file.url not in places)
-    return {place for url in urls for place in _holders(url) if place in places}
+    return {place for url in urls for place in _path_and_parents(url) if place in places}
 
 
-def _holders(path: str) -> Iterator[str]:
+def _path_and_parents(path: str) -> Iterator[str]:
     """The path, and each folder above it."""
-    path = path.partition("::")[0]
+    if "://" in path:
+        path = path.partition("::")[0]  # as in zip://folder/file::books.zip
     while path:
         yield path
         path = path.rpartition("/")[0]
 
 
 def _by_root(paths: Mapping[int, str], places: Container[str]) -> dict[str | None, set[int]]:
+    """The origins of the files under each place. Those under none are at the key None."""
     origins: dict[str | None, set[int]] = defaultdict(set)
     for origin, path in paths.items():
-        origins[next((place for place in _holders(path) if place in places), None)].add(origin)
+        origins[next((place for place in _path_and_parents(path) if place in places), None)].add(
+            origin
+        )
     return origins
 
 
-def _large(missing: int, had: int) -> bool:
+def _is_large(missing: int, had: int) -> bool:
     return missing >= MANY and 2 * missing > had
 
 
@@ -87,10 +97,14 @@ def _sum(counts: Counter[int], origins: set[int]) -> int:
 
 
 def hold_back(found: list[Loss], folder: Folder | None) -> None:
-    """Raise unless there are no losses, or the same sources lacked their documents a day ago."""
-    waits = folder is not None and all(loss.recoverable for loss in found)
-    if folder is not None and waits:
-        note, sources = folder.held_path, "".join(f"{loss.source}\n" for loss in found).encode()
+    """Raise RemovalError, unless there are no losses or the same sources had them a day ago.
+
+    A note beside the manifest lists those sources, and its time says since when.
+    """
+    may_wait = folder is not None and all(loss.recoverable for loss in found)
+    if folder is not None and may_wait:
+        note = folder.held_path
+        sources = "".join(f"{loss.source}\n" for loss in found).encode()
         if found and not (note.exists() and note.read_bytes() == sources):
             note.write_bytes(sources)
         if not found or time.time() - note.stat().st_mtime >= PERSISTS_SECONDS:
@@ -101,7 +115,7 @@ def hold_back(found: list[Loss], folder: Folder | None) -> None:
         advice = (
             "If a source is not mounted, put that right. If they are still missing in a day, a "
             "build removes them. To remove them now"
-            if waits
+            if may_wait
             else "To keep them, use `add` or build another index. To remove them"
         )
         raise RemovalError(

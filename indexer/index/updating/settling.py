@@ -1,7 +1,7 @@
 """Decide, once a build has read its sources, which edits still stand.
 
-A deletion stands until it is undone. What was added stands until its own file is a source, or a
-source has newer content for its doc_id than that which it replaced.
+A deletion stands until it is undone. An added document stands until its own file becomes a source,
+or until a source has newer content for its doc_id than the version that it replaced.
 """
 
 from collections import defaultdict
@@ -25,7 +25,7 @@ from indexer.ingest.records.documents import record_id
 
 @dataclass(frozen=True)
 class BuildSources:
-    """The sources of a build."""
+    """The files of a build, which can be read again to find the versions that edits hide."""
 
     files: list[SourceFile]
     ledger: Ledger
@@ -41,7 +41,11 @@ class BuildSources:
             yield from batch.documents
 
     def versions(self, doc_ids: set[str], writer: Writer) -> dict[str, list[Version]]:
-        """Every version of these edited documents, in order. The index keeps none that lost."""
+        """The sources' versions of each of these edited documents, in file order.
+
+        The index does not keep versions that lost, so files that this build has not read are read
+        now.
+        """
         found: dict[str, list[Version]] = defaultdict(list)
         for doc_id in doc_ids:
             found[doc_id] += (v for v in writer.hidden(doc_id) if v.origin in self.read_whole)
@@ -59,18 +63,23 @@ class BuildSources:
 
 def settle_files(transaction: Transaction, sources: BuildSources, undone: Collection[str]) -> Edits:
     """Put back the sources' documents where an edit ends, and return the edits that stand."""
-    writer, edits, files = transaction.writer, dict(transaction.edits()), sources.by_origin()
+    writer = transaction.writer
+    edits = dict(transaction.edits())
+    files = sources.by_origin()
     mirrored = _mirrored(transaction, sources, {e.source for e in edits.values() if e.source})
     ended = {e.doc_id for e in edits.values() if e.source in mirrored or e.doc_id in undone}
     challenged = _challenged(writer, edits) - ended
     versions = sources.versions(ended | challenged, writer)
     loose = {entry.origin for entry in sources.ledger.values() if entry.loose_ids}
     for doc_id in challenged & {doc_id for doc_id, found in versions.items() if found}:
-        edit, (origin, document) = edits[doc_id], latest(versions[doc_id])
+        edit = edits[doc_id]
+        origin, document = latest(versions[doc_id])
         writer.outranked.update({version.origin for version in versions[doc_id]} - {origin})
         if edit.source and not edit.replaces and origin in loose and clash(document, edit.document):
             writer.clashes[EDITS, origin].append(doc_id)  # two files' records, not two versions
-        elif _is_news(document, edit) and _came_later(versions[doc_id], edit, files):
+        elif _is_newer_content(document, edit) and _changed_after_edit(
+            versions[doc_id], edit, files
+        ):
             ended.add(doc_id)
         else:
             edits[doc_id] = replace(edit, replaces=digest(document))
@@ -82,10 +91,13 @@ def settle_files(transaction: Transaction, sources: BuildSources, undone: Collec
 
 
 def settle_records(transaction: Transaction) -> Edits:
-    writer, edits = transaction.writer, dict(transaction.edits())
+    """The edits that stand after a build from records. The others are withdrawn."""
+    writer = transaction.writer
+    edits = dict(transaction.edits())
     for doc_id in _challenged(writer, edits):
-        edit, (_, document) = edits[doc_id], latest(writer.hidden(doc_id))
-        if _is_news(document, edit) and edit.replaces != UNKNOWN:
+        edit = edits[doc_id]
+        document = latest(writer.hidden(doc_id)).document
+        if _is_newer_content(document, edit) and edit.replaces != UNKNOWN:
             writer.withdraw_edit(edits.pop(doc_id).doc_id)
         else:
             edits[doc_id] = replace(edit, replaces=digest(document))
@@ -107,7 +119,7 @@ def _mirrored(transaction: Transaction, sources: BuildSources, names: set[str]) 
 
 
 def _challenged(writer: Writer, edits: Edits) -> set[str]:
-    """The added documents of which the build has met a version other than the one they replace."""
+    """The ids of added documents for which a source has another version than the one replaced."""
     return {
         edit.doc_id
         for edit in edits.values()
@@ -116,13 +128,16 @@ def _challenged(writer: Writer, edits: Edits) -> set[str]:
     }
 
 
-def _is_news(document: Document, edit: Edit) -> bool:
+def _is_newer_content(document: Document, edit: Edit) -> bool:
     dates = document.get("fetched_at"), edit.document.get("fetched_at")
     return digest(document) != edit.replaces and supersedes(*dates)
 
 
-def _came_later(versions: list[Version], edit: Edit, files: dict[int, SourceFile]) -> bool:
-    """Whether the files came to say what they do after the edit, and not just before a build."""
+def _changed_after_edit(versions: list[Version], edit: Edit, files: dict[int, SourceFile]) -> bool:
+    """Whether the sources got their winning version after the edit was made.
+
+    If they had it before, and no build had read it yet, the edit is still the newer.
+    """
     older = [version for version in versions if not _changed_since(files[version.origin], edit)]
     if (winner := latest(versions)) in older:
         return False
@@ -130,7 +145,10 @@ def _came_later(versions: list[Version], edit: Edit, files: dict[int, SourceFile
 
 
 def _changed_since(file: SourceFile, edit: Edit) -> bool:
-    """Where it is not known what the edit replaced, only a page's file can tell by its time."""
+    """Whether the file has changed since the edit.
+
+    Where it is not known what the edit replaced, only the file of that very page counts.
+    """
     if edit.replaces == UNKNOWN and doc_id_of(file.known_as) != edit.doc_id:
         return False
     # Unlike the time of modification, ctime is not set back by a copy or a download.
@@ -158,7 +176,7 @@ def keep_deleted(transaction: Transaction, sources: BuildSources, before: Ledger
 
 
 def _sharing_a_url(file: SourceFile, sources: BuildSources, url_ids: set[str]) -> Iterator[str]:
-    """In format 1, the records of a JSON file that shared a URL were one document."""
+    """The new ids of a JSON file's records that format 1 held as one document, by their URL."""
     for document in sources.documents(file) if format_of(file) in ("json", "jsonl") else ():
         url_id = doc_id_of(document.get("url", ""))
         if url_id in url_ids and document["doc_id"] == record_id(document | {"doc_id": url_id}):
