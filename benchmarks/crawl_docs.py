@@ -19,6 +19,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 STOCK_SPIDER = """
 from scrapy.linkextractors import LinkExtractor
@@ -37,11 +38,17 @@ class Stock(CrawlSpider):
 """
 
 
+class Crawl(NamedTuple):
+    wall_seconds: float
+    cpu_seconds: float
+    urls: set[str]
+
+
 @contextmanager
 def serving(folder: Path) -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "http.server", "-b", "127.0.0.1", "-d", folder, str(port)]
+    command = [sys.executable, "-m", "http.server", "-b", "127.0.0.1", f"-d{folder}", str(port)]
     server = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     try:
         time.sleep(1)
@@ -51,8 +58,7 @@ def serving(folder: Path) -> Iterator[str]:
         server.wait()
 
 
-def crawl(who: str, start: str) -> tuple[float, float, set[str]]:
-    """Wall seconds, CPU seconds, and the URLs stored."""
+def crawl(who: str, start: str) -> Crawl:
     with tempfile.TemporaryDirectory() as scratch:
         folder, env = Path(scratch), dict(os.environ)
         if who == "stock":
@@ -70,7 +76,7 @@ def crawl(who: str, start: str) -> tuple[float, float, set[str]]:
         lines = (
             line for path in folder.rglob("*.jsonl") for line in path.read_bytes().splitlines()
         )
-        return seconds, children_cpu() - cpu, {json.loads(line)["url"] for line in lines}
+        return Crawl(seconds, children_cpu() - cpu, {json.loads(line)["url"] for line in lines})
 
 
 def children_cpu() -> float:
@@ -85,19 +91,19 @@ def main() -> None:
     args = parser.parse_args()
     if not args.site.is_dir():
         sys.exit(f"{args.site} is missing: apt install python3.11-doc, or give --site.")
-    runs: dict[str, list[tuple[float, float, set[str]]]] = {"stock": [], "bookcrawler": []}
+    runs: dict[str, list[Crawl]] = {"stock": [], "bookcrawler": []}
     with serving(args.site) as start:
         for _ in range(args.rounds):
             for who, results in runs.items():
                 results.append(crawl(who, start))
-    wall = {who: median(run[0] for run in results) for who, results in runs.items()}
-    cpu = {who: median(run[1] for run in results) for who, results in runs.items()}
+    wall = {who: median(run.wall_seconds for run in results) for who, results in runs.items()}
+    cpu = {who: median(run.cpu_seconds for run in results) for who, results in runs.items()}
     print(f"{'':12}{'pages':>7}{'wall s':>8}{'CPU s':>8}")
     for who, results in runs.items():
-        print(f"{who:12}{len(results[0][2]):7}{wall[who]:8.2f}{cpu[who]:8.2f}")
+        print(f"{who:12}{len(results[0].urls):7}{wall[who]:8.2f}{cpu[who]:8.2f}")
     print(f"{'ratio':19}{wall['bookcrawler'] / wall['stock']:8.2f}", end="")
     print(f"{cpu['bookcrawler'] / cpu['stock']:8.2f}")
-    if only_stock := runs["stock"][0][2] - runs["bookcrawler"][0][2]:
+    if only_stock := runs["stock"][0].urls - runs["bookcrawler"][0].urls:
         print(
             "Only the stock spider stored:", *sorted(url.replace(start, "/") for url in only_stock)
         )

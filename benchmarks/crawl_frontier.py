@@ -61,7 +61,7 @@ def main() -> None:
     parser.add_argument("--url", nargs="+", help="an empty PostgreSQL database for each size")
     args = parser.parse_args()
     with ExitStack() as stack:
-        crawls, notes = {}, {}
+        crawls, disk_mb, memory_mb = {}, {}, {}
         for size, address in zip(args.sizes, args.url or [""] * len(args.sizes), strict=True):
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             db = open_database(address, folder)
@@ -70,7 +70,8 @@ def main() -> None:
             disk = sum(path.stat().st_size for path in folder.iterdir())
             if address:
                 disk = db.value("SELECT pg_database_size(current_database())")
-            notes[size] = disk / 1e6, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+            disk_mb[size] = disk / 1e6
+            memory_mb[size] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
         for _ in range(ROUNDS):
             for crawl in crawls.values():
                 for _ in range(PAGES_PER_ROUND):
@@ -79,7 +80,7 @@ def main() -> None:
     for size, crawl in crawls.items():
         per_page = crawl.seconds / ROUNDS / PAGES_PER_ROUND * 1000
         ratio = crawl.seconds / crawls[args.sizes[0]].seconds
-        print(f"{size:10,}{per_page:11.2f}{ratio:7.2f}{notes[size][0]:9.0f}{notes[size][1]:16.0f}")
+        print(f"{size:10,}{per_page:11.2f}{ratio:7.2f}{disk_mb[size]:9.0f}{memory_mb[size]:16.0f}")
 
 
 if __name__ == "__main__":

@@ -1,353 +1,239 @@
-"""Time every feature through every interface, on a small collection and a large one.
+"""Time each ranker, call and command that compare.py leaves out, on five kinds of collection.
 
-    python benchmarks/features.py [--documents N] [--seed N] [--only PART]
+    python benchmarks/features.py [--documents N] [--seed N]
 
-Each query is asked once, after others of the same form. Where tantivy does the same job, it is
-timed in the same way.
+The text is made up (made_up_text.py). A query is neighbouring words from a document, so it matches
+far more than a web query does. Each is asked once, after others of the same form. Vectors come from
+a hashing function, so that the figures are the index's own and not a model's.
 """
 
 import argparse
+import asyncio
+import gc
 import http.client
 import random
-import socket
 import subprocess
 import sys
 import tempfile
 import time
+import zlib
 from collections import deque
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
-import corpora
-import orjson
+import corpus
+import made_up_text
+import numpy as np
 import pandas
-import tantivy
+from http_load import serving
+from mcp import Client
 
 import indexer
 from indexer.kernels.runtime import use_compiled
+from indexer.mcp import make_server
+from indexer.query import Or, Term
 
-ROOT = Path(__file__).parents[1]
-QUERIES = 200
+QUERIES, WARM_UP_QUERIES = 100, 20
+MOST_VECTORS = 50_000
+
+Figures = Iterator[tuple[str, float]]
+Job = Callable[[str], object]
 
 
-def seconds(job, rounds=1):
-    best = float("inf")
-    for _ in range(rounds):
+class LogTf(indexer.Similarity):
+    def score(self, tf: Any, doc_len: Any, term: Any) -> Any:
+        return np.log1p(tf) * np.log1p(term.num_docs / term.doc_freq)
+
+
+def hashed_vectors(texts: list[str]) -> np.ndarray:
+    vectors = np.zeros((len(texts), 384), np.float32)
+    for vector, text in zip(vectors, texts, strict=True):
+        vector[[zlib.crc32(word.encode()) % 384 for word in text.split()]] = 1
+    return vectors
+
+
+def milliseconds(job: Callable[[], object], best_of: int = 1) -> float:
+    trials = []
+    for _ in range(best_of):
+        gc.collect()  # A full collection takes longer than some jobs, and falls on any of them.
         start = time.perf_counter()
         job()
-        best = min(best, time.perf_counter() - start)
-    return best
-
-
-def first_sight(job, before, queries):
-    """Microseconds a query. Those `before` load the tables that all queries share."""
-    list(map(job, before))
-    return seconds(lambda: deque(map(job, queries), 0)) / len(queries) * 1e6
-
-
-def row(name, *figures):
-    print(
-        f"  {name:30}"
-        + "".join(f"{f:>14}" if isinstance(f, str) else f"{f:14,.1f}" for f in figures),
-        flush=True,
-    )
+        trials.append(time.perf_counter() - start)
+    return min(trials) * 1e3
 
 
 class Collection:
-    def __init__(self, folder, documents, seed):
-        folder.mkdir()
-        self.source, self.path, self.documents = folder / "docs.jsonl", folder / "index", documents
-        self.source.write_bytes(b"".join(orjson.dumps(each) + b"\n" for each in documents))
-        self.build_seconds = seconds(lambda: indexer.build(self.source, self.path))
-        self.peer_seconds = seconds(lambda: self._build_peer(folder / "tantivy"))
-        self.chance = random.Random(seed)
+    def __init__(self, folder: Path, documents: list[corpus.Document], seed: int) -> None:
+        self.folder, self.documents, self.chance = folder, documents, random.Random(seed)
+        source, self.path = folder / "documents.jsonl", folder / "index"
+        corpus.write(source, documents)
+        self.build_milliseconds = milliseconds(lambda: indexer.build(source, self.path))
+        self.index = indexer.open(self.path)
+        self.index.warm_up()
 
-    def _build_peer(self, folder):
-        schema = tantivy.SchemaBuilder()
-        for name in "title", "text":
-            schema.add_text_field(name, stored=True, tokenizer_name="en_stem")
-        for name in "doc_id", "shelf":
-            schema.add_text_field(name, stored=True, fast=name == "shelf", tokenizer_name="raw")
-        schema.add_float_field("price", stored=True, indexed=True, fast=True)
-        folder.mkdir()
-        self.peer = tantivy.Index(schema.build(), str(folder))
-        writer = self.peer.writer(256_000_000, num_threads=2)
-        for line in self.source.read_text().splitlines():
-            writer.add_json(line)
-        writer.commit()
-        writer.wait_merging_threads()
-        self.peer.reload()
+    def queries(self, count: int = QUERIES) -> list[str]:
+        """Of three words each."""
+        queries: list[str] = []
+        while len(queries) < count:
+            words = made_up_text.words(self.chance.choice(self.documents)["text"])
+            if len(words) >= 3:
+                start = self.chance.randrange(len(words) - 2)
+                queries.append(" ".join(words[start : start + 3]))
+        return queries
 
-    def runs_of_words(self, size):
-        """Neighbouring words from random documents."""
-        runs = []
-        while len(runs) < QUERIES:
-            text = self.chance.choice(self.documents)["text"]
-            words = (
-                text.replace(".", "").split()
-                if text[:1] < "\u4e00"
-                else [text[at : at + 2] for at in range(0, len(text) - 1, 2)]
-            )
-            if len(words) >= size:
-                at = self.chance.randrange(len(words) - size + 1)
-                runs.append(words[at : at + size])
-        return runs
+    def microseconds_a_query(self, job: Job) -> float:
+        deque(map(job, self.queries(WARM_UP_QUERIES)), 0)
+        queries = self.queries()
+        return milliseconds(lambda: deque(map(job, queries), 0)) * 1e3 / len(queries)
 
 
-def query_jobs(collection):
-    """Each row's name, its number of words, our job, and tantivy's."""
-    searcher = collection.peer.searcher()
+def time_rankers(collection: Collection) -> Figures:
+    def ranking(index: indexer.Index, ranker: Any) -> float:
+        return collection.microseconds_a_query(partial(index.search, ranker=ranker, correct=False))
 
-    def parsed(text):
-        return collection.peer.parse_query(text, ["title", "text"])
-
-    def both(form, ours=None, theirs=None):
-        ours, theirs = (
-            {"ranker": "bm25", "correct": False, **(ours or {})},
-            {"count": False, **(theirs or {})},
-        )
-        return (
-            lambda index, words: index.search(form.format(*words), **ours),
-            lambda words: searcher.search(parsed(form.format(*words)), 10, **theirs),
-        )
-
-    def peer_page(words):
-        query = parsed(" ".join(words))
-        snippets = tantivy.SnippetGenerator.create(searcher, query, collection.peer.schema, "text")
-        hits = searcher.search(query, 10, False).hits
-        return [snippets.snippet_from_doc(searcher.doc(at)).to_html() for _, at in hits]
-
-    def bm25(index, words, **options):
-        return index.search(" ".join(words), ranker="bm25", correct=False, **options)
-
-    yield "or", 3, *both("{} {} {}")
-    yield "and", 2, *both("{} AND {}")
-    yield "phrase", 2, *both('"{} {}"')
-    yield "proximity", 3, *both('"{0} {2}"~3')
-    yield "boolean tree", 4, *both("+({} OR {}) +{} -{}")
-    yield "field", 1, *both("title:{}")
-    yield "range filter", 2, *both("+({} {}) +price:[10 TO 20]")
-    yield "label filter", 2, *both("+({} {}) +shelf:shelf3")
-    yield "sort", 2, *both("{} {}", {"sort": "-price"}, {"order_by_field": "price"})
-    yield "page 100", 2, *both("{} {}", {"offset": 990}, {"offset": 990})
-    yield "total", 2, lambda i, w: bm25(i, w).total, both("{} {}", None, {"count": True})[1]
-    by_shelf = {"shelves": {"terms": {"field": "shelf"}}}
-    yield (
-        "facets",
-        2,
-        lambda i, w: bm25(i, w, facets="shelf").facets,
-        lambda w: searcher.aggregate(parsed(" ".join(w)), by_shelf),
-    )
-    yield "marked snippets", 2, lambda i, w: [hit.snippet_html for hit in bm25(i, w)], peer_page
-    yield "prefix", 1, lambda i, w: bm25(i, [w[0][:4] + "*"]), None
-    for name in indexer.RANKERS:
-        yield (
-            f"ranker {name}",
-            3,
-            lambda i, w, name=name: i.search(" ".join(w), ranker=name, correct=False),
-            None,
-        )
-    yield "correction", 3, lambda i, w: i.search((x := max(w, key=len))[:-2] + x[-1] + x[-2]), None
-    yield "suggestion", 2, lambda i, w: i.suggest(f"{w[0]} {w[1][:3]}"), None
-    yield "explain", 3, lambda i, w: [hit.explain() for hit in i.search(" ".join(w), 1)], None
-    yield (
-        "similar",
-        1,
-        lambda i, w: i.similar(collection.chance.choice(collection.documents)["doc_id"]),
-        None,
-    )
+    index = collection.index
+    for name in [*indexer.RANKERS, "bm25+rm3"]:
+        if name != "dense":
+            yield f"{name}, µs", ranking(index, name)
+    yield "a similarity of one's own, µs", ranking(index, LogTf())
+    rerank = indexer.Rerank(lambda _, hits: range(len(hits)))
+    yield "rerank, µs", ranking(index, indexer.BM25() >> rerank)
+    with_vectors = indexer.build(collection.documents[:MOST_VECTORS], semantic=hashed_vectors)
+    yield "dense, µs", ranking(with_vectors, "dense")
+    yield "auto with vectors, µs", ranking(with_vectors, "auto")
 
 
-def time_queries(collection, only=None):
-    row("Python, µs a query", "", "ours", "tantivy")
-    for name, size, ours, theirs in query_jobs(collection):
-        if only and name not in only:
-            continue
-        index, runs = indexer.open(collection.path), collection.runs_of_words(size)
-        index.warm_up()
-        before, jobs = collection.runs_of_words(size)[:20], [partial(ours, index)]
-        if theirs and not (only and " " not in collection.documents[0]["text"]):
-            jobs.append(theirs)
-        row(name, "", *(first_sight(job, before, runs) for job in jobs))
+def time_calls(collection: Collection) -> Figures:
+    index, doc_ids = collection.index, [each["doc_id"] for each in collection.documents]
+    bm25 = partial(index.search, ranker="bm25", correct=False)
+
+    def misspelt(query: str) -> str:
+        word = max(query.split(), key=len)
+        return word[:-2] + word[-1] + word[-2]
+
+    jobs: dict[str, Job] = {
+        "phrase": lambda query: bm25(f'"{query}"'),
+        "proximity": lambda query: bm25('"{0} {2}"~3'.format(*query.split())),
+        "prefix": lambda query: bm25(f"{query.split()[0][:4]}*"),
+        "boosts": lambda query: bm25(query.replace(" ", "^0.5 ")),
+        "a tree of terms": lambda query: bm25(Or(tuple(map(Term, index.analyzer.terms(query))))),
+        "label filter": lambda query: bm25(f"+({query}) +shelf:shelf3"),
+        "filter of 100 ids": partial(bm25, filter={"doc_id": doc_ids[:100]}),
+        "page 100": partial(bm25, offset=990),
+        "total": lambda query: bm25(query).total,
+        "snippets": lambda query: [hit.snippet_html for hit in bm25(query)],
+        "correction": lambda query: index.search(misspelt(query)),
+        "suggestion": lambda query: index.suggest(query[:-1]),
+        "explanation": lambda query: [hit.explain() for hit in index.search(query, 1)],
+        "similar documents": lambda _: index.similar(collection.chance.choice(doc_ids)),
+        "passages": index.passages,
+    }
+    for name, job in jobs.items():
+        yield f"{name}, µs", collection.microseconds_a_query(job)
 
 
-def time_threads(collection):
-    index, queries = (
-        indexer.open(collection.path),
-        [" ".join(w) for w in collection.runs_of_words(12)] * 5,
-    )
+def time_batches(collection: Collection) -> Figures:
+    index, queries = collection.index, collection.queries()
+    options: dict[str, Any] = {"ranker": "bm25", "syntax": False, "correct": False}
+    ranking = milliseconds(lambda: index.search_many(queries, 1000, **options), best_of=3)
+    as_run = milliseconds(lambda: index.run(queries, 1000, **options), best_of=3)
+    yield "run at depth 1,000 / ranking alone", as_run / ranking
 
-    def search_all(_=None):
-        return index.search_many(queries, ranker="bm25", correct=False)
+    def search_all(queries: list[str]) -> object:
+        return index.search_many(queries, threads=1, **options)
 
+    batch = [" ".join(collection.queries(4)) for _ in range(5 * QUERIES)]
     with ThreadPoolExecutor(2) as pool:
-        one, two = seconds(search_all, 5), seconds(lambda: list(pool.map(search_all, range(2))), 5)
-    row("two threads / one, in %", 200 * one / two)
+        one = milliseconds(lambda: search_all(batch), best_of=3)
+        two = milliseconds(lambda: list(pool.map(search_all, [batch, batch])), best_of=3)
+    yield "queries on two threads / on one", 2 * one / two
+
+    topics = {str(number): query for number, query in enumerate(queries)}
+    qrels = {topic: {index.search(query)[0].doc_id: 1} for topic, query in topics.items()}
+    evaluate = partial(indexer.evaluate, index, topics, qrels, rankers=["bm25", "auto"])
+    yield f"evaluate 2 rankers on {QUERIES} topics, ms", milliseconds(evaluate)
 
 
-def time_jobs(collection):
-    row("Python, ms", "", "ours", "tantivy")
-    row("build", "", collection.build_seconds * 1e3, collection.peer_seconds * 1e3)
-    index, new = indexer.open(collection.path), list(corpora.documents(100, seed=99))
-    topics = {str(n): " ".join(words) for n, words in enumerate(collection.runs_of_words(3))}
-    qrels = {topic: {index.search(text)[0].doc_id: 1} for topic, text in topics.items()}
-    evaluate = indexer.evaluate
-    jobs = {
-        "evaluate 2 rankers, 200 topics": lambda: evaluate(
-            index, topics, qrels, rankers=["bm25", "auto"]
-        ),
+def time_interfaces(collection: Collection) -> Figures:
+    def command(*arguments: str) -> float:
+        line = [sys.executable, "-m", "indexer", *arguments, f"--index={collection.path}"]
+        return milliseconds(lambda: subprocess.run(line, check=True, capture_output=True), 3)
+
+    [query] = collection.queries(1)
+    yield "indexer search, ms", command("search", query)
+    yield "indexer search, misspelt, ms", command("search", f"{query[:-2]}x{query[-2:]}")
+    yield "indexer stats, ms", command("stats")
+
+    with serving(collection.path) as port:
+        connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
+
+        def get(path: str, query: str) -> None:
+            connection.request("GET", f"{path}?q={quote(query)}")
+            answer = connection.getresponse()
+            assert answer.read() and answer.status == 200
+
+        for path in "/healthz", "/api/search", "/api/suggest", "/":
+            yield f"GET {path}, µs", collection.microseconds_a_query(partial(get, path))
+
+    async def over_mcp() -> float:
+        async with Client(make_server(collection.index)) as client:
+            for queries in collection.queries(WARM_UP_QUERIES), collection.queries():
+                start = time.perf_counter()
+                for query in queries:
+                    await client.call_tool("search_passages", {"query": query})
+            return (time.perf_counter() - start) * 1e6 / QUERIES
+
+    yield "passages over MCP, in one process, µs", asyncio.run(over_mcp())
+
+
+def time_changes(collection: Collection) -> Figures:
+    index, new = collection.index, list(made_up_text.documents(100, seed=99))
+    yield "build, ms", collection.build_milliseconds
+    jobs: dict[str, Callable[[], object]] = {
         "open": lambda: indexer.open(collection.path),
         "build with nothing new": index.update,
         "add 100": lambda: index.add(new),
         "delete 100": lambda: index.delete(each["doc_id"] for each in new),
+        "delete a tenth by filter": lambda: index.delete(filter="price:<6"),
         "check": lambda: indexer.check(collection.path),
         "merge": index.merge,
+        "save": lambda: index.save(collection.folder / "saved"),
     }
     for name, job in jobs.items():
-        row(name, "", seconds(job) * 1e3)
+        yield f"{name}, ms", milliseconds(job)
 
 
-def time_commands(collection):
-    def whole(*command):
-        return (
-            seconds(lambda: subprocess.run(command, cwd=ROOT, check=True, capture_output=True), 5)
-            * 1e3
-        )
-
-    query = " ".join(collection.runs_of_words(2)[0])
-    program = [sys.executable, "-m", "indexer"]
-    row("Whole commands, ms")
-    row("python -c 'import numpy'", whole(sys.executable, "-c", "import numpy"))
-    row("make search", whole("make", "search", f"Q={query}", f"DATA_DIR={collection.path.parent}"))
-    row(
-        "indexer search, misspelt",
-        whole(*program, "search", query[:-2] + "x" + query[-2:], "--index", collection.path),
-    )
-    row("indexer stats", whole(*program, "stats", "--index", collection.path))
-
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    serve = [*program, "serve", "--index", collection.path, "--port", str(port)]
-    with subprocess.Popen(serve, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
-        try:
-            time_requests(port, collection)
-        finally:
-            server.terminate()
-
-
-def time_requests(port, collection):
-    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
-    for _ in range(600):
-        try:
-            connection.connect()
-            break
-        except ConnectionRefusedError:
-            time.sleep(0.1)
-
-    def get(path, query):
-        connection.request("GET", path + query)
-        reply = connection.getresponse()
-        assert reply.read() and reply.status == 200
-
-    row("HTTP, µs a request")
-    for path in "/healthz?q=", "/api/search?q=", "/api/suggest?q=", "/?q=":
-        before, timed = ([quote(" ".join(w)) for w in collection.runs_of_words(2)] for _ in "ab")
-        row(path, first_sight(partial(get, path), before[:20], timed))
-
-
-def time_formats(folder, seed):
-    sys.path.append(str(ROOT / "tests/support"))
-    from office_maker import DOCUMENTS, WORKBOOKS
-    from pdf_maker import make_pdf
-
-    records, pages = (
-        list(corpora.documents(20_000, seed=seed)),
-        list(corpora.documents(500, 1000, seed=seed)),
-    )
-    frame = pandas.DataFrame(records)
-    frame.to_json(folder / "a.jsonl", orient="records", lines=True)
-    frame.to_json(folder / "a.jsonl.gz", orient="records", lines=True)
-    frame.to_json(folder / "a.json", orient="records")
-    frame.to_csv(folder / "a.csv", index=False)
-    (folder / "a.trec").write_text(
-        "".join("<DOC>\n<DOCNO>{doc_id}</DOCNO>\n{text}\n</DOC>\n".format(**r) for r in records)
-    )
-    (folder / "a.all").write_text(
-        "".join(f".I {n}\n.T\n{r['title']}\n.W\n{r['text']}\n" for n, r in enumerate(records, 1))
-    )
-    for suffix, make in WORKBOOKS.items():
-        rows = [list(frame.columns), *frame.to_numpy().tolist()]
-        (folder / f"a.{suffix}").write_bytes(make({"Records": rows}))
-    sources = {path.name[1:]: (path, len(records)) for path in sorted(folder.glob("a.*"))}
-    sources |= {"dicts": (records, len(records)), "DataFrame": (frame, len(records))}
-    writers = {
-        "txt": lambda page: page["text"].encode(),
-        "md": lambda page: f"# {page['title']}\n\n{page['text']}".replace(". ", ".\n\n").encode(),
-        "html": lambda page: f"<title>{page['title']}</title><p>{page['text']}".replace(
-            ". ", ".<p>"
-        ).encode(),
-        "pdf": lambda page: make_pdf(page["text"].replace(". ", ".\n")),
-    }
-    for suffix, make in DOCUMENTS.items():
-        writers[suffix] = lambda page, make=make: make(
-            page["title"], {"Text": page["text"].split(". ")}
-        )
-    for suffix, contents in writers.items():
-        (folder / suffix).mkdir()
-        for page in pages:
-            (folder / suffix / f"{page['doc_id']}.{suffix}").write_bytes(contents(page))
-        sources[f".{suffix} of 1,000 words"] = folder / suffix, len(pages)
-    print("\nSource formats, documents indexed a second")
-    for name, (source, count) in sources.items():
-        row(name, count / seconds(lambda source=source: indexer.build(source), 2))
-
-
-def main():
-    parts = ["small", "large", "long", "scripts", "formats", "crawl"]
+def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("--documents", type=int, default=200_000, help="in the large collection")
+    parser.add_argument("--documents", type=int, default=100_000, help="in the large collection")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--only", choices=parts, action="append")
     args = parser.parse_args()
     use_compiled(True)
-    indexer.build(corpora.documents(10)).warm_up()
-    shapes = {
-        "small": {"1,000 short documents": (1000,)},
-        "large": {f"{args.documents:,} short documents": (args.documents,)},
-        "long": {"2,000 documents of 5,000 words": (2000, 5000)},
-        "scripts": {f"50,000 documents, {s} script": (50_000, 45, s) for s in ("cyrillic", "han")},
+    indexer.build(made_up_text.documents(10)).warm_up()
+
+    large = args.documents
+    shapes = {  # documents, mean words in each, and script
+        "small": (large // 100, 45, "latin"),
+        "large": (large, 45, "latin"),
+        "long": (large // 100, 5000, "latin"),
+        "Cyrillic": (large // 10, 45, "cyrillic"),
+        "Chinese": (large // 10, 45, "han"),
     }
-    with tempfile.TemporaryDirectory() as scratch:
-        for part in args.only or parts:
-            for number, (title, shape) in enumerate(shapes.get(part, {}).items()):
-                print(f"\n{title}")
-                documents = list(corpora.documents(*shape, seed=args.seed))
-                collection = Collection(Path(scratch, f"{part}{number}"), documents, args.seed)
-                if part in ("small", "large"):
-                    time_queries(collection)
-                    time_threads(collection)
-                    time_commands(collection)
-                    time_jobs(collection)
-                else:
-                    time_queries(
-                        collection, ["or", "phrase", "marked snippets", "ranker auto", "suggestion"]
-                    )
-                    row(
-                        "build, ms",
-                        "",
-                        collection.build_seconds * 1e3,
-                        collection.peer_seconds * 1e3,
-                    )
-            if part == "formats":
-                time_formats(Path(scratch), args.seed)
-            if part == "crawl":
-                print("\nCrawling", flush=True)
-                subprocess.run([sys.executable, ROOT / "benchmarks/crawl_docs.py"], check=False)
+    table = {}
+    for name, (count, mean_words, script) in shapes.items():
+        print(f"Timing {name}: {count:,} documents of about {mean_words:,} words", flush=True)
+        documents = list(made_up_text.documents(count, mean_words, script, args.seed))
+        with tempfile.TemporaryDirectory() as folder:
+            collection = Collection(Path(folder), documents, args.seed)
+            parts = time_rankers, time_calls, time_batches, time_interfaces, time_changes
+            table[name] = dict(figure for part in parts for figure in part(collection))
+    print(pandas.DataFrame(table).to_string(float_format="{:,.1f}".format))
 
 
 if __name__ == "__main__":

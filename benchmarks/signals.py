@@ -13,6 +13,7 @@ import zlib
 from contextlib import nullcontext
 from pathlib import Path
 from statistics import mean
+from typing import Any
 from unittest.mock import patch
 
 import indexer
@@ -21,7 +22,8 @@ from indexer.rank import auto
 ENTRY = re.compile(r"^(\S+) py:(?:module|class|function|method) \S+ ([^#\s]+)", re.MULTILINE)
 STAGES = "coverage proximity sections labels links whole_title typed_forms".split()
 
-VARIANTS = {
+# A row's ranker, and the constants of indexer.rank.auto that are changed for it.
+VARIANTS: dict[str, tuple[Any, dict[str, Any]]] = {
     "`bm25`": (indexer.BM25(), {}),
     "`auto`": (indexer.Auto(), {}),
     "with BM25's k1 and b": (indexer.Auto(k1=1.2, b=0.75), {}),
@@ -34,14 +36,17 @@ VARIANTS = {
 }
 
 
-def first_is_right(index, pairs, ranker, field):
+def first_is_right(
+    index: indexer.Index, pairs: list[tuple[str, str]], ranker: Any, field: str
+) -> float:
+    """The share of (query, wanted value) pairs whose first hit has that value in `field`."""
     results = index.search_many([query for query, _ in pairs], 1, ranker=ranker, syntax=False)
     found = [hits[0].fields[field].lower() if hits else "" for hits in results]
     right = str.endswith if field == "url" else str.__eq__
     return mean(right(got, wanted.lower()) for got, (_, wanted) in zip(found, pairs, strict=True))
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )

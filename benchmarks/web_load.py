@@ -9,38 +9,22 @@ together in the corpus. The exit status is 1 if any request failed.
 """
 
 import argparse
-import asyncio
 import json
 import multiprocessing
 import random
 import re
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from itertools import count, cycle
+from itertools import count, cycle, takewhile
 from pathlib import Path
-from statistics import quantiles
 from urllib.parse import urlencode
 from urllib.request import urlopen
 
+from http_load import Tally, load, serving, show
+
 import indexer
-
-PATIENCE = 10  # seconds, after which a request has failed
-
-
-@dataclass
-class Tally:
-    failed: int = 0
-    seconds: float = 0
-    latencies: list[float] = field(default_factory=list)
-
-    @property
-    def rate(self) -> float:
-        return len(self.latencies) / self.seconds
 
 
 def sample_queries(index: indexer.Index, how_many: int = 1000) -> list[str]:
@@ -64,45 +48,14 @@ def keep_updating(folder: Path, seconds: float) -> None:
         time.sleep(seconds)
 
 
-@contextmanager
-def serving(folder: Path) -> Iterator[int]:
-    command = [sys.executable, "-m", "indexer", "serve", "--index", str(folder), "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield int(re.findall(r":(\d+)/", server.stdout.readline())[0])
-        finally:
-            server.terminate()
-
-
-async def client(port: int, requests: Iterator[bytes], until: float, tally: Tally) -> None:
-    """Bare HTTP: a client library would be slower than the server, and be what was measured."""
-    reader, writer = await asyncio.open_connection("127.0.0.1", port)
-    try:
-        async with asyncio.timeout(until - time.perf_counter() + PATIENCE):
-            while (start := time.perf_counter()) < until:
-                writer.write(next(requests))
-                head = await reader.readuntil(b"\r\n\r\n")
-                await reader.readexactly(int(re.findall(rb"content-length: (\d+)", head)[0]))
-                if head.startswith(b"HTTP/1.1 200"):
-                    tally.latencies.append(time.perf_counter() - start)
-                else:
-                    tally.failed += 1
-    except (OSError, asyncio.IncompleteReadError):
-        tally.failed += 1
-    finally:
-        writer.close()
-
-
-async def load(port: int, paths: list[str], clients: int, seconds: float, tally: Tally) -> None:
-    requests = cycle(f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode() for path in paths)
-    start = time.perf_counter()
-    await asyncio.gather(*(client(port, requests, start + seconds, tally) for _ in range(clients)))
-    tally.seconds += time.perf_counter() - start
+def repeat_for(seconds: float, paths: list[str]) -> Iterator[str]:
+    end = time.perf_counter() + seconds
+    return takewhile(lambda _: time.perf_counter() < end, cycle(paths))
 
 
 def generation(port: int) -> int:
     with urlopen(f"http://127.0.0.1:{port}/healthz") as answer:
-        return json.load(answer)["generation"]
+        return int(json.load(answer)["generation"])
 
 
 def main() -> int:
@@ -135,18 +88,14 @@ def main() -> int:
             updater.start()
             try:
                 for name in [*paths] * args.rounds:
-                    asyncio.run(load(port, paths[name], args.clients, args.seconds, tallies[name]))
+                    load(port, repeat_for(args.seconds, paths[name]), args.clients, tallies[name])
             finally:
                 updater.terminate()
                 updater.join()
             commits = generation(port) - first
 
     print(f"{len(index):,} documents, {args.clients} clients, {commits} commits meanwhile")
-    print(f"{'':12}{'requests':>10}{'failed':>8}{'per second':>12}{'median ms':>11}{'p99 ms':>9}")
-    for name, tally in tallies.items():
-        ms = [1000 * each for each in quantiles(tally.latencies, n=100)]
-        counts = f"{len(tally.latencies) + tally.failed:10,}{tally.failed:8,}"
-        print(f"{name:12}{counts}{tally.rate:12,.0f}{ms[49]:11.1f}{ms[98]:9.1f}")
+    show(tallies)
     print(f"search / healthz: {tallies['/api/search'].rate / tallies['/healthz'].rate:.2f}")
     return int(any(tally.failed for tally in tallies.values()))
 
