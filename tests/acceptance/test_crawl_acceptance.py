@@ -9,7 +9,6 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
-from crawl_fixtures import crawler, postgres, site  # noqa: F401
 from crawling import Answer, plain
 from pure_portal import ORGANISATION, build_portal
 from scrapy.http import HtmlResponse
@@ -17,8 +16,6 @@ from scrapy.http import HtmlResponse
 import indexer
 from bookcrawler.spiders.books import RATINGS, without_teaser
 from bookcrawler.spiders.pure import PureSpider
-
-# ruff: noqa: F811
 
 ROOT = Path(__file__).parents[2]
 SHARED = ROOT.parent / "shared"

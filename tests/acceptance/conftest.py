@@ -1,0 +1,1 @@
+from crawl_fixtures import crawler, postgres, site  # noqa: F401
