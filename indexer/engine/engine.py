@@ -1,5 +1,6 @@
 """Compile queries against one snapshot, and run them. Any number of threads may use it."""
 
+from array import array
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from itertools import chain
@@ -14,12 +15,14 @@ from indexer.engine.program import FieldColumns, Program
 from indexer.engine.scratch import ScratchPool
 from indexer.index.columns import Columns
 from indexer.index.flat import FlatArray
+from indexer.index.leaf import Leaf
 from indexer.index.links import LinkCounts
 from indexer.index.snapshot import Snapshot
 from indexer.index.surface_forms import SnapshotForms
 from indexer.index.term_statistics import doc_norms
 from indexer.kernels import topk
 from indexer.kernels.matching import EVERY, TOO_DEEP
+from indexer.kernels.program import Scratch
 from indexer.kernels.searching import FIRST, LAST, LISTING, UNCOUNTED, search_segment
 from indexer.query.tree import Query
 from indexer.schema import Kind
@@ -30,6 +33,8 @@ if TYPE_CHECKING:
     from indexer.semantic import Encoder, Neighbours
 
 MOST_LABEL_FIELDS = 16
+
+_DOC_NUM = np.dtype(np.int64)
 
 # Scores and doc_nums, best first; and the number of matches, if they had to be listed.
 Top = tuple[Array, Array, int | None]
@@ -55,6 +60,10 @@ class Engine:
     @cached_property
     def _by_score(self) -> topk.Order:
         return topk.Order(frozen((), np.int32), *self.snapshot.id_table)
+
+    @cached_property
+    def _visits(self) -> list[tuple[int, Leaf, int]]:
+        return self._plan_visits(range(len(self.snapshot.leaves)))
 
     @cached_property
     def vectors(self) -> "Vectors | None":
@@ -100,8 +109,8 @@ class Engine:
         return program
 
     def _look_up(self, binder: Binder, columns: FieldColumns | None = None) -> Program:
-        columns = columns or self.own_field
-        return Program(self.snapshot, binder.nodes, binder.texts, columns, self.pool)
+        nodes, lines = array("q", binder.nodes), "\n".join(binder.texts) + "\n"
+        return Program(self.snapshot, nodes, lines, columns or self.own_field, self.pool)
 
     def top(
         self,
@@ -114,18 +123,12 @@ class Engine:
     ) -> Top:
         """The k best matches, perhaps of some segments only, or `among` some distinct documents.
         The collectors get all of them."""
-        leaves, scratch = self.snapshot.leaves, self.pool.take()
+        scratch = self.pool.take()
         order = self._by_score if sort_keys is None else topk.Order(sort_keys, *self._by_score[1:])
-        heap = scores, doc_nums = np.empty(k), np.empty(k, np.int64)
-        total, count, found, task, size = 0, 0, 0, FIRST, EVERY
-        segments = range(len(leaves)) if segments is None else segments
-        for number in segments:
-            leaf = leaves[number]
-            task |= LISTING * bool(collectors) | LAST * (number == segments[-1])
+        heap = np.empty(k), np.empty(k, _DOC_NUM)
+        total = count = found = 0
+        for number, leaf, task in self._visits if segments is None else self._plan_visits(segments):
             while True:
-                if among is not None:
-                    rows = among[(among >= leaf.base) & (among < leaf.base + leaf.view.num_rows)]
-                    scratch.sets[: (size := len(rows))] = rows - leaf.base
                 count, found = search_segment.run_as[leaf.variant](
                     leaf.view,
                     program.nodes,
@@ -134,9 +137,9 @@ class Engine:
                     self.cells.array,
                     program.packed,
                     scratch,
-                    size,
+                    EVERY if among is None else _list_own(leaf, among, scratch),
                     order,
-                    task,
+                    task | LISTING if collectors else task,
                     heap,
                 )
                 if count != TOO_DEEP:
@@ -144,11 +147,19 @@ class Engine:
                 scratch = self.pool.make(2 * len(scratch.sets) // len(scratch.chosen))
             for collector in collectors:
                 collector.collect(leaf, scratch.sets[:count])
-            total, task = total + count, 0
+            total += count
         self.pool.append(scratch)
+        scores, doc_nums = heap
         if found < k:
             return scores[:found], doc_nums[:found], found
         return scores, doc_nums, None if count == UNCOUNTED else total
+
+    def _plan_visits(self, segments: range) -> list[tuple[int, Leaf, int]]:
+        """Each segment's number and leaf, and whether it is the first or the last."""
+        return [
+            (n, self.snapshot.leaves[n], FIRST * (n == segments[0]) | LAST * (n == segments[-1]))
+            for n in segments
+        ]
 
     def collect(self, program: Program, *collectors: Collector) -> int:
         """Returns the number of matches."""
@@ -222,3 +233,10 @@ class Engine:
                     by_shape.setdefault((label.count(" "), len(label)), []).append(label)
             self._labels_by_letter[letter] = by_shape
         return self._labels_by_letter[letter]
+
+
+def _list_own(leaf: Leaf, doc_nums: Array, scratch: Scratch) -> int:
+    """Put the segment's rows among these documents on level 0, and return how many there are."""
+    rows = [n - leaf.base for n in doc_nums.tolist() if 0 <= n - leaf.base < leaf.view.num_rows]
+    scratch.sets[: len(rows)] = rows
+    return len(rows)

@@ -13,9 +13,9 @@ from indexer.errors import QueryError
 from indexer.index.flat import FlatArray
 from indexer.index.leaf import Leaf
 from indexer.index.snapshot import Snapshot
-from indexer.kernels.clauses import Clauses, blend, read_freqs, term_score
+from indexer.kernels.clauses import Clauses, blend, read_freqs
 from indexer.kernels.derive import derive_lists
-from indexer.kernels.program import END_LIST, FIRST_LIST, LIST, NOWHERE, OWN, Lists
+from indexer.kernels.program import END_LIST, FIRST_LIST, LIST, NODE, NOWHERE, OWN, Lists
 from indexer.kernels.statistics import count_occurrences, subtract_dead
 from indexer.kernels.term_dictionary import find_lists
 from indexer.scoring.ranker import Clause, DocNorm, Formula, QueryTerm
@@ -29,6 +29,7 @@ WORK_PER_POSTING = 4
 MANY_CLAUSES = 100  # Past this, a repeated clause is weighted instead of being walked again.
 
 _ZERO = array("q", [0])
+_NO_FREQS = np.zeros(0)
 
 
 class FieldColumns(NamedTuple):
@@ -53,57 +54,67 @@ class Program:
     def __init__(
         self,
         snapshot: Snapshot,
-        nodes: Sequence[int],
-        texts: list[str],
+        nodes: "array[int]",
+        lines: str,
         columns: FieldColumns,
         pool: ScratchPool,
     ) -> None:
-        """Each node has a text. See kernels/program.py."""
-        self.collection, self._columns = snapshot, columns
-        self.nodes = array("q", nodes)
-        self._texts = ("\n".join(texts) + "\n").encode("utf-8", "replace")
-        self.step = len(columns.numbers)  # the rows that each node has in a table of lists
-        if (num_rows := len(texts) * self.step) > MOST_ROWS:
+        """`lines` has a line for each node, with its term if it has one. See kernels/program.py."""
+        self.collection = snapshot
+        self._columns = columns
+        self.nodes = nodes
+        self.lines = encoded = lines.encode("utf-8", "replace")
+        fields = columns.numbers
+        self.step = len(fields)  # the rows that each node has in a table of lists
+        if (num_rows := len(nodes) // NODE * self.step) > MOST_ROWS:
             raise _too_much_work()
         self.doc_freqs = doc_freqs = _ZERO * num_rows
         self.lists: list[Lists] = []
-        work, underived = 0, []
+        work = room = 0
         for leaf in snapshot.leaves:
-            table, room, own_work = self._find(leaf, columns.numbers, doc_freqs)
-            work += own_work
+            table = _ZERO * (num_rows * LIST)
+            own_room, own_work = find_lists.run_as[leaf.variant](
+                leaf.terms, leaf.view, nodes, encoded, fields, table, doc_freqs
+            )
+            if leaf.in_doubt:
+                _verify(leaf, table)
             if leaf.has_dead:
                 subtract_dead.run_as[leaf.variant](leaf.view, table, doc_freqs)
-            if room:
-                underived.append((len(self.lists), room))
-            self.lists.append(Lists(table, *leaf.no_derived))
-        if work > MOST_WORK and work > MOST_WORK + WORK_PER_POSTING * _num_postings(snapshot):
-            raise _too_much_work()
-        for number, room in underived:
-            leaf, scratch = snapshot.leaves[number], pool.take()
-            derived = np.empty(room, leaf.segment.postings.dtype)
-            self.lists[number] = lists = Lists(self.lists[number].table, derived, np.empty(room))
-            derive_lists.run_as[leaf.variant](
-                leaf.view, self.nodes, columns.numbers, lists, scratch, doc_freqs
-            )
-            pool.append(scratch)
+            if (work := work + own_work) > MOST_WORK:
+                _check_work(work, snapshot)
+            if own_room:
+                room += own_room
+                derived = np.empty(own_room, leaf.posting_type)
+                self.lists.append(Lists(table, derived, np.empty(own_room)))
+            else:
+                self.lists.append(Lists(table, leaf.no_postings, _NO_FREQS))
+        if room:
+            self._derive(pool)
 
-    def _find(
-        self, leaf: Leaf, columns: "array[int]", doc_freqs: "array[int]"
-    ) -> tuple["array[int]", int, int]:
-        table = _ZERO * (len(doc_freqs) * LIST)
-        room, work = find_lists.run_as[leaf.variant](
-            leaf.terms, leaf.view, self.nodes, self._texts, columns, table, doc_freqs
-        )
-        if leaf.segment.file.in_doubt:
-            for first, end in zip(table[FIRST_LIST::LIST], table[END_LIST::LIST], strict=True):
-                if first < end:
-                    leaf.segment.verify_lists(first, end)
-        return table, room, work
+    def _derive(self, pool: ScratchPool) -> None:
+        scratch = pool.take()
+        for number, leaf in enumerate(self.collection.leaves):
+            derive_lists.run_as[leaf.variant](
+                leaf.view,
+                self.nodes,
+                self._columns.numbers,
+                self.lists[number],
+                scratch,
+                self.doc_freqs,
+            )
+        pool.append(scratch)
 
     def table_in(self, leaf: Leaf, field: str | None) -> "array[int]":
         """The stored lists of all nodes in one field, whatever field the query names."""
-        columns = array("q", [self.collection.field_numbers.get(field, NOWHERE)])
-        return self._find(leaf, columns, _ZERO * (len(self.doc_freqs) // self.step))[0]
+        fields = array("q", [self.collection.field_numbers.get(field, NOWHERE)])
+        doc_freqs = _ZERO * (len(self.nodes) // NODE)
+        table = doc_freqs * LIST
+        find_lists.run_as[leaf.variant](
+            leaf.terms, leaf.view, self.nodes, self.lines, fields, table, doc_freqs
+        )
+        if leaf.in_doubt:
+            _verify(leaf, table)
+        return table
 
     def segments(self) -> Iterator[tuple[Leaf, Lists]]:
         return zip(self.collection.leaves, self.lists, strict=True)
@@ -173,15 +184,6 @@ class Program:
         offset = self._norms[norm]
         return base + slope * self._norms.array[offset:][doc_nums].astype(np.float64)
 
-    def scores(self, doc_nums: Array) -> Array:
-        """The first stage's scores of any documents."""
-        places = np.frombuffer(self.packed.places, np.int64).reshape(-1, 2)
-        weights, saturations, bases, slopes = np.frombuffer(self.packed.numbers).reshape(-1, 4).T
-        freqs = self.freqs(places[:, 0].tolist(), doc_nums)
-        norms = bases + slopes * self.packed.norms[places[:, 1] + doc_nums[:, None]]
-        parts: Array = term_score(weights, freqs, saturations, norms + (freqs == 0))
-        return parts.sum(axis=1)  # type: ignore[no-any-return]
-
 
 def _merge_repeats(clauses: list[Clause]) -> list[Clause]:
     merged: dict[object, Clause] = {}
@@ -193,8 +195,16 @@ def _merge_repeats(clauses: list[Clause]) -> list[Clause]:
     return list(merged.values())
 
 
-def _num_postings(snapshot: Snapshot) -> int:
-    return sum(len(segment.postings) for segment in snapshot.segments)
+def _verify(leaf: Leaf, table: "array[int]") -> None:
+    for first, end in zip(table[FIRST_LIST::LIST], table[END_LIST::LIST], strict=True):
+        if first < end:
+            leaf.segment.verify_lists(first, end)
+
+
+def _check_work(work: int, snapshot: Snapshot) -> None:
+    num_postings = sum(len(segment.postings) for segment in snapshot.segments)
+    if work > MOST_WORK + WORK_PER_POSTING * num_postings:
+        raise _too_much_work()
 
 
 def _too_much_work() -> QueryError:

@@ -12,17 +12,6 @@ from indexer.storage.arrays import Array, frozen
 
 
 class Leaf:
-    __slots__ = (
-        "base",
-        "chunking",
-        "has_dead",
-        "no_derived",
-        "segment",
-        "terms",
-        "variant",
-        "view",
-    )
-
     def __init__(self, segment: Segment, live: Array, base: int, fields: Sequence[str]) -> None:
         """`fields` are those with lists of their own, in the order of the snapshot's numbers."""
         self.segment, self.base = segment, base
@@ -48,4 +37,6 @@ class Leaf:
             extents += segment.field_extents.get(field, [0, 0])
         self.terms = segment.terms.dictionary(segment.arrays["field_terms"], extents)
         self.chunking = LOWER, ROLES, segment.arrays["odd_widths"]
-        self.no_derived = np.zeros(0, segment.postings.dtype), np.zeros(0)
+        self.posting_type = segment.postings.dtype
+        self.no_postings = np.zeros(0, self.posting_type)
+        self.in_doubt = segment.file.in_doubt  # empty once the whole file has been verified

@@ -11,10 +11,12 @@ from indexer.kernels import sets
 from indexer.kernels.derive import drain
 from indexer.kernels.postings import SegmentView, doc_of, find_doc
 from indexer.kernels.program import (
+    ALL,
     ANY,
     NODE,
     OP,
     UNION,
+    VALUES,
     Lists,
     Scratch,
     after,
@@ -65,12 +67,25 @@ def norms_of(clauses: Clauses, clause: int, segment: SegmentView) -> Buffer:
 
 
 @helper
+def first_filter(nodes: Buffer) -> int:
+    """Where the VALUES nodes begin that end an ALL of them and one other child; else the end."""
+    end = len(nodes) // NODE
+    if nodes[OP] != ALL or end < 3 or after(nodes, 1) == end:
+        return end
+    for node in range(after(nodes, 1), end):
+        if nodes[node * NODE + OP] != VALUES:
+            return end
+    return after(nodes, 1)
+
+
+@helper
 def scores_imply_match(nodes: Buffer, step: int, places: Buffer, scratch: Scratch) -> bool:
-    """Whether the documents that match are exactly those that some clause scores."""
-    first, marks = 1 if nodes[OP] == ANY else 0, scratch.integers[: len(nodes) // NODE]
+    """Whether, filters aside, the documents that match are exactly those that a clause scores."""
+    marks = scratch.integers[: first_filter(nodes)]
     for node in range(len(marks)):
         marks[node] = 0
-    node, unscored = first, 0
+    root = 1 if len(marks) < len(nodes) // NODE else 0
+    node, unscored = root + (nodes[root * NODE + OP] == ANY), 0
     while node < len(marks):
         if nodes[node * NODE + OP] > UNION:
             return False

@@ -14,13 +14,16 @@ from indexer.kernels.clauses import (
     LIST_ROW,
     PLACES,
     Clauses,
+    first_filter,
     formula_of,
     norms_of,
     on_grid,
     term_score,
 )
+from indexer.kernels.collectors import passes
 from indexer.kernels.postings import SegmentView, doc_of
 from indexer.kernels.program import (
+    NODE,
     Lists,
     Scratch,
     freq_at,
@@ -110,11 +113,13 @@ def offer_best(
     scratch: Scratch,
     matches: Buffer,
     listed: bool,
+    nodes: Buffer,
+    cells: Buffer,
     order: topk.Order,
     heap: topk.Heap,
 ) -> None:
     """Offer the best of the matches to the heap. Unless they are `listed`, they are all the live
-    documents that score."""
+    documents that score and that pass the filters among the `nodes`."""
     shift, candidates, chosen = segment.shift, scratch.candidates, scratch.chosen
     num_clauses, best = len(clauses.places) // PLACES, scratch.best[: len(heap[0])]
     sequence, remaining = scratch.integers[:num_clauses], scratch.floats[BLOCK:]
@@ -122,6 +127,8 @@ def offer_best(
     _heaviest_first(clauses, lists.table, sequence, remaining)
     bits, by_score = scratch.bits[: (segment.num_rows >> 5) + 1], len(order.keys) == 0
     threshold, count, enrolled = heap[0][0] if by_score else 0.0, len(matches), 0
+    filters = first_filter(nodes)
+    filtered = filters * NODE < len(nodes)
     for at in range(count):
         candidates[at], partial[at] = matches[at], 0.0
 
@@ -165,6 +172,11 @@ def offer_best(
                     score += partial[places[doc_num]]
                     partial[places[doc_num]] = score
                 elif len(segment.dead) and not sets.has(segment.live, doc_num):
+                    continue
+                elif filtered and (
+                    score + later < threshold
+                    or not passes(nodes, filters, cells, segment.base + doc_num)
+                ):
                     continue
                 else:
                     candidates[count], partial[count] = doc_num, score

@@ -40,7 +40,7 @@ def search_segment(
     k, count = len(heap[0]), UNCOUNTED
     if task & FIRST:
         topk.clear(heap)
-    # A ranked OR is quicker without a list of its matches.
+    # A ranked OR, filtered or not, is quicker without a list of its matches.
     listed = not (k and among == EVERY and len(order.keys) == 0) or not scores_imply_match(
         nodes, step, clauses.places, scratch
     )
@@ -53,5 +53,5 @@ def search_segment(
         keys = order.keys[segment.base :]
         size = keep_first(matches, keys, scratch.best[:k], scratch.candidates)
         matches = scratch.candidates[:size]
-    offer_best(segment, lists, clauses, scratch, matches, listed, order, heap)
+    offer_best(segment, lists, clauses, scratch, matches, listed, nodes, cells, order, heap)
     return count, topk.sort(heap, order) if task & LAST else 0

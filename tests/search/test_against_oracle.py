@@ -170,10 +170,13 @@ def test_the_shortcut_ranks_as_the_binder_does(seed):
     index.configure(synonyms=[oracle.WORDS[:2], [" ".join(oracle.WORDS[2:4]), oracle.WORDS[4]]])
     searcher, taken = index._searcher, Counter()
     words = [*oracle.WORDS, oracle.WORDS[5].title(), "the", "of", "absent", "AND", "OR", "red", "3"]
-    forms = ["{}", '"{}"', "title:{}", "text:{}", "colour:{}", "nothing:{}"]
-    for _ in range(1500):
+    words += ["TO", "NOT", "-m", "a-b", "{}", "\0"]
+    forms = ["{}", '"{}"', "title:{}", "text:{}", "+({}) +{} -{}", '{} OR "{}"', "{} NOT ({})"]
+    forms += ["+({}) +sizes:[2 TO 7]", "price:<5 {}", "colour:{}", "nothing:{}", "price:{}"]
+    for _ in range(4000):
         form, between = chance.choice(forms), chance.choice([" ", " AND "])
-        text = form.format(between.join(chance.choices(words, k=chance.randint(1, 3))))
+        lists = (chance.choices(words, k=chance.randint(1, 3)) for _ in range(3))
+        text = form.format(*map(between.join, lists))
         ranker = searcher.bound(indexer.BM25(k1=chance.choice([0, 1.7]), b=0.4))
         plan = searcher.plan(Request(text, correct=False, syntax=chance.random() < 0.8), ranker)
         if plan.program is not plan.meant.program:
@@ -183,7 +186,7 @@ def test_the_shortcut_ranks_as_the_binder_does(seed):
             assert (
                 len({searcher.engine.collect(p) for p in (plan.program, plan.meant.program)}) == 1
             )
-    assert set(taken) == set(forms[:4]) and taken.total() > 200
+    assert set(taken) == set(forms[:9]) and taken.total() > 200
 
 
 def test_a_document_too_long_for_narrow_postings():
