@@ -115,8 +115,8 @@ class Analyzer:
 
     def part_terms(self, text: str) -> list[str]:
         """A term for each position, as a phrase has them."""
-        if is_plain(text):
-            return [self.term_of(text.lower())]
+        if is_plain(text.replace(" ", "")):
+            return [self.term_of(form) for form in text.lower().split()]
         return [self.term_of(form) for parts, _ in words(text) for form, *_ in parts]
 
     def settings(self) -> dict[str, Any]:

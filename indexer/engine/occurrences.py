@@ -2,26 +2,49 @@
 
 from array import array
 from collections.abc import Sequence
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from indexer.analysis.stopwords import FUNCTION_WORDS
 from indexer.analysis.tokenizer import Form
 from indexer.engine.program import Program
+from indexer.kernels.gains import cover
 from indexer.kernels.occurrences import MOST_TERMS, Sought, find_densest, gather, term_of
-from indexer.kernels.spans import SPAN, find_spans
+from indexer.kernels.spans import SPAN, SPAN_END, SPAN_START, SUMMARY, find_spans
 from indexer.scoring.bm25 import idf
 from indexer.scoring.ranker import QueryTerm
-from indexer.storage.arrays import Array
+from indexer.storage.arrays import Floats, Ints
 
 Marks = list[tuple[int, int]]  # where each starts and ends, in order and none overlapping
 
 LIGHT = 0.2  # the weight of a function word, and of a part of a word that the index has whole
 
 
+class Stretch(NamedTuple):
+    """Some or all of a field's text in one of a segment's rows."""
+
+    row: int
+    text: str
+    begin: int  # the first character that may be shown
+    position: int = 0  # of its first word in the field
+    goes_back: bool = False  # whether its section has more before it
+    goes_on: bool = False
+    anchor: str | None = None  # of its section, unless that opens the document
+
+
+class _Places(NamedTuple):
+    """The places of a query's words, which one or more terms stand for."""
+
+    extents: "array[int]"  # the place and the width of each term
+    shares: "array[float]"  # of the weight, for each place
+    weight: float
+
+
 class Occurrences:
     """Of a program's words and phrases, wherever they are: `title:whale` is marked in text too."""
+
+    _places: _Places | None = None
 
     def __init__(self, program: Program) -> None:
         self._program, self._snapshot = program, program.collection
@@ -35,32 +58,36 @@ class Occurrences:
     def _weight(self, term: QueryTerm) -> float:
         if term.words:
             return sum(map(self._weight, term.words))
-        doc_freq = self._program.doc_freqs[self._program.row(term, term.field)]
-        weight = term.boost * idf(self._snapshot.num_docs, doc_freq)
-        is_spare = term.whole and self._program.doc_freqs[self._program.row(term.whole, term.field)]
+        weight = term.boost * idf(self._snapshot.num_docs, self._doc_freq(term))
+        is_spare = term.whole and self._doc_freq(term.whole)
         return weight * LIGHT if is_spare or term.form in FUNCTION_WORDS else weight
 
-    @cached_property
-    def _by_place(self) -> tuple[Array, Array]:
-        """How far each term stands for each of the query's places, and each place's weight."""
-        size = max((term.place + term.width for term in self.terms), default=0)
-        stands_for, weights = np.zeros((len(self.terms), size)), [0.0] * size
-        for number, (term, weight) in enumerate(zip(self.terms, self.weights, strict=True)):
-            stands_for[number, term.place : term.place + term.width] = 1
-            if self._program.doc_freqs[self._program.row(term, term.field)]:
+    def _doc_freq(self, term: QueryTerm) -> int:
+        return self._program.doc_freqs[term.node * self._program.step]
+
+    def _by_place(self) -> _Places:
+        """A place weighs as much as the heaviest term for it that some document has."""
+        if self._places is None:
+            extents, weights = array("q"), list[float]()
+            for term, weight in zip(self.terms, self.weights, strict=True):
+                extents.extend((term.place, term.width))
+                weights += [0.0] * (term.place + term.width - len(weights))
                 for place in range(term.place, term.place + term.width):
-                    weights[place] = max(weights[place], weight / term.width)
-        return stands_for, np.array(weights)
+                    if self._doc_freq(term) and weight / term.width > weights[place]:
+                        weights[place] = weight / term.width
+            total = sum(weights)
+            self._places = _Places(extents, array("d", [w / (total or 1) for w in weights]), total)
+        return self._places
 
     @property
     def total_weight(self) -> float:
-        return float(self._by_place[1].sum())
+        return self._by_place().weight
 
-    def coverage(self, freqs: Array) -> Array:
+    def coverage(self, freqs: Floats) -> Floats:
         """For each row of the terms' frequencies, the share of the query's weight that it has."""
-        stands_for, weights = self._by_place
-        has = (freqs @ stands_for) > 0
-        shares: Array = (has * weights).sum(axis=1) / (weights.sum() or 1)
+        extents, weights, _ = self._by_place()
+        shares, seen = np.empty(len(freqs)), array("q", bytes(8 * len(weights)))
+        cover.run_as[""](freqs.ravel(), extents, weights, seen, shares)
         return shares
 
     def _sought_in(self, segment: int, field: str | None) -> Sought:
@@ -70,7 +97,7 @@ class Occurrences:
             self._sought[segment, field] = sought
         return sought
 
-    def find(self, segment: int, rows: Sequence[int], field: str | None = None) -> Array:
+    def find(self, segment: int, rows: Sequence[int], field: str | None = None) -> Ints:
         """In `text`, or in another field, in order. See kernels/occurrences.py."""
         leaf, sought = self._snapshot.leaves[segment], self._sought_in(segment, field)
         room, count = 0, 256 * len(rows)
@@ -81,39 +108,44 @@ class Occurrences:
         found.sort()
         return found
 
-    def densest(self, found: Array, start: int, end: int, reach: int) -> int:
+    def densest(self, found: Ints, start: int, end: int, reach: int) -> int:
         """Where the best window of some sorted occurrences begins, or -1."""
         counts = array("q", bytes(8 * len(self.terms)))
         return int(find_densest.run_as[""](found, self._whole_weights, start, end, reach, counts))
 
-    def spans(
-        self,
-        segment: int,
-        row: int,
-        field: str | None,
-        text: str,
-        position: int,
-        begin: int,
-        reach: int,
-    ) -> tuple[int, list[int]]:
-        """The focus of a text, and the spans near it. See kernels/spans.py."""
+    def locate(
+        self, segment: int, field: str | None, stretches: list[Stretch], reach: int
+    ) -> list[tuple[int, list[int], int]]:
+        """For each stretch: its focus, the spans near that, and whether they are marks as they
+        stand. See kernels/spans.py."""
         leaf, sought = self._snapshot.leaves[segment], self._sought_in(segment, field)
-        find, encoded, room = find_spans.run_as[leaf.variant], text.encode(), 32
-        while True:
-            work = np.empty((SPAN + 1) * room + len(sought.nodes), np.int64)
-            focus, start, end = find(
-                leaf.view, sought, leaf.chunking, row, encoded, position, begin, reach, room, work
-            )
-            if start >= 0:
-                return focus, work[start:end].tolist()
-            room = focus
+        rows: list[int] = []
+        texts = []
+        for stretch in stretches:
+            texts.append(text := stretch.text.encode())
+            rows += (stretch.row, stretch.position, stretch.begin, len(text))
+        given = leaf.view, sought, leaf.chunking, array("q", rows), b"".join(texts), reach
+        size = -32
+        while size < 0:
+            room = -2 * size
+            work = np.empty(len(texts) * (SUMMARY + SPAN * room) + room + len(sought.nodes), int)
+            size = find_spans.run_as[leaf.variant](*given, room, work)
+        located, numbers, end = [], work[:size].tolist(), 0
+        while end < size:
+            start = end + SUMMARY
+            focus, num_spans, are_marks = numbers[end:start]
+            end = start + SPAN * num_spans
+            located.append((focus, numbers[start:end], are_marks))
+        return located
 
-    def weigh(self, found: Array) -> float:
+    def weigh(self, found: Ints) -> float:
         """The weight of the distinct terms among some occurrences."""
         return sum(self.weights[term] for term in np.unique(term_of(found)).tolist())
 
-    def marks(self, text: str, spans: list[int], low: int, high: int) -> Marks:
-        """Of the spans that reach into text[low:high]."""
+    def marks(self, text: str, spans: list[int], are_marks: int, low: int, high: int) -> Marks:
+        """Of the spans that reach into text[low:high], and perhaps of others."""
+        if are_marks:
+            return list(zip(spans[SPAN_START::SPAN], spans[SPAN_END::SPAN]))  # noqa: B905
         marks: Marks = []
         numbers, chunk_start, reached = iter(spans), -1, -1
         for start, end, offset, joined in zip(numbers, numbers, numbers, numbers):  # noqa: B905
@@ -146,5 +178,5 @@ class Occurrences:
     def marks_in(self, doc_num: int, field: str, text: str) -> Marks:
         """In the whole of a field that has one value."""
         segment, row = self._snapshot.locate(doc_num)
-        _, spans = self.spans(segment, row, field, text, 0, 0, len(text))
-        return self.marks(text, spans, 0, len(text))
+        [(_, spans, are_marks)] = self.locate(segment, field, [Stretch(row, text, 0)], len(text))
+        return self.marks(text, spans, are_marks, 0, len(text))

@@ -17,7 +17,7 @@ def passages_in(snapshot: Snapshot, reader: HitReader, doc_num: int) -> Iterator
 
     A hit that was found only by its title or another field gives its first, with the score 0.
     """
-    head, (segment, row) = reader.head(doc_num), snapshot.locate(doc_num)
+    head, (segment, row) = reader.heads[doc_num], snapshot.locate(doc_num)
     doc_id, url, title = head["doc_id"], head.get("url") or "", head.get("title") or ""
     if head.get("noarchive"):
         return

@@ -6,7 +6,7 @@ replaced, so scores are those of a fresh build whatever the index's history.
 
 from bisect import bisect_left, bisect_right
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -32,6 +32,7 @@ class Snapshot:
         self.analyzer = analyzer or Analyzer(**commit.settings.analyzer)
         self.segments = [part.segment for part in commit.parts]
         *self.bases, self.num_rows = accumulate((s.num_rows for s in self.segments), initial=0)
+        self._extents = list(pairwise([*self.bases, self.num_rows]))
         self.live = concatenate((part.live for part in commit.parts), bool)
         self.num_docs = int(np.count_nonzero(self.live))
         declared = commit.settings.fields.items()
@@ -89,10 +90,13 @@ class Snapshot:
         number, row = self.locate(doc_num)
         return self.segments[number].document(row)
 
-    def head(self, doc_num: int) -> Document:
-        """The document, less what grows with the length of its text."""
-        number, row = self.locate(doc_num)
-        return self.segments[number].stored.head(row)
+    def by_segment(self, doc_nums: list[int]) -> list[tuple[int, list[int], list[int]]]:
+        """The number of each segment that has some of them, with their doc_nums and rows."""
+        groups = []
+        for number, (base, end) in enumerate(self._extents):
+            if own := [doc_num for doc_num in doc_nums if base <= doc_num < end]:
+                groups.append((number, own, [doc_num - base for doc_num in own] if base else own))
+        return groups
 
     def doc_id(self, doc_num: int) -> str:
         number, row = self.locate(doc_num)
@@ -101,13 +105,13 @@ class Snapshot:
     def titled(self, key: int, most: int) -> list[tuple[int, bool]]:
         """Live documents whose title has this key, and whether that is the whole of it and not
         its lead. It stops at `most`."""
-        found = []
+        found, live = [], self.live.data
         for base, segment in zip(self.bases, self.segments, strict=True) if key else ():
             titles = segment.titles.data
             at = bisect_left(titles, key << 31)
             while at < len(titles) and titles[at] >> 31 == key:
                 doc_num = base + ((titles[at] & 0x7FFFFFFF) >> 1)
-                found += [(doc_num, titles[at] & 1 == 1)] if self.live[doc_num] else []
+                found += [(doc_num, titles[at] & 1 == 1)] if live[doc_num] else []
                 at += 1
                 if len(found) == most:
                     return found

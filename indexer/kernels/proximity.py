@@ -1,5 +1,6 @@
 """Measure how close together two words stand in a document."""
 
+from indexer.kernels.clauses import Clauses, formula_of, norms_of, term_score
 from indexer.kernels.postings import SegmentView, find_doc, positions_of
 from indexer.kernels.program import stored_extent
 from indexer.kernels.runtime import Buffer, helper, kernel
@@ -27,27 +28,39 @@ def _closeness(first: Buffer, second: Buffer, gap: int) -> float:
     return total
 
 
-@kernel(steps=lambda segment, table, pairs, doc_nums, *_: 20 * len(pairs) * len(doc_nums))
-def measure_closeness(
-    segment: SegmentView, table: Buffer, pairs: Buffer, doc_nums: Buffer, closeness: Buffer
-) -> None:
-    """For each pair of terms, in those of the snapshot's `doc_nums` that are in this segment.
+@kernel(steps=lambda segment, table, pairs, clauses, doc_nums, *_: 20 * len(pairs) * len(doc_nums))
+def score_pairs(
+    segment: SegmentView,
+    table: Buffer,
+    pairs: Buffer,
+    clauses: Clauses,
+    doc_nums: Buffer,
+    closeness: Buffer,
+    scores: Buffer,
+) -> int:
+    """Score each pair of terms by its clause, with their closeness for a frequency, in those of
+    the snapshot's `doc_nums` that are in this segment. Returns how many scores that gives.
 
-    `closeness` is zero, and has a row for each document.
+    `closeness` and `scores` are zero, and have a row for each document.
     """
-    num_pairs, postings, shift = len(pairs) // PAIR, segment.postings, segment.shift
+    num_pairs, postings, shift, count = len(pairs) // PAIR, segment.postings, segment.shift, 0
     for pair in range(num_pairs):
         first = stored_extent(segment.list_starts, table, pairs[pair * PAIR + FIRST_ROW])
         second = stored_extent(segment.list_starts, table, pairs[pair * PAIR + SECOND_ROW])
+        weight, saturation, base, slope = formula_of(clauses, pair)
+        norms, gap = norms_of(clauses, pair, segment), pairs[pair * PAIR + GAP]
         for number in range(len(doc_nums)):
-            doc_num = doc_nums[number] - segment.base
-            if not 0 <= doc_num < segment.num_rows:
+            row = doc_nums[number] - segment.base
+            if not 0 <= row < segment.num_rows:
                 continue
-            at = find_doc(postings, first[0], first[1], shift, doc_num)
-            other = find_doc(postings, second[0], second[1], shift, doc_num) if at >= 0 else -1
-            if other >= 0:
-                closeness[number * num_pairs + pair] = _closeness(
-                    positions_of(segment, at),
-                    positions_of(segment, other),
-                    pairs[pair * PAIR + GAP],
-                )
+            at = find_doc(postings, first[0], first[1], shift, row)
+            other = find_doc(postings, second[0], second[1], shift, row) if at >= 0 else -1
+            if other < 0:
+                continue
+            freq = _closeness(positions_of(segment, at), positions_of(segment, other), gap)
+            if freq:
+                closeness[number * num_pairs + pair] = freq
+                norm = base + slope * norms[row]
+                scores[number * num_pairs + pair] = term_score(weight, freq, saturation, norm)
+                count += 1
+    return count

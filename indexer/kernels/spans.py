@@ -3,12 +3,22 @@
 from indexer.kernels.occurrences import CODE_BITS, Sought, densest, gather_in, position_of
 from indexer.kernels.postings import SegmentView, bisect
 from indexer.kernels.runtime import Buffer, helper, kernel
-from indexer.kernels.scan import PLAIN, WIDTH_BITS, chunk_start, read_chunk
+from indexer.kernels.scan import JOINS, PLAIN, SIGN, WIDTH_BITS, chunk_start, read_chunk
 
 # A span is the chunk of an occurrence, in characters. OFFSET is the occurrence's position within
 # it, or -1 if the chunk is one plain word.
 SPAN_START, SPAN_END, OFFSET, JOINED = range(4)
 SPAN = 4
+
+# The stretch of a document's text to look in. It starts at POSITION, its first BEGIN characters
+# are not to be shown, and it has SIZE bytes.
+ROW, POSITION, BEGIN, SIZE = range(4)
+STRETCH = 4
+
+# What is written for each stretch, before its spans. With ARE_MARKS, the spans are of plain words
+# and none is to be joined to another.
+FOCUS, NUM_SPANS, ARE_MARKS = range(3)
+SUMMARY = 3
 
 SLACK = 50  # characters; in a long chunk, an occurrence's place is an estimate
 
@@ -61,11 +71,14 @@ def _locate(
         start = chunk_start(text, at, 0, len(text), lower, roles)
         if start == len(text):
             break
-        at, _, digest = read_chunk(text, start, len(text), lower, roles)
-        plain = PLAIN
-        for byte in text[start:at]:
-            plain &= roles[byte] + 0
-        width = 1 if plain else _width(odd_widths, digest)
+        at = start
+        while at < len(text) and roles[text[at]] & PLAIN:
+            at += 1
+        plain, width = True, 1
+        if at < len(text) and (lower[text[at]] or roles[text[at]] & (JOINS | SIGN)):
+            end, _, digest = read_chunk(text, start, len(text), lower, roles)
+            if end > at:
+                at, plain, width = end, False, _width(odd_widths, digest)
         if position_of(occurrences[count]) < position + width:
             first = characters + _count_characters(text[counted:start])
             characters, counted = first + _count_characters(text[start:at]), at
@@ -81,36 +94,57 @@ def _locate(
     return count
 
 
-@kernel(steps=lambda segment, sought, chunking, doc_num, text, *_: 3 * len(text))
+@helper
+def _keep_spans(spans: Buffer, first: int, end: int) -> bool:
+    """Move these to the front, and tell whether they are marks as they stand."""
+    are_marks, reached = True, -1
+    for number in range(end - first):
+        to, at = number * SPAN, (first + number) * SPAN
+        for part in range(SPAN):
+            spans[to + part] = spans[at + part]
+        if spans[to + OFFSET] >= 0 or spans[to + JOINED] or spans[to + SPAN_START] <= reached:
+            are_marks = False
+        reached = spans[to + SPAN_END]
+    return are_marks
+
+
+@kernel(steps=lambda segment, sought, chunking, stretches, texts, *_: 3 * len(texts))
 def find_spans(
     segment: SegmentView,
     sought: Sought,
     chunking: tuple[Buffer, Buffer, Buffer],
-    doc_num: int,
-    text: Buffer,
-    position: int,
-    begin: int,
+    stretches: Buffer,
+    texts: Buffer,
     reach: int,
     room: int,
     work: Buffer,
-) -> tuple[int, int, int]:
-    """In a text that starts at `position`, find the focus: the character, from `begin` on, that
-    begins the densest `reach`. Returns it, and where the spans within twice that reach start and
-    end in `work`. If the text has more occurrences than `room`, returns how many, and -1 twice.
+) -> int:
+    """For each stretch, find the focus: the character that begins the densest `reach`. Write a
+    summary and the spans within twice that reach to `work`, and return where the last ends. If a
+    stretch has more occurrences than `room`, return the negative of how many.
 
-    `work` has `room` for spans and for occurrences, and then the length of `sought.nodes`.
+    `work` has a summary and `room` spans for each stretch, then `room` more, and then the length
+    of `sought.nodes`.
     """
     lower, roles, odd_widths = chunking
-    found, end = work[SPAN * room :], position + 2 * len(text)
-    count = gather_in(segment, sought, doc_num, 0, position, end, found, 0)
-    if count > room:
-        return count, -1, -1
-    _shell_sort(found[:count])
-    count = _locate(text, position, lower, roles, odd_widths, found[:count], work)
-    counts = found[room : room + len(sought.terms)]
-    for term in range(len(counts)):
-        counts[term] = 0
-    focus = max(begin, densest(found[:count], sought.weights, begin, len(text), reach, counts))
-    first = bisect(found, 0, count, (focus - 2 * reach - SLACK) << CODE_BITS)
-    last = bisect(found, first, count, (focus + 2 * reach + SLACK) << CODE_BITS)
-    return focus, SPAN * first, SPAN * last
+    found = work[len(work) - room - len(sought.nodes) :]
+    size = text_end = 0
+    for at in range(0, len(stretches), STRETCH):
+        row, position, begin = stretches[at + ROW], stretches[at + POSITION], stretches[at + BEGIN]
+        text_start, text_end = text_end, text_end + stretches[at + SIZE]
+        text, spans = texts[text_start:text_end], work[size + SUMMARY :]
+        count = gather_in(segment, sought, row, 0, position, position + 2 * len(text), found, 0)
+        if count > room:
+            return -count
+        _shell_sort(found[:count])
+        count = _locate(text, position, lower, roles, odd_widths, found[:count], spans)
+        counts = found[room : room + len(sought.terms)]
+        for term in range(len(counts)):
+            counts[term] = 0
+        focus = max(begin, densest(found[:count], sought.weights, begin, len(text), reach, counts))
+        first = bisect(found, 0, count, (focus - 2 * reach - SLACK) << CODE_BITS)
+        end = bisect(found, first, count, (focus + 2 * reach + SLACK) << CODE_BITS)
+        work[size + FOCUS], work[size + NUM_SPANS] = focus, end - first
+        work[size + ARE_MARKS] = int(_keep_spans(spans, first, end))
+        size += SUMMARY + SPAN * (end - first)
+    return size

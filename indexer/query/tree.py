@@ -1,6 +1,6 @@
 """A query as an immutable tree. `str` of a node shows how it was understood."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 T = TypeVar("T", bound=type)
@@ -196,11 +196,12 @@ def wanted_parts(query: Query) -> tuple[Query, ...]:
     return (query.part,) if isinstance(query, (Optional, Filtered)) else ()
 
 
-def walk(query: Query) -> Iterator[Query]:
+def walk(query: Query) -> list[Query]:
     """Each node in the order typed, but nothing below an exclusion or in a filter."""
-    yield query
+    nodes = [query]
     for part in wanted_parts(query):
-        yield from walk(part)
+        nodes += [part] if type(part) is Word else walk(part)
+    return nodes
 
 
 def rewrite(query: Query, change: Callable[[Query], Query]) -> Query:

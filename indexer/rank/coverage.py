@@ -1,7 +1,5 @@
 """Favour documents that have all of the query's words, and above all its rare ones."""
 
-import numpy as np
-
 from indexer.rank.stage import Candidates, Context, Stage
 
 MOST_WORDS = 6  # A longer query describes its subject, and not every word of it matters.
@@ -13,12 +11,10 @@ class Coverage(Stage):
 
     def rescore(self, candidates: Candidates, context: Context) -> Candidates:
         program, words = context.program, context.reader.occurrences
-        size = min(
-            len({term.place for term in words.terms}), len({term.text for term in words.terms})
-        )
-        if not 1 < size <= MOST_WORDS:
+        places, texts = {term.place for term in words.terms}, {term.text for term in words.terms}
+        if not 1 < min(len(places), len(texts)) <= MOST_WORDS:
             return candidates
         rows = [program.row(term, term.field) for term in words.terms]
         shares = words.coverage(program.freqs(rows, candidates.doc_nums))
-        gains = self.weight * candidates.unit * np.square(shares)
+        gains = self.weight * candidates.unit * shares * shares
         return candidates.plus("has the query's words", gains, share=shares)

@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
 from indexer.analysis import fold, is_stop
 from indexer.analysis.folding import as_typed
-from indexer.memo import Memo
 from indexer.rank.stage import Candidates, Context, Stage
 
 DEPTH = 10  # The index does not tell forms apart, so these many documents are read.
@@ -28,30 +26,44 @@ class TypedForms(Stage):
         typed = {word: term for word in words if not is_stop(term := term_of(fold(word)))}
         if not 0 < len(typed) <= MOST_WORDS or len(candidates.doc_nums) < 2:
             return candidates
-        _, best = context.engine.select(candidates.scores, candidates.doc_nums, DEPTH)
-        shares = dict.fromkeys(candidates.doc_nums.tolist(), 0.0)
-        likenesses = Memo(partial(_likenesses, typed, term_of))
-        for doc_num in best.tolist():
-            text, marks, _ = reader.snippet(doc_num)
-            found = likenesses[" ".join({text[a:b] for a, b in marks})]
-            found = found + likenesses[reader.head(doc_num).get("title") or ""]
-            shares[doc_num] = sum(found) / len(found) if found else INFLECTED
-        share = np.array(list(shares.values()))
-        gains = self.weight / len(typed) * share * candidates.scores
-        return candidates.plus("words as typed", gains, share=share)
+        best = context.engine.select(candidates.scores, candidates.doc_nums, DEPTH)[1].tolist()
+        context.snippets.read(best)
+        doc_nums, shares = candidates.doc_nums.tolist(), np.zeros(len(candidates.doc_nums))
+        likenesses = _Likenesses(typed, term_of)
+        for doc_num in best:
+            text, marks, _ = context.snippets[doc_num]
+            found = likenesses[" ".join({text[start:end] for start, end in marks})]
+            found = found + likenesses[reader.heads[doc_num].get("title") or ""]
+            shares[doc_nums.index(doc_num)] = sum(found) / len(found) if found else INFLECTED
+        gains = self.weight / len(typed) * shares * candidates.scores
+        return candidates.plus("words as typed", gains, share=shares)
 
 
-def _likenesses(typed: dict[str, str], term_of: Callable[[str], str], text: str) -> list[float]:
-    """For each typed word, given with its term, that the text has in some form."""
-    words, found = _WORD.findall(as_typed(text)), []
-    for word, term in typed.items():
-        if word in words:
-            found.append(1.0)
-        elif term[:2] in fold(text) and (
-            forms := [w for w in words if w not in typed and term_of(fold(w)) == term]
-        ):
-            found.append(INFLECTED * any(_differ_by_an_ending(word, form) for form in forms))
-    return found
+class _Likenesses(dict[str, list[float]]):
+    """Of a text, a number for each typed word that it has in some form."""
+
+    def __init__(self, typed: dict[str, str], term_of: Callable[[str], str]) -> None:
+        """`typed` gives each word's term."""
+        self._typed, self._term_of = typed, term_of
+
+    def __missing__(self, text: str) -> list[float]:
+        spelt, folded = as_typed(text), fold(text)
+        words = spelt.split() if spelt.replace(" ", "").isalnum() else _WORD.findall(spelt)
+        self[text] = found = []
+        for word, term in self._typed.items():
+            if word in words:
+                found.append(1.0)
+            elif term[:2] in folded and (forms := self._other_forms(term, words)):
+                found.append(INFLECTED * any(_differ_by_an_ending(word, form) for form in forms))
+        return found
+
+    def _other_forms(self, term: str, words: list[str]) -> list[str]:
+        typed, term_of = self._typed, self._term_of
+        return [
+            word
+            for word in words
+            if word not in typed and term[:2] in (form := fold(word)) and term_of(form) == term
+        ]
 
 
 def _differ_by_an_ending(word: str, other: str) -> bool:

@@ -27,28 +27,29 @@ class Labels(Stage):
             yield from engine.top(program, min(NOMINEES, engine.num_docs))[1].tolist()
 
     def rescore(self, candidates: Candidates, context: Context) -> Candidates:
-        engine, shares = context.engine, np.zeros(len(candidates.doc_nums))
-        for label, weight in context.reader.labels:
-            holders = engine.matching(engine.compile(label), candidates.doc_nums)
-            has = np.isin(candidates.doc_nums, holders)
+        engine, reader = context.engine, context.reader
+        words = reader.occurrences
+        is_within = bool(words.terms) and reader.in_labels(reader.wordings[-1].text)
+        if not (reader.labels or is_within):
+            return candidates
+        doc_nums, shares = candidates.doc_nums, np.zeros(len(candidates.doc_nums))
+        for label, weight in reader.labels:
+            holders = set(engine.matching(engine.compile(label), doc_nums).tolist())
+            has = np.array([doc_num in holders for doc_num in doc_nums.tolist()])
             offset = engine.norms[DocNorm(label.field, if_zero=1)]
-            lengths = engine.norms.array[offset + candidates.doc_nums].astype(np.float64)
+            lengths = engine.norms.array[offset + doc_nums].astype(np.float64)
             alone = lengths[has].min(initial=lengths.max()) / lengths
             share = (1 - ALONE_SHARE + ALONE_SHARE * alone) * has
             shares = np.maximum(shares, weight * _importance(label.field, engine) * share)
-        words = context.reader.occurrences
-        if all(map(context.reader.in_labels, context.reader.wordings[-1].words)) and words.terms:
-            program = context.program
-            for field in engine.label_fields:
-                rows = [program.row(term, field) for term in words.terms]
-                has_all = words.coverage(program.freqs(rows, candidates.doc_nums)) > 0.999
-                shares = np.maximum(shares, PART_SHARE * _importance(field, engine) * has_all)
-        if not shares.any():
+        for field in engine.label_fields if is_within else ():
+            rows = [context.program.row(term, field) for term in words.terms]
+            has_all = words.coverage(context.program.freqs(rows, doc_nums)) > 0.999
+            shares = np.maximum(shares, PART_SHARE * _importance(field, engine) * has_all)
+        if not np.count_nonzero(shares):
             return candidates
         weights = self.weight * shares
-        return candidates.plus(
-            "the query is a label", weights * candidates.scores.max(), weight=weights
-        )
+        gains = weights * max(candidates.scores.tolist())
+        return candidates.plus("the query is a label", gains, weight=weights)
 
 
 def _importance(field: str, engine: Engine) -> float:

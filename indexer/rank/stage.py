@@ -10,11 +10,14 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from indexer.engine.engine import Engine
 from indexer.engine.program import Program
 from indexer.engine.reader import HitReader
-from indexer.kernels.clauses import on_grid
+from indexer.engine.snippets import Snippets
+from indexer.errors import OptionError
+from indexer.kernels.gains import add_gains
 from indexer.query.tree import Query
 from indexer.results.details import Details
 from indexer.results.explanation import Explanation
@@ -30,6 +33,7 @@ class Context(NamedTuple):
     query: Query
     program: Program
     reader: HitReader
+    snippets: Snippets
     notes: dict[type, Any]  # what a stage has worked out and needs again, by its class
     details: Details
     text: str  # the query as it was given
@@ -69,13 +73,18 @@ class Candidates(NamedTuple):
     gains: tuple[Gain, ...] = ()
 
     def plus(
-        self, name: str, values: Array, parts: Sequence[str] = (), **details: Any
+        self, name: str, values: ArrayLike, parts: Sequence[str] = (), **details: Any
     ) -> "Candidates":
-        values = on_grid(values)
-        scores = self.scores + (values.sum(axis=1) if parts else values)
-        return Candidates(
-            self.doc_nums, scores, self.unit, (*self.gains, Gain(name, values, parts, details))
-        )
+        """With a gain for each candidate or, if `parts` are named, a row of gains."""
+        gains, scores = np.array(values, np.float64, order="C"), self.scores.copy()
+        if gains.shape != ((len(scores), len(parts)) if parts else scores.shape):
+            raise OptionError(
+                f"The gain {name!r} has the shape {gains.shape}. Give a number for each of the "
+                f"{len(scores)} candidates" + (" and each of its parts." if parts else ".")
+            )
+        add_gains.run_as[""](gains.ravel(), scores)
+        gain = Gain(name, gains, parts, details)
+        return Candidates(self.doc_nums, scores, self.unit, (*self.gains, gain))
 
     def with_rest(self, scores: Array, doc_nums: Array) -> tuple[Array, Array]:
         """The scores and doc_nums of the candidates, and of the first stage's other hits."""
@@ -130,8 +139,10 @@ def refine(stages: Sequence[Stage], context: Context, scores: Array, doc_nums: A
     """Put the first stage's hits, which are in order, through the later stages."""
     scores, doc_nums = scores[:WINDOW], doc_nums[:WINDOW]
     if len(doc_nums) == WINDOW:  # Otherwise every match is a candidate already.
-        nominees = {n for stage in stages for n in stage.nominate(context)}
-        if nominees := nominees.difference(doc_nums.tolist()):
+        nominees: set[int] = set()
+        for stage in stages:
+            nominees.update(stage.nominate(context))
+        if nominees and (nominees := nominees.difference(doc_nums.tolist())):
             among = np.array(sorted(nominees))
             their_scores, others, _ = context.engine.top(context.program, len(among), among=among)
             scores = np.concatenate([scores, their_scores])

@@ -37,46 +37,38 @@ class Titles(Stage):
         return [doc_num for title in _titles(context) for doc_num in title.named]
 
     def rescore(self, candidates: Candidates, context: Context) -> Candidates:
-        doc_nums = candidates.doc_nums.tolist()
-        whole, lead = dict.fromkeys(doc_nums, 0.0), dict.fromkeys(doc_nums, 0.0)
-        for title in _titles(context):
-            named = [doc_num for doc_num in title.named if doc_num in whole]
-            if title.accented:  # Accents are often left off, but seldom put on by mistake.
-                spelt = {n: as_typed(context.reader.head(n)["title"]) for n in named}
-                named = [n for n in named if all(word in spelt[n] for word in title.accented)]
-            for doc_num in _labelled(named, title.rest, context) if title.rest and named else named:
-                shares = whole if title.rest or title.named[doc_num] else lead
-                if shares is whole or not context.reader.labels:  # "Jane Austen: A Life"
-                    shares[doc_num] = max(shares[doc_num], title.weight)
-        if not (any(whole.values()) or any(lead.values())):
+        if not (titles := _titles(context)):
             return candidates
-        gains = np.maximum(
-            np.array(list(whole.values())) * candidates.scores.max(),
-            np.array(list(lead.values())) * LEAD_SHARE * candidates.scores,
-        )
+        scores, doc_nums = candidates.scores.tolist(), candidates.doc_nums.tolist()
+        places = dict(zip(doc_nums, range(len(doc_nums)), strict=True))
+        gains, best = np.zeros(len(scores)), max(scores)
+        for title in titles:
+            named = [doc_num for doc_num in title.named if doc_num in places]
+            if title.accented:  # Accents are often left off, but seldom put on by mistake.
+                spelt = {n: as_typed(context.reader.heads[n]["title"]) for n in named}
+                named = [n for n in named if all(word in spelt[n] for word in title.accented)]
+            if title.rest and named:
+                named = _labelled(named, title.rest, context)
+            for doc_num in named:
+                at = places[doc_num]
+                if title.rest or title.named[doc_num]:
+                    gains[at] = max(gains[at], title.weight * best)
+                elif not context.reader.labels:  # "Jane Austen: A Life" is not by her.
+                    gains[at] = max(gains[at], title.weight * LEAD_SHARE * scores[at])
         return candidates.plus("the query is the title", self.weight * gains, field="title")
 
 
 def _titles(context: Context) -> list[_Title]:
-    if Titles not in context.notes:
-        titled = context.engine.snapshot.titled
-        context.notes[Titles] = [
-            _Title(
-                dict(named),
-                rest,
-                weight,
-                [
-                    as_typed(word)
-                    for word in run
-                    if not word.isascii() and as_typed(word) != fold(word)
-                ],
-            )
-            for words, weight in context.reader.wordings
-            for run, rest in _splits(words, context)
-            if 0 < len(named := titled(name_key("".join(run)), MOST_NAMESAKES)) < MOST_NAMESAKES
-        ]
-    found: list[_Title] = context.notes[Titles]
-    return found
+    titles: list[_Title] | None = context.notes.get(Titles)
+    if titles is None:
+        titles = context.notes[Titles] = []
+        for words, weight in context.reader.wordings:
+            for run, rest in _splits(words, context):
+                named = context.engine.snapshot.titled(name_key("".join(run)), MOST_NAMESAKES)
+                if 0 < len(named) < MOST_NAMESAKES:
+                    accented = [as_typed(word) for word in run if as_typed(word) != fold(word)]
+                    titles.append(_Title(dict(named), rest, weight, accented))
+    return titles
 
 
 def _splits(

@@ -41,7 +41,13 @@ def window(text: str, begin: int, focus: int) -> tuple[int, int]:
 
 
 def excerpt(
-    text: str, start: int, end: int, marks: list[tuple[int, int]], before: bool, after: bool
+    text: str,
+    start: int,
+    end: int,
+    marks: list[tuple[int, int]],
+    before: bool,
+    after: bool,
+    anchor: str | None,
 ) -> Snippet:
     """text[start:end] on one line, with its marks, and with dots where there is more."""
     shown = text[start:end]
@@ -55,7 +61,7 @@ def excerpt(
     if not shown.isprintable() or "  " in shown or shown != shown.strip():
         marks = [(_on_one_line(shown, a + 1) - 1, _on_one_line(shown, b)) for a, b in marks]
         shown = " ".join(shown.split())
-    return Snippet(f"{shown} …" if after else shown, marks)
+    return Snippet(f"{shown} …" if after else shown, marks, anchor)
 
 
 def _on_one_line(text: str, end: int) -> int:

@@ -7,8 +7,10 @@ import numpy as np
 
 from indexer.engine.collectors import Facet
 from indexer.engine.explain import explain_clauses
+from indexer.engine.heads import Heads
 from indexer.engine.passages import passages_in
 from indexer.engine.reader import HitReader
+from indexer.engine.snippets import Snippets
 from indexer.errors import OptionError
 from indexer.index.columns import show_date, show_number
 from indexer.query import tree
@@ -19,21 +21,49 @@ from indexer.results.passage import Passage
 from indexer.results.snippets import Snippet
 from indexer.schema import ORDERED_KINDS
 from indexer.search.plan import Plan
+from indexer.storage.arrays import Ints
+
+PAGE = 10  # hits
 
 
 class SearchDetails:
-    """These keep the snapshot that was searched, whatever is committed later."""
+    """The `Details` of one search. They keep its snapshot, whatever is committed later."""
 
     candidates: Candidates | None = None  # as the ranker's stages left them
+    doc_nums: Ints | None = None  # of the hits, once they are known
+    _heads: Heads | None = None
     _reader: HitReader | None = None
+    _snippets: Snippets | None = None
+    _pages: dict[int, list[int]] | None = None
 
     def __init__(self, plan: Plan, total: int | None) -> None:
         self._plan, self._engine, self._total = plan, plan.engine, total
 
+    def heads(self) -> Heads:
+        if self._heads is None:
+            self._heads = Heads(self._engine.snapshot)
+        return self._heads
+
     def reader(self) -> HitReader:
         if self._reader is None:
-            self._reader = HitReader(self._engine, self._plan.meant.query, self._plan.meant.program)
+            meant = self._plan.meant
+            self._reader = HitReader(self._engine, meant.query, meant.program, self.heads())
         return self._reader
+
+    def snippets(self) -> Snippets:
+        if self._snippets is None:
+            self._snippets = Snippets(self.reader())
+        return self._snippets
+
+    def _page_of(self, doc_num: int) -> list[int]:
+        """The hits to read with this one: whoever wants one of a page mostly wants them all."""
+        if self.doc_nums is None:
+            return [doc_num]
+        if self._pages is None:
+            ranked = self.doc_nums.tolist()
+            pages = [ranked[at : at + PAGE] for at in range(0, len(ranked), PAGE)]
+            self._pages = {each: page for page in pages for each in page}
+        return self._pages.get(doc_num) or [doc_num]
 
     def total(self) -> int:
         if self._total is None:
@@ -44,10 +74,8 @@ class SearchDetails:
         return tree.describe(self._plan.meant.typed)
 
     def excluded(self) -> list[str]:
-        negations = (
-            node for node in tree.walk(self._plan.meant.typed) if isinstance(node, tree.Not)
-        )
-        return [tree.describe(node.part) for node in negations]
+        nodes = tree.walk(self._plan.meant.typed)
+        return [tree.describe(node.part) for node in nodes if type(node) is tree.Not]
 
     def ordered_fields(self) -> list[str]:
         return [field for field, kind in self._engine.fields().items() if kind in ORDERED_KINDS]
@@ -65,13 +93,17 @@ class SearchDetails:
         return self._engine.snapshot.doc_id(doc_num)
 
     def head(self, doc_num: int) -> Document:
-        return self.reader().head(doc_num)
+        if doc_num not in (heads := self._heads or self.heads()):
+            heads.read(self._page_of(doc_num))
+        return heads[doc_num]
 
     def document(self, doc_num: int) -> Document:
         return shown(self._engine.snapshot.document(doc_num))
 
     def snippet(self, doc_num: int) -> Snippet:
-        return self.reader().snippet(doc_num)
+        if doc_num not in (snippets := self._snippets or self.snippets()):
+            snippets.read(self._page_of(doc_num))
+        return snippets[doc_num]
 
     def passages(self, doc_num: int) -> list[Passage]:
         """The best of each section that matches."""

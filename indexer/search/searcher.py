@@ -53,6 +53,7 @@ class Searcher:
             scores, doc_nums = self._refine(plan, details, scores, doc_nums)
         if request.offset:
             scores, doc_nums = scores[request.offset :], doc_nums[request.offset :]
+        details.doc_nums = doc_nums
         results = Results(details, request.query, request.offset, scores, doc_nums)
         if plan.remarks:
             vars(results).update(plan.remarks)
@@ -73,8 +74,16 @@ class Searcher:
         request, stages = plan.request, plan.ranker.stages
         if not (stages and plan.sort_keys is None and request.k and len(scores)):
             return scores, doc_nums
-        reader, text = details.reader(), request.query
-        context = Context(self.engine, plan.meant.query, plan.program, reader, {}, details, text)
+        context = Context(
+            self.engine,
+            plan.meant.query,
+            plan.program,
+            details.reader(),
+            details.snippets(),
+            {},
+            details,
+            request.query,
+        )
         details.candidates = refine(stages, context, scores, doc_nums)
         scores, doc_nums = details.candidates.with_rest(scores, doc_nums)
         return self.engine.select(scores, doc_nums, request.offset + request.k)

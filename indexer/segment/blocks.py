@@ -2,7 +2,7 @@
 
 import threading
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -82,8 +82,14 @@ class BlockReader:
         self._thread = _Decompressors(file[f"{name}.dictionary"].tobytes())
 
     def line(self, number: int) -> bytes:
-        block = bisect_right(self._first_lines, number) - 1
-        return self._block(block)[number - self._first_lines[block]]
+        return self.lines_at([number])[0]
+
+    def lines_at(self, numbers: Iterable[int]) -> list[bytes]:
+        lines, first_lines = [], self._first_lines
+        for number in numbers:
+            block = bisect_right(first_lines, number) - 1
+            lines.append(self._block(block)[number - first_lines[block]])
+        return lines
 
     def lines(self, start: int = 0) -> Iterator[bytes]:
         first = bisect_right(self._first_lines, start) - 1

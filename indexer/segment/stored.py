@@ -6,7 +6,7 @@ is the document's head, where all of those are null.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
@@ -64,6 +64,9 @@ class StoredReader:
         """The whole document, unless it was taken apart."""
         head: Document = orjson.loads(self._heads.line(doc_num))
         return head
+
+    def heads(self, doc_nums: Iterable[int]) -> Iterator[Document]:
+        return map(orjson.loads, self._heads.lines_at(doc_nums))
 
     def passage(self, number: int) -> StoredPassage:
         return StoredPassage(*orjson.loads(self._passages.line(number)))
