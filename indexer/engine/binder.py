@@ -26,7 +26,6 @@ from indexer.kernels.program import (
     UNION,
     VALUES,
 )
-from indexer.memo import Memo
 from indexer.query import tree
 from indexer.query.tree import Query
 from indexer.scoring.ranker import QueryTerm
@@ -81,15 +80,9 @@ class Binder:
         if not found:
             self._add(ANY)
 
-    def bind_terms(self, terms: Sequence[str], field: str | None) -> None:
-        """Nodes to look up and not to run: one for each term."""
-        self.nodes += (TERM, 1, self._field_numbers.get(field, NOWHERE), 0, 0) * len(terms)
-        self.texts += [term.replace("\n", " ") for term in terms]
-
     def bind_phrases(self, phrases: Sequence[str]) -> list[int | None]:
-        """Likewise. Returns the node of each phrase that has any words."""
-        terms_of = Memo(self._context.snapshot.analyzer.part_terms)  # They often share a word.
-        each = [[term for word in text.split() for term in terms_of[word]] for text in phrases]
+        """Nodes to look up and not to run. Returns that of each phrase that has any words."""
+        each = map(self._context.snapshot.analyzer.part_terms, phrases)
         return [self._in_a_row(terms, 0, None) if terms else None for terms in each]
 
     def _add(self, op: int, text: str = "", field: int = 0, low: int = 0, high: int = 0) -> int:

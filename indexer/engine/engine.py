@@ -3,7 +3,6 @@
 from array import array
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
-from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from indexer.engine.binder import Binder
 from indexer.engine.collectors import Collector, Matches
 from indexer.engine.program import FieldColumns, Program
 from indexer.engine.scratch import ScratchPool
-from indexer.index.columns import Columns
+from indexer.index.columns import Columns, Values
 from indexer.index.flat import FlatArray
 from indexer.index.leaf import Leaf
 from indexer.index.links import LinkCounts
@@ -22,11 +21,15 @@ from indexer.index.surface_forms import SnapshotForms
 from indexer.index.term_statistics import doc_norms
 from indexer.kernels import topk
 from indexer.kernels.matching import EVERY, TOO_DEEP
-from indexer.kernels.program import Scratch
+from indexer.kernels.names import find_names
+from indexer.kernels.program import BAG, TERM, Scratch
 from indexer.kernels.searching import FIRST, LAST, LISTING, UNCOUNTED, search_segment
+from indexer.memo import Memo
 from indexer.query.tree import Query
 from indexer.schema import Kind
 from indexer.scoring.ranker import Ranker
+from indexer.segment.near import NearStrings
+from indexer.segment.terms import sort_strings
 from indexer.storage.arrays import Array, frozen
 
 if TYPE_CHECKING:
@@ -35,6 +38,7 @@ if TYPE_CHECKING:
 MOST_LABEL_FIELDS = 16
 
 _DOC_NUM = np.dtype(np.int64)
+_TERM_IN_BAG = array("q", (TERM, 1, BAG, 0, 0))
 
 # Scores and doc_nums, best first; and the number of matches, if they had to be listed.
 Top = tuple[Array, Array, int | None]
@@ -52,7 +56,6 @@ class Engine:
         self.cells: FlatArray[str] = FlatArray(lambda field: columns.values(field).cells, np.int32)
         self.norms = FlatArray(partial(doc_norms, snapshot), np.float32)
         self.surface_forms = SnapshotForms(snapshot.segments)
-        self._labels_by_letter: dict[str, dict[tuple[int, int], list[str]]] = {}
         self.links = LinkCounts(snapshot)
         self.pool = ScratchPool(snapshot)
         self.own_field = FieldColumns.of(snapshot, ())
@@ -183,10 +186,13 @@ class Engine:
     def count(self, query: Query) -> int:
         return self.collect(self.compile(query))
 
-    def doc_freqs(self, terms: Sequence[str], field: str | None = None) -> Sequence[int]:
-        binder = Binder(self, False)
-        binder.bind_terms(terms, field)
-        return self._look_up(binder).doc_freqs if terms else ()
+    def doc_freqs(self, terms: Sequence[str], columns: FieldColumns | None = None) -> Sequence[int]:
+        """In all fields together; and then, for each term, in each of any further `columns`."""
+        if not terms:
+            return ()
+        nodes = _TERM_IN_BAG * len(terms)
+        lines = "\n".join([term.replace("\n", " ") for term in terms]) + "\n"
+        return Program(self.snapshot, nodes, lines, columns or self.own_field, self.pool).doc_freqs
 
     def phrase_counts(self, phrases: Sequence[str]) -> Sequence[int]:
         """How many documents have each. All are looked for in one program."""
@@ -197,42 +203,41 @@ class Engine:
         doc_freqs = self._look_up(binder).doc_freqs
         return [0 if node is None else doc_freqs[node] for node in nodes]
 
-    def are_names(self, texts: Sequence[str]) -> Sequence[bool]:
-        """Whether each is a live document's title, or what one of its sections is called."""
-        keys = name_keys(texts)
-        named = {
-            key
-            for part in self.snapshot.commit.parts
-            for key, row in part.segment.named(keys)
-            if part.live[row]
-        }
-        return [key in named for key in keys]
+    def are_names(self, texts: Sequence[str]) -> Sequence[int]:
+        """1 for each that is a live document's title, or what one of its sections is called."""
+        keys, found = array("q", name_keys(texts)), bytearray(len(texts))
+        for leaf in self.snapshot.leaves:
+            find_names.run_as[""](leaf.segment.names, leaf.view.live, keys, found)
+        return found
 
     def labels_near(self, key: str, edits: int) -> list[str]:
         """The keys of labels within so many edits, that have the same first letter and as many
         words, of which one at least is in some label."""
-        terms = self.analyzer.part_terms(key)
-        if not any(any(self.doc_freqs(terms, field)) for field in self.label_fields):
+        if not self.label_fields:
             return []
-        from rapidfuzz.distance import OSA
-        from rapidfuzz.process import extract
+        doc_freqs = self.doc_freqs(self.analyzer.part_terms(key), self._label_columns)
+        if sum(doc_freqs) == sum(doc_freqs[:: len(self._label_columns.numbers)]):
+            return []
+        near = self._labels_by_letter[key[0]].within(key, edits)
+        return [label for label in near if label.count(" ") == key.count(" ")]
 
-        by_shape, spaces = self._labels_by_shape(key[0]), key.count(" ")
-        sizes = range(len(key) - edits, len(key) + edits + 1)
-        labels = list(chain.from_iterable(by_shape.get((spaces, size), ()) for size in sizes))
-        found = extract(key, labels, scorer=OSA.distance, score_cutoff=edits, limit=None)
-        return [label for label, *_ in found]
+    @cached_property
+    def _label_columns(self) -> FieldColumns:
+        return FieldColumns.of(self.snapshot, self.label_fields)
 
-    def _labels_by_shape(self, letter: str) -> dict[tuple[int, int], list[str]]:
-        """Those that start so, by their numbers of spaces and of characters."""
-        if letter not in self._labels_by_letter:
-            by_shape: dict[tuple[int, int], list[str]] = {}
-            for values in map(self.columns.values, self.label_fields):
-                alike = values.between(letter, letter + "\U0010ffff")
-                for label in values.distinct[alike.start : alike.stop]:
-                    by_shape.setdefault((label.count(" "), len(label)), []).append(label)
-            self._labels_by_letter[letter] = by_shape
-        return self._labels_by_letter[letter]
+    @cached_property
+    def _labels_by_letter(self) -> Memo[str, NearStrings]:
+        return Memo(partial(_labels_from, list(map(self.columns.values, self.label_fields))))
+
+
+def _labels_from(columns: list[Values], letter: str) -> NearStrings:
+    """The keys of the labels that start with the letter."""
+    keys: list[str] = []
+    for values in columns:
+        numbers = values.between(letter, letter + "\U0010ffff")
+        keys += values.distinct[numbers.start : numbers.stop]
+    strings, _ = sort_strings(keys)
+    return NearStrings(strings, np.arange(strings.size))
 
 
 def _list_own(leaf: Leaf, doc_nums: Array, scratch: Scratch) -> int:

@@ -146,6 +146,22 @@ def find_terms(terms: TermDictionary, word: Buffer, as_prefix: bool) -> tuple[in
     return term_range(terms, word, as_prefix)
 
 
+@kernel(steps=lambda terms, prefix, counts, *_: 100 + len(counts) / 12 ** len(prefix))
+def find_commonest(terms: TermDictionary, prefix: Buffer, counts: Buffer, best: Buffer) -> int:
+    """Fill `best` with the numbers of the terms that start so, by falling count, and return how
+    many there are. Those with a count of 0 are left out."""
+    first, end = term_range(terms, prefix, True)
+    size = least = 0
+    for number in range(first, end if len(best) else first):
+        if counts[number] > least:
+            at = min(size, len(best) - 1)
+            while at and counts[best[at - 1]] < counts[number]:
+                best[at], at = best[at - 1], at - 1
+            best[at], size = number, min(size + 1, len(best))
+            least = counts[best[size - 1]] + 0 if size == len(best) else 0
+    return size
+
+
 @kernel(steps=lambda terms, text, starts, *_: 100 * len(starts))
 def number_terms(terms: TermDictionary, text: Buffer, starts: Buffer, numbers: Buffer) -> None:
     """Write the number that each of another segment's terms has here, or -1."""

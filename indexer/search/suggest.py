@@ -16,7 +16,7 @@ from indexer.index.columns import label_key
 from indexer.query.lexer import check_length
 from indexer.query.tree import And, Or, Phrase, Prefix, Query, Term
 from indexer.segment.column import leaves
-from indexer.segment.surface_forms import lowest
+from indexer.storage.arrays import Ints
 
 LOOKED_AT = 3  # documents or words for each suggestion asked for
 CONTEXT = 5  # earlier words that a suggestion must go with
@@ -93,7 +93,7 @@ def _names(engine: Engine, typing: _Typing, most: int) -> Iterator[tuple[str, fl
         lengths = snapshot.lengths(field)[doc_nums].clip(max=255)
         found = [
             (str(value), float(standings[at]))
-            for at in lowest(lengths - 256 * (1000 * standings).astype(np.int64), most)
+            for at in _lowest(lengths - 256 * (1000 * standings).astype(np.int64), most)
             for _, value in leaves(field, _value(engine, int(doc_nums[at]), field))
         ]
         if facets and engine.popularity is None:
@@ -105,6 +105,16 @@ def _names(engine: Engine, typing: _Typing, most: int) -> Iterator[tuple[str, fl
         # The volumes of a series are not to crowd out all else.
         for name, standing in nlargest(MOST_LABELS if facets else most, fitting, key=itemgetter(1)):
             yield name, standing / 2 if field == "headings" else standing
+
+
+def _lowest(values: Ints, k: int) -> Ints:
+    """The places of the k lowest values, in order; equal ones keep theirs."""
+    keys = values.astype(np.int64) << 32 | np.arange(len(values))
+    if len(keys) > k:
+        keys.partition(k)
+        keys = keys[:k]
+    keys.sort()
+    return keys & 0xFFFFFFFF
 
 
 def _standing(count: np.ndarray | int) -> np.ndarray:

@@ -39,7 +39,9 @@ def to_json(segment: Segment) -> dict[str, Any]:
         "postings": lists(None),
         "field_postings": {field: lists(field) for field in segment.field_extents},
         "lengths": {field: segment.lengths(field).tolist() for field in segment.searched_fields},
-        "words": dict(zip(surface_forms.words.all(), surface_forms.counts.tolist(), strict=True)),
+        "words": dict(
+            zip(surface_forms.words.strings().all(), surface_forms.counts.tolist(), strict=True)
+        ),
         "documents": [orjson.loads(line) for line in segment.stored.lines()],
         "origins": segment.arrays["origins"].tolist(),
         "measures": {name: segment.arrays[name].tolist() for name in MEASURES},

@@ -1,7 +1,7 @@
 """Read one segment in place."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -71,19 +71,10 @@ class Segment:
         return np.sort(np.concatenate([wholes, leads]))
 
     @cached_property
-    def _names(self) -> Array:
+    def names(self) -> Array:
+        """As `titles`, with the names of sections as well."""
         of_sections = self.sections.by_name()
         return np.sort(np.append(self.titles, of_sections)) if len(of_sections) else self.titles
-
-    def named(self, keys: Sequence[int]) -> Iterator[tuple[int, int]]:
-        """Each key that a row's title or one of its sections' names has, with that row."""
-        names = self._names.data
-        for key, at in zip(
-            keys, self._names.searchsorted(np.array(keys, np.int64) << 31).tolist(), strict=True
-        ):
-            while key and at < len(names) and names[at] >> 31 == key:
-                yield key, (names[at] & 0x7FFFFFFF) >> 1
-                at += 1
 
     def column(self, field: str) -> Column:
         return Column(self.file, field)

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.kernels.sorting import read_keys, sort_distinct
+from indexer.kernels.sorting import as_lines, read_keys, sort_distinct
 from indexer.kernels.term_dictionary import KEY_EVERY, TermDictionary
-from indexer.storage.arrays import Array, frozen, starts_of
+from indexer.storage.arrays import Array, Ints, frozen, starts_of
 from indexer.storage.strings import Strings, encode_all
 
 
@@ -25,6 +25,14 @@ class SortedStrings(NamedTuple):
     def strings(self) -> Strings:
         return Strings(self.text, self.starts)
 
+    def take(self, numbers: Ints) -> list[str]:
+        """None may hold a line break."""
+        room, size = 0, 16 * len(numbers)
+        while size > room:
+            lines = bytearray(room := size)
+            size = as_lines.run_as[""](self.text, self.starts, numbers, lines)
+        return lines[: size - 1].decode().split("\n") if size else []
+
     def dictionary(self, field_terms: object = (), field_extents: object = ()) -> TermDictionary:
         arrays = self.text, self.starts, self.keys, field_terms, field_extents
         return TermDictionary(*map(frozen, arrays, ("u1", "u4", "i8", "u4", "i8")))
@@ -41,6 +49,5 @@ def sort_strings(strings: list[str]) -> tuple[SortedStrings, Array]:
     sorted_keys = np.empty(count, np.int64)
     sorted_keys[ranks] = keys
     sorted_starts = sorted_starts[: count + 1].astype(np.uint32)
-    return SortedStrings(
-        sorted_text[: sorted_starts[-1]], sorted_starts, sorted_keys[::KEY_EVERY].copy()
-    ), ranks
+    sorted_text = frozen(sorted_text[: sorted_starts[-1]], np.uint8)
+    return SortedStrings(sorted_text, sorted_starts, sorted_keys[::KEY_EVERY].copy()), ranks

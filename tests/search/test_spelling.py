@@ -1,6 +1,8 @@
 """Corrections, suggestions and synonyms."""
 
 import random
+from collections import Counter
+from itertools import product
 
 import pytest
 from indexes import ids, texts
@@ -100,14 +102,26 @@ def test_a_misspelling_with_the_right_stem_is_named_too():
 
 def test_no_near_word_is_missed():
     chance = random.Random(5)
-    words = {
-        "".join(chance.choices("bcdefgéж", k=chance.randint(3, 8))).replace("é", "h")
-        for _ in range(1500)
-    }
-    vocabulary = texts(" ".join(words), analyzer="plain")._searcher.engine.surface_forms
-    for word in chance.sample(sorted(words), 40):
-        expected = {(other, d) for other in words if 0 < (d := OSA.distance(word, other)) <= 2}
-        assert set(vocabulary.neighbours(word, 2).items()) == expected
+    words = {"".join(chance.choices("bcdfghklmnжц", k=chance.randint(3, 6))) for _ in range(2500)}
+    words |= {"b" * 30 + "".join(chance.choices("bc", k=n)) for n in range(31, 36) for _ in "12"}
+    words |= {"b" * n for n in range(60, 67)}
+    surface_forms = texts(" ".join(words), analyzer="plain")._searcher.engine.surface_forms
+    for word in [*chance.sample(sorted(words), 40), "b" * 61, "b" * 64]:
+        for edits in 1, 2:
+            expected = {
+                other: d for other in words if 0 < (d := OSA.distance(word, other)) <= edits
+            }
+            assert surface_forms.neighbours(word, edits) == expected
+
+
+def test_the_commonest_words_with_a_prefix():
+    chance = random.Random(6)
+    words = ["".join(chance.choices("bcd", k=chance.randint(1, 5))) for _ in range(2000)]
+    surface_forms = texts(" ".join(words), analyzer="plain")._searcher.engine.surface_forms
+    ranked = sorted(Counter(words).items(), key=lambda item: (-item[1], item[0]))
+    for prefix, most in product(["", "b", "cd", "x"], [0, 1, 7, 500]):
+        expected = [item for item in ranked if item[0].startswith(prefix)][:most]
+        assert list(surface_forms.starting_with(prefix, most).items()) == expected
 
 
 def test_suggestions(index):
