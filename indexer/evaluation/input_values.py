@@ -54,7 +54,7 @@ def _records_in(mapping: dict[Any, Any]) -> Any:
     return [mapping]
 
 
-def _is_lone_list(key: Any, mapping: dict[Any, Any]) -> bool:
+def _is_lone_list(key: object, mapping: dict[Any, Any]) -> bool:
     """Whether this is an export's one list of records, under a name that is no query's id."""
     lists = [name for name, inner in mapping.items() if isinstance(inner, list)]
     return (
@@ -69,7 +69,7 @@ def _is_record(value: object) -> bool:
     return isinstance(value, Mapping) and any(map(is_column_name, list(value)[:20]))
 
 
-def _records_of_query(query_id: Any, value: Any) -> Iterator[Any]:
+def _records_of_query(query_id: object, value: object) -> Iterator[Any]:
     """One query's records, from a text, a record, {doc_id: number}, or a list.
 
     The list may hold doc_ids, (doc_id, score) pairs, hits or records.

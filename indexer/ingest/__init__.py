@@ -1,7 +1,7 @@
 """Turn files, folders, DataFrames and dicts into documents."""
 
 from indexer.ingest.compaction import Compaction, compact
-from indexer.ingest.files.decoding import decode, read_text
+from indexer.ingest.files.decoding import read_text
 from indexer.ingest.files.discovery import PassedOver, find_files
 from indexer.ingest.files.remote import RemotePath
 from indexer.ingest.formats.smart import smart_records
@@ -22,7 +22,6 @@ __all__ = [
     "Reporter",
     "SourceFile",
     "compact",
-    "decode",
     "find_files",
     "read_file",
     "read_files",

@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from importlib import import_module
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from indexer.errors import SourceError
 from indexer.ingest import pages
@@ -29,7 +29,10 @@ from indexer.ingest.source import (
     suffix_of,
 )
 
-_ENCODING_SAMPLE = 64 * 2**20
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_ENCODING_SAMPLE = 64 * 2**20  # bytes of a TREC or SMART file from which its encoding is told
 _MOST_REPORTS = 5  # of one stray file
 
 
@@ -194,7 +197,9 @@ def _collection_documents(
                 context.reject(line, error)
 
 
-def _frame_rows(frame: Any, options: ReadOptions, labels_as_ids: bool) -> Iterator[dict[str, Any]]:
+def _frame_rows(
+    frame: "DataFrame", options: ReadOptions, labels_as_ids: bool
+) -> Iterator[dict[str, Any]]:
     """A DataFrame's rows. A named index is a column like any other, and an unnamed one the ids."""
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     if levels:

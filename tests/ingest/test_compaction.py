@@ -164,3 +164,15 @@ def test_a_file_whose_ids_clash_with_anothers_stays(tmp_path, name):
     write(tmp_path / "a.jsonl", lines({name: 1, "text": "ant"}))
     write(tmp_path / "b.jsonl", lines({name: 1, "text": "bee"}))
     assert compact(tmp_path).lines_removed == 0
+
+
+def test_a_page_in_the_folder_does_not_make_compaction_lenient(tmp_path):
+    write(tmp_path / "README", "Notes")
+    versions = "".join(
+        f'{{"doc_id": "a", "fetched_at": "2024-01-0{day}T00:00:00Z"}}\n' for day in (1, 2)
+    )
+    write(tmp_path / "a.jsonl", versions + "bad\n")
+    with pytest.raises(SourceError, match=r"a\.jsonl:3"):
+        compact(tmp_path)
+    write(tmp_path / "a.jsonl", versions)
+    assert compact(tmp_path).lines_removed == 1

@@ -145,7 +145,7 @@ def _after_spaces(text: str, position: int) -> int:
     return gap.end() if gap else position
 
 
-def _unwrap(value: Any, context: ReadContext, was_named: bool) -> list[Any]:
+def _unwrap(value: object, context: ReadContext, was_named: bool) -> list[Any]:
     """The records in a value that is not itself a list of them.
 
     `was_named` allows looser guesses, which suit a file that the user named. In a folder they

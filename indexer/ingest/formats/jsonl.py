@@ -232,6 +232,6 @@ def _within_depth_limit(records: list[Any], lines: list[bytes]) -> bool:
     return True
 
 
-def _refuse_deep_nesting(record: Any, line: bytes) -> None:
+def _refuse_deep_nesting(record: object, line: bytes) -> None:
     if line.count(b"{") + line.count(b"[") > MAX_DEPTH:  # which spares most records the walk
         plain(record)

@@ -1,7 +1,6 @@
 """Read Markdown and its front matter."""
 
 import re
-from typing import Any
 
 from bookcrawler.extraction import extract_markdown
 from indexer.ingest.files.decoding import decode, encoding_for
@@ -35,6 +34,6 @@ def _front_matter(source: str) -> tuple[Document, str]:
     return declared, source[match.end() :]
 
 
-def _is_flat(value: Any) -> bool:
+def _is_flat(value: object) -> bool:
     items = value if isinstance(value, list) else [value]
     return not any(isinstance(item, list | dict | tuple | bytes | None) for item in items)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Literal
 
 from indexer.errors import SourceError
 from indexer.ingest.source import ReadContext, UnreadableError
@@ -90,7 +90,7 @@ def require_chosen_columns(names: Collection[str], context: ReadContext) -> None
             )
 
 
-def field_names(value: Any, name: str = "") -> Iterator[str]:
+def field_names(value: object, name: str = "") -> Iterator[str]:
     """The name of each plain value within `value`, such as "shop.city". A name may repeat."""
     if isinstance(value, dict):
         for key, inner in value.items():

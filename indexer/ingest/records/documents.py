@@ -23,7 +23,7 @@ class Normaliser:
         self._renames: dict[tuple[str, ...], dict[str, str]] = {}
         self._id_column = lru_cache(10_000)(partial(id_column, chosen=columns))
 
-    def document(self, record: Any) -> Document:
+    def document(self, record: object) -> Document:
         """Raises InvalidRecordError if the record cannot be a document."""
         if not isinstance(record, dict):
             raise InvalidRecordError(f"a record is an object with fields, not {short_repr(record)}")
