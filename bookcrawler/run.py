@@ -11,16 +11,16 @@ from scrapy.settings import BaseSettings
 from bookcrawler.errors import CrawlError
 from bookcrawler.frontier import Frontier, Hosts, Lease, open_database
 from bookcrawler.frontier.presence import Presence
-from bookcrawler.output.documents import LineWriter, mend
+from bookcrawler.output.documents import LineWriter, drop_partial_line
 
-_LAST_REQUEST = 1.5  # seconds for a server to finish what a dead worker last asked of it
+_GRACE_SECONDS = 1.5  # for a server to finish the last request of a worker that has died
 
 
 def data_dir(settings: BaseSettings) -> Path:
     return Path(settings["DATA_DIR"]).expanduser()
 
 
-class Run:
+class CrawlRun:
     """One run of one worker. Its files share a name that sorts by the time it started."""
 
     def __init__(self, settings: BaseSettings, crawl_name: str) -> None:
@@ -32,7 +32,8 @@ class Run:
         self.leases: set[Lease] = set()
         self.error: CrawlError | None = None  # what cut the run short
         self.warnings: list[str] = []  # for the summary
-        self.held_back: dict[str, tuple[int, int]] = {}  # by host: pages missing, of how many
+        # Removals that are held back, by host: how many pages are missing, and of how many.
+        self.held_back: dict[str, tuple[int, int]] = {}
         self.secret_urls: dict[str, str] = {}  # by normalized URL: as last seen, with its token
         self._gap = settings.getfloat("DOWNLOAD_DELAY")
         lease_seconds = settings.getfloat("FRONTIER_LEASE")
@@ -55,7 +56,7 @@ class Run:
     def _documents_of(self, worker: str) -> Path:
         return self.data_dir / "documents" / f"{worker.partition('@')[0]}.jsonl"
 
-    def keep_house(self) -> None:
+    def heartbeat(self) -> None:
         """Renew this worker's leases, and tidy up after workers that have died."""
         hosts = self.frontier.hosts
         held = {lease.host for lease in self.leases}
@@ -70,9 +71,9 @@ class Run:
             return worker in orphaned
 
         hosts.renew(held)
-        hosts.reclaim(is_abandoned, self._gap + _LAST_REQUEST)
+        hosts.reclaim(is_abandoned, self._gap + _GRACE_SECONDS)
         for worker in orphaned:
-            mend(self._documents_of(worker))
+            drop_partial_line(self._documents_of(worker))
             self._presence.forget(worker)
 
     def close(self) -> None:
@@ -80,5 +81,5 @@ class Run:
         self.rejects.close()
         with closing(self.frontier.db):
             self.leases.clear()
-            self.keep_house()
+            self.heartbeat()
             self._presence.close()

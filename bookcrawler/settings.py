@@ -1,6 +1,7 @@
 """Project settings. docs/crawling.md explains them; `-s NAME=VALUE` changes one for a run."""
 
 import os
+from importlib.metadata import version
 
 BOT_NAME = "bookcrawler"
 SPIDER_MODULES = ["bookcrawler.spiders"]
@@ -14,7 +15,7 @@ FRONTIER_LEASE = 60  # seconds that a silent worker keeps its hosts
 FRONTIER_PATIENCE = 600  # seconds to wait for a database that has gone away
 
 # Manners
-USER_AGENT = "bookcrawler/0.1"
+USER_AGENT = f"bookcrawler/{version('bookcrawler')}"
 CONTACT = os.environ.get("CONTACT", "")  # a URL or an e-mail address, added to the User-Agent
 DOWNLOAD_DELAY = 0.5
 DOWNLOAD_DELAY_JITTER = 0  # jitter would go below the minimum
@@ -45,7 +46,7 @@ REDIRECT_MAX_TIMES = 10
 TRAP_LIMIT = 20  # pages that say the same thing, after which their links are left alone
 RENDER_TIMEOUT = 120  # seconds for one page in the browser, its paced requests included
 
-# Names
+# DNS
 TWISTED_DNS_RESOLVER = "scrapy.resolver.CachingHostnameResolver"  # the default knows no IPv6
 DNSCACHE_MAX_AGE = 300
 
@@ -57,5 +58,6 @@ REMOTE_CONTROL_ENABLED = False
 
 # Output
 LOG_LEVEL = "WARNING"  # on the terminal; a crawl's log file gets INFO
+LOG_ROOT_FORMATTER = "bookcrawler.reporting.log.RedactingFormatter"
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_EXPORTERS = {"csv": "bookcrawler.output.feeds.SpreadsheetSafeCsvExporter"}

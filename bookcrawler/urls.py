@@ -31,15 +31,16 @@ _SECRET = re.compile(
         | (?: token | auth | secret | sig | signature ) = .{16,}""",
     re.IGNORECASE | re.VERBOSE,
 )
-_PARAMETER = re.compile(r"(?<=[?&])[^&#\s'\"]*&?")
+_PARAMETER = re.compile(r"(?<=[?&])[^&#\s'\">]*&?")  # Scrapy quotes a request as <GET url>
+_DANGLING_SEPARATOR = re.compile(r"[?&](?=[#\s>]|$)")
 
 
 @lru_cache(maxsize=1 << 14)
 def normalize(url: str) -> str | None:
     """The canonical spelling of an absolute http(s) URL; None for anything else.
 
-    It is `as_written`, less secret parameters and with the others sorted by name. Otherwise they
-    are kept as they are: to many servers `?a` is not `?a=`.
+    It is `as_written`, without secret parameters and with the rest sorted by name. Parameters are
+    not rewritten in any other way: to many servers `?a` is not `?a=`.
     """
     written = as_written(url)
     if written is None or "?" not in written:
@@ -54,9 +55,13 @@ def has_secret(url: str) -> bool:
 
 
 def without_secrets(text: str) -> str:
-    """A URL, or a message that quotes one, less `access_token` and its like."""
-    kept = _PARAMETER.sub(lambda m: "" if _SECRET.fullmatch(m[0].rstrip("&")) else m[0], text)
-    return text if kept == text else re.sub(r"[?&](?=#|\s|$)", "", kept)
+    """A URL, or a message that quotes one, without parameters such as `access_token`."""
+
+    def unless_secret(parameter: re.Match[str]) -> str:
+        return "" if _SECRET.fullmatch(parameter[0].rstrip("&")) else parameter[0]
+
+    kept = _PARAMETER.sub(unless_secret, text)
+    return text if kept == text else _DANGLING_SEPARATOR.sub("", kept)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -82,13 +87,16 @@ def as_written(url: str) -> str | None:
 
 def _without_dots(path: str) -> str:
     """Resolve "." and "..". Unlike `urljoin`, keep empty segments, which may mean something."""
-    segments, kept = path.split("/")[1:], list[str]()
+    segments = path.split("/")[1:]
+    kept: list[str] = []
     for segment in segments:
         if segment == "..":
             del kept[-1:]
         elif segment != ".":
             kept.append(segment)
-    return "/".join(["", *kept, *[""] * (segments[-1] in (".", ".."))])
+    if segments[-1] in (".", ".."):  # which names a folder, so a slash follows
+        kept.append("")
+    return "/" + "/".join(kept)
 
 
 def _shortest_escape(match: re.Match[str]) -> str:

@@ -11,7 +11,10 @@ Timestamp = str | float | None  # ISO 8601, or seconds since 1970
 
 
 def supersedes(later: Timestamp, earlier: Timestamp) -> bool:
-    """Given two versions' `fetched_at`: the later wins, unless both have one and its is older."""
+    """Whether the version that is met later replaces the earlier, given the `fetched_at` of each.
+
+    It does, unless both have a time and the later version's is the older.
+    """
     return not later or not earlier or instant(later) >= instant(earlier)
 
 

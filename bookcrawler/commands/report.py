@@ -4,12 +4,12 @@ import argparse
 from collections.abc import Iterator
 
 from bookcrawler.errors import CrawlError
-from bookcrawler.frontier import Pages
-from bookcrawler.reporting.inspection import Inspection
-from bookcrawler.reporting.report import report
+from bookcrawler.frontier import PageTable
+from bookcrawler.reporting.commands import FrontierCommand
+from bookcrawler.reporting.outcomes import report
 
 
-class Command(Inspection):
+class Command(FrontierCommand):
     def syntax(self) -> str:
         return "[options] [part of a crawl's name]"
 
@@ -23,11 +23,13 @@ class Command(Inspection):
         )
 
     def lines(
-        self, crawls: dict[str, Pages], args: list[str], opts: argparse.Namespace
+        self, crawls: dict[str, PageTable], args: list[str], opts: argparse.Namespace
     ) -> Iterator[str]:
         chosen = [name for name in crawls if all(word in name for word in args)]
         if not chosen:
             raise CrawlError(f"No such crawl. There are: {'; '.join(crawls) or 'none'}.")
         for position, name in enumerate(chosen):
-            yield "\n" * bool(position) + f"Crawl: {name}"
+            if position:
+                yield ""
+            yield f"Crawl: {name}"
             yield from report(crawls[name], opts.limit)

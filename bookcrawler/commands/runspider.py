@@ -1,9 +1,9 @@
-"""`scrapy runspider`, which reports a crawl that cannot start as `scrapy crawl` does."""
+"""`scrapy runspider`."""
 
 from scrapy.commands import runspider
 
-from bookcrawler.commands import crawl
+from bookcrawler.reporting.commands import CrawlingCommand
 
 
-class Command(runspider.Command):
-    _run_crawler = crawl.Command._run_crawler
+class Command(CrawlingCommand, runspider.Command):
+    pass

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from scrapy.exceptions import UsageError
 
-from bookcrawler.frontier import Pages
-from bookcrawler.reporting.inspection import Inspection
-from bookcrawler.reporting.report import why
+from bookcrawler.frontier import PageTable
+from bookcrawler.reporting.commands import FrontierCommand
+from bookcrawler.reporting.history import why
 from bookcrawler.urls import as_typed, normalize, other_spellings
 
 
-class Command(Inspection):
+class Command(FrontierCommand):
     def syntax(self) -> str:
         return "[options] <url>"
 
@@ -19,7 +19,7 @@ class Command(Inspection):
         return "Say why a page is or is not among the documents"
 
     def lines(
-        self, crawls: dict[str, Pages], args: list[str], opts: argparse.Namespace
+        self, crawls: dict[str, PageTable], args: list[str], opts: argparse.Namespace
     ) -> Iterator[str]:
         if len(args) != 1 or not (url := normalize(as_typed(args[0]) or "")):
             raise UsageError("Give one URL, such as https://example.com/page.")

@@ -1,1 +1,1 @@
-"""How bytes are fetched: names, trust, time limits and the browser."""
+"""How bytes are fetched: DNS, certificates, time limits and the browser."""

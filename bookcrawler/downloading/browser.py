@@ -20,6 +20,7 @@ _FLAGS = [
 
 
 def configure(settings: BaseSettings) -> None:
+    """Add the browser's download handler and middleware, or say what is to be installed."""
     if not find_spec("scrapy_playwright"):
         raise CrawlError('-a render=1 needs the "render" extra: pip install ".[render]"')
     names = [settings["CHROMIUM"]] if settings["CHROMIUM"] else _NAMES

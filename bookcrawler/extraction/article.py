@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode
 
-MAIN_SHARE = 0.8  # of an element's prose: a child with this much stands for it
-LINK_SHARE = 0.7  # of a block's text: with this much in links it points elsewhere
-PARAGRAPH = 100  # characters
-ARTICLE = 5 * PARAGRAPH
+MAIN_SHARE = 0.8  # a child with this share of its parent's prose is the main content
+LINK_SHARE = 0.7  # a block with more than this share of its text in links is navigation
+PARAGRAPH_LENGTH = 100  # characters
+ARTICLE_LENGTH = 5 * PARAGRAPH_LENGTH
 MAX_STEPS = 50
 
 _ACCORDIONS = "details, [aria-expanded][aria-controls], [class*=accordion], :is(h2, h3) > button"
@@ -40,18 +40,18 @@ def declared_article(body: LexborNode) -> LexborNode | None:
     """The one element that the page marks as its article, if that holds enough to be believed."""
     for selector in ("[itemprop~=articleBody]", "article:has(h1)"):
         nodes = body.css(selector)
-        if len(nodes) == 1 and prose_length(nodes[0]) >= ARTICLE:
+        if len(nodes) == 1 and prose_length(nodes[0]) >= ARTICLE_LENGTH:
             return nodes[0]
     return None
 
 
 def narrow(root: LexborNode) -> LexborNode:
-    """The innermost wrapper of the prose, less its teasers for other pages."""
+    """The innermost element that wraps the prose, with its lists of links removed."""
     for _ in range(MAX_STEPS):
         if not (child := _main_child(root)):
             break
         root = child
-    if not is_links(root):  # else the links are what the article is for
+    if not is_mostly_links(root):  # else the links are what the article is for
         _remove_teasers(root)
     return root
 
@@ -70,13 +70,14 @@ def _remove_teasers(root: LexborNode) -> None:
     for node in reversed(root.css(":is(ul, ol, div, p, section):not(pre *, table *)")):
         if node.mem_id in spared:
             continue
-        if is_links(node):
+        if is_mostly_links(node):
             node.decompose()
-        elif _length(node) >= ARTICLE:
+        elif _length(node) >= ARTICLE_LENGTH:
             spare(node, spared)
 
 
 def _main_child(parent: LexborNode) -> LexborNode | None:
+    """The wrapper that holds nearly all of the parent's prose, unless a sibling continues it."""
     children = [(prose_length(child), child) for child in parent.iter() if child.is_element_node]
     if not children:
         return None
@@ -91,14 +92,13 @@ def _continues(main: LexborNode, sibling: LexborNode, length: int) -> bool:
     if sibling.css_first(_PARTS):
         return length > 0
     classes = main.attrs.get("class")
-    alike = sibling.tag == main.tag == "section" or (
-        classes and sibling.attrs.get("class") == classes
-    )
+    same_class = classes and sibling.attrs.get("class") == classes
+    alike = same_class or sibling.tag == main.tag == "section"
     prose = length if alike else sum(map(prose_length, sibling.css("p, blockquote, li")))
-    return prose >= PARAGRAPH
+    return prose >= PARAGRAPH_LENGTH
 
 
-def is_links(node: LexborNode) -> bool:
+def is_mostly_links(node: LexborNode) -> bool:
     linked = sum(map(_length, node.css("a[href]")))
     return linked > 0 and linked > LINK_SHARE * _length(node)
 

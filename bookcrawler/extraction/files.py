@@ -22,14 +22,17 @@ _OFFICE_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
 
 
 def format_at(url: str, body: bytes, is_html: bool) -> str | None:
-    """Of a download. Its address may have no suffix, or be that of a page about the file."""
+    """The format of a download, if it is one of FORMATS.
+
+    The content counts first: the URL may have no suffix, or lead to a web page about the file.
+    """
     if body.startswith(_OFFICE_SIGNATURES):
         return "office"
     return None if is_html else FORMATS.get(_path(url).suffix.lower())
 
 
 def extract_file(kind: str, content: bytes | str, url: str = "") -> Page:
-    """Read a file in one of FORMATS, or raise ExtractionError. The URL may have to give a title."""
+    """Read a file in one of FORMATS, or raise ExtractionError. With no title, it gets its name."""
     try:
         page = _read(kind, content)
     except (ExtractionError, ImportError, MemoryError, RecursionError):
@@ -40,7 +43,7 @@ def extract_file(kind: str, content: bytes | str, url: str = "") -> Page:
 
 
 def _read(kind: str, content: bytes | str) -> Page:
-    """A worker loads only the libraries that its files need."""
+    # Imported here, so that a worker loads only the libraries that its files need.
     if isinstance(content, bytes):
         from bookcrawler.extraction import mail, office
 

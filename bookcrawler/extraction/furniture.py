@@ -1,7 +1,8 @@
 """Leave out what most pages of a site repeat, whatever its markup: menus, banners, footers.
 
-This works on extracted documents, from a crawl or from a folder. Take the `signature` of up to
-SAMPLE members of each of a document's `families`, and `strip` it of what is `repeated` in them.
+This is site-level template detection, where main_content.py judges one page alone. It works on
+extracted documents: take the `signature` of up to SAMPLE_SIZE pages in each of a document's
+`families`, find what is `repeated` in those, and `strip` the document of it.
 """
 
 import posixpath
@@ -13,43 +14,49 @@ from itertools import accumulate, compress, groupby
 from typing import Any
 from zlib import crc32
 
-SAMPLE = 50
+SAMPLE_SIZE = 50
 
-_ENDS = 400  # lines, and links, at each end of a page
-_LABEL = 40  # characters; amid a page's own text, less than this is a label such as "Example"
-_PARAGRAPH = 200
-_MAX_INNER = 4
-_SENTENCE = re.compile(r"[^\d©]{,39}[.!?]")  # alone, that is no menu, and costs little to keep
+_EDGE_LINES = 400  # how many lines, and links, at each end of a page are compared
+_LABEL_LENGTH = (
+    40  # characters; amid a page's own text, less than this is a label such as "Example"
+)
+_PARAGRAPH_LENGTH = 200
+_MAX_INNER_BLOCKS = 4
+_SENTENCE = re.compile(r"[^\d©]{,39}[.!?]")  # a short sentence is no menu, and costs little to keep
 _SITE = re.compile(r"\w+://[^/]*|")
 
-Document = Mapping[str, Any]
+Fields = Mapping[str, Any]
 
 
-def families(document: Document) -> tuple[str, str]:
-    """Whose furniture a page may have: its site's in its language, and its folder's."""
+def families(document: Fields) -> tuple[str, str]:
+    """The two groups of pages that it may share furniture with: site and language, and folder."""
     path = document["url"].partition("?")[0]
     site = f"{document.get('language') or ''} {_SITE.findall(path)[0]}"
     return site, posixpath.dirname(path.removesuffix("/index.html").rstrip("/")) + "/"
 
 
-def signature(document: Document) -> set[int]:
-    lines, links = _line_keys(document), list(map(_key, document.get("outlinks") or []))
-    return {key for keys in (lines, links) for key in (*keys[:_ENDS], *keys[-_ENDS:])}
+def signature(document: Fields) -> set[int]:
+    """The hashes of the lines and links near the start and the end of a page."""
+    lines = _line_hashes(document)
+    links = [_hash(url) for url in document.get("outlinks") or []]
+    return {key for keys in (lines, links) for key in (*keys[:_EDGE_LINES], *keys[-_EDGE_LINES:])}
 
 
 def repeated(signatures: Collection[Set[int]]) -> set[int]:
-    """What is on most pages. The fewer they are, the clearer the majority: 5 of 5, 28 of 50."""
+    """The hashes that are on more than half of the pages plus two: 5 of 5, or 28 of 50."""
     counts = Counter(key for keys in signatures for key in keys)
     return {key for key, count in counts.items() if count > len(signatures) / 2 + 2}
 
 
-def strip(document: Document, furniture: Set[int]) -> dict[str, Any]:
+def strip(document: Fields, furniture: Set[int]) -> dict[str, Any]:
     """The document's `text`, `headings`, `sections` and `outlinks`, less the furniture."""
-    lines, headings = document["text"].split("\n"), document.get("headings") or []
-    repeats = [key in furniture for key in _line_keys(document)]
-    kept = _kept(repeats, lines, {document.get("title"), *headings})
+    lines = document["text"].split("\n")
+    headings = document.get("headings") or []
+    repeats = [key in furniture for key in _line_hashes(document)]
+    kept = _lines_to_keep(repeats, lines, {document.get("title"), *headings})
     left = list(compress(lines, kept))
     gone = set(lines).difference(left)
+    # The offset of each line in the text, before and after, to move the sections by.
     old_starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
     widths = ((len(line) + 1) * keep for line, keep in zip(lines, kept, strict=True))
     new_starts = list(accumulate(widths, initial=0))
@@ -62,49 +69,53 @@ def strip(document: Document, furniture: Set[int]) -> dict[str, Any]:
         "text": "\n".join(left),
         "headings": [heading for heading in headings if heading not in gone] or None,
         "sections": [one for one in sections if one["start"] < new_starts[-1]] or None,
-        "outlinks": [u for u in document.get("outlinks") or [] if _key(u) not in furniture] or None,
+        "outlinks": [u for u in document.get("outlinks") or [] if _hash(u) not in furniture]
+        or None,
     }
 
 
-def _kept(repeats: list[bool], lines: list[str], headings: set[str | None]) -> list[bool]:
+def _lines_to_keep(repeats: list[bool], lines: list[str], headings: set[str | None]) -> list[bool]:
     """Whether each line stays. Versions of one page repeat each other too, and keep their text."""
     own = [line for line, repeat in zip(lines, repeats, strict=True) if not repeat]
-    prose = {line for line in compress(lines, repeats) if len(line) >= _PARAGRAPH}
+    prose = {line for line in compress(lines, repeats) if len(line) >= _PARAGRAPH_LENGTH}
     kept = [True] * len(lines)
-    if headings.issuperset(own):
+    if headings.issuperset(own):  # Only headings would be left.
         return kept
-    if sum(map(len, prose)) > sum(map(len, own)):
+    if sum(map(len, prose)) > sum(map(len, own)):  # The repeated paragraphs are the content.
         repeats = [
             repeat and line not in prose for line, repeat in zip(lines, repeats, strict=True)
         ]
-    for start, end in _blocks(repeats, lines):
+    for start, end in _furniture_blocks(repeats, lines):
         heads_own_text = lines[end - 1] in headings and end < len(lines)  # as "Synopsis" does
         kept[start:end] = [False] * (end - start - 1) + [heads_own_text]
     return kept
 
 
-def _blocks(repeats: list[bool], lines: list[str]) -> list[tuple[int, int]]:
+def _furniture_blocks(repeats: list[bool], lines: list[str]) -> list[tuple[int, int]]:
     """The runs of repeated lines that are furniture: those at the page's ends, and a few inside."""
     outer: list[tuple[int, int]] = []
     inner: list[tuple[int, int]] = []
-    end, before, after = 0, 0, repeats.count(False)  # the page's own lines
+    num_own = repeats.count(False)
+    own_before = end = 0
     for is_repeat, run in groupby(repeats):
-        start, end = end, end + len(list(run))
+        start = end
+        end += len(list(run))
         if not is_repeat:
-            before, after = before + end - start, after - (end - start)
+            own_before += end - start
         elif not _SENTENCE.fullmatch(words := " ".join(lines[start:end])):
-            if min(before, after) <= 1:
+            if min(own_before, num_own - own_before) <= 1:
                 outer.append((start, end))
-            elif len(words) >= _LABEL:
+            elif len(words) >= _LABEL_LENGTH:
                 inner.append((start, end))
-    return outer + inner * (len(inner) <= _MAX_INNER)
+    # Many repeats all through a page are the text that its versions share.
+    return outer + inner if len(inner) <= _MAX_INNER_BLOCKS else outer
 
 
-def _line_keys(document: Document) -> list[int]:
-    """A page's own heading is told from the entry for it in every page's menu."""
+def _line_hashes(document: Fields) -> list[int]:
+    """A heading hashes differently, so that it is not taken for its entry in the site's menu."""
     headings = set(document.get("headings") or [])
-    return [_key(line) ^ (line in headings) for line in document["text"].split("\n")]
+    return [_hash(line) ^ (line in headings) for line in document["text"].split("\n")]
 
 
-def _key(text: str) -> int:
+def _hash(text: str) -> int:
     return crc32(text.encode("utf-8", "replace"))

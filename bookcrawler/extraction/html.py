@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from bookcrawler.extraction import metadata
@@ -19,6 +20,12 @@ _NOT_TEXT = {
     *("object", "video", "audio", "select", "datalist", "rp", "rt", "annotation"),
 }
 _APP_MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-app], [data-reactroot]"
+# A footer that differs from page to page, so that comparing a site's pages does not find it.
+_DATE_STAMP = re.compile(
+    r"(this page )?(was )?last (modified|updated|edited)( on|:)?"
+    r" [\w ,./:-]{0,20}\d{4}[\w ,./:+-]{0,25}",
+    re.IGNORECASE,
+)
 
 
 def extract_html(
@@ -38,14 +45,14 @@ def extract_html(
     """
     from selectolax.lexbor import LexborHTMLParser
 
-    from bookcrawler.extraction.content import kind_of, main_content, marked_content
     from bookcrawler.extraction.links import (
+        absolute_url,
         base_url,
         canonical_url,
         list_links,
         list_outlinks,
-        resolve,
     )
+    from bookcrawler.extraction.main_content import main_content, marked_content, page_type_of
 
     html = as_html(without_marks(html))
     refuse_deep_nesting(html)
@@ -56,14 +63,19 @@ def extract_html(
     base = base_url(tree, url)
     to_follow = list_links(tree, base) if links else []
     refresh = metadata.refresh_target(metas)
-    kind = kind_of(tree, metas, dated=date is not None, on_web=url.startswith(("http:", "https:")))
+    on_web = url.startswith(("http:", "https:"))
+    page_type = page_type_of(tree, metas, dated=date is not None, on_web=on_web)
 
     body = tree.body or tree.create_node("body")  # a frameset has none
     scripted = tree.css_first("script") is not None
     dropped = _drop_non_text(body)
     language = metadata.language(tree, metas, url)
-    content = body if whole else marked_content(body, keep, drop) or main_content(body, kind)
+    content = body if whole else marked_content(body, keep, drop) or main_content(body, page_type)
     text, headings, sections = lay_out(content)
+    above, _, last_line = text.rpartition("\n")
+    if above and on_web and not (whole or keep) and _DATE_STAMP.fullmatch(last_line):
+        text = above
+        sections = [section for section in sections if section.start < len(text)]
     awaits_script = len(text) < SHELL_TEXT and (
         not text or "noscript" in dropped or body.css_first(_APP_MOUNTS) is not None
     )
@@ -79,7 +91,7 @@ def extract_html(
         links=to_follow,
         canonical=canonical_url(tree, base),
         robots=metadata.robots(metas),
-        refresh=resolve(base, refresh) if refresh else None,
+        refresh=absolute_url(base, refresh) if refresh else None,
         looks_like_shell=scripted and awaits_script,
     )
 

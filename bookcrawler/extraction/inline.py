@@ -1,4 +1,4 @@
-"""Keep words clear of the marks that only a style sheet sets apart from them."""
+"""Keep footnote marks, line numbers and permalink labels from being glued to words."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ def tidy_inline(root: LexborNode) -> None:
 
 
 def _blank(link: LexborNode) -> None:
-    """The element itself stays, as it may carry a heading's anchor."""
+    """Empty a link. The element itself stays, as it may carry a heading's anchor."""
     del link.attrs["href"]
     for child in list(link.iter(include_text=True)):
         child.decompose()

@@ -7,7 +7,7 @@ from functools import cache
 from bibtexparser.entrypoint import parse_string
 from pylatexenc import latex2text, latexwalker, macrospec
 
-from bookcrawler.extraction.outline import outlined, split_at
+from bookcrawler.extraction.outline import page_from_parts, split_at
 from bookcrawler.extraction.page import Page
 
 # Both log each slip that they get past, to a terminal that is the user's.
@@ -39,7 +39,7 @@ _VERBATIM = re.compile(
 
 
 def extract_latex(source: str) -> Page:
-    """Of the preamble, only the title and the authors are text."""
+    """Read the document's body, and of its preamble only the title and the authors."""
     source = _VERBATIM.sub(lambda code: _escaped(code[2] or code[4] or ""), source)
     begin = _BEGIN.search(source) if _CLASS.match(source) else None
     at = begin.start() if begin else 0
@@ -47,11 +47,11 @@ def extract_latex(source: str) -> Page:
     title = _TITLE.search(preamble + body)
     text = "\n".join([*_TITLE.findall(preamble), *_AUTHORS.findall(preamble), body])
     parts = ((heading, _MARKS.sub("\n", part)) for heading, part in split_at(_HEADING, text))
-    return outlined(title[1] if title else "", parts)
+    return page_from_parts(title[1] if title else "", parts)
 
 
 def extract_bibtex(source: str) -> Page:
-    """With a section for each entry. What cannot be parsed is kept as it is written."""
+    """Make a section of each entry. What cannot be parsed is kept as it is written."""
     library = parse_string(source)
     parts = [("", block.raw or "") for block in library.failed_blocks]
     for entry in library.entries:
@@ -60,11 +60,11 @@ def extract_bibtex(source: str) -> Page:
             for field in entry.fields
         }
         parts.append((fields.pop("title", entry.key), "\n".join([*fields.values(), entry.key])))
-    return outlined("", parts)
+    return page_from_parts("", parts)
 
 
 def _escaped(code: str) -> str:
-    """The converter drops verbatim text, so it is given it as ordinary text."""
+    """Verbatim text as ordinary LaTeX, since the converter would drop it."""
     return re.sub(r"[%&$#_{}]", r"\\\g<0>", code.replace("\\", " "))
 
 

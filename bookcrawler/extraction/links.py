@@ -21,20 +21,20 @@ _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 
 def base_url(tree: LexborHTMLParser, url: str) -> str:
     node = tree.css_first("base[href]")
-    is_file = not url.startswith(_WEB)  # whose neighbours are files, wherever it was to be served
-    return (node and not is_file and resolve(url, node.attrs.sget("href"))) or url
+    is_file = not url.startswith(_WEB)  # A local file links to its neighbours, whatever its base.
+    return (node and not is_file and absolute_url(url, node.attrs.sget("href"))) or url
 
 
 def canonical_url(tree: LexborHTMLParser, base: str) -> str | None:
-    """Only the head counts: in the body, anyone who can post a comment could put one."""
+    """The canonical link in the head. One in the body could come from a visitor's comment."""
     node = tree.head and tree.head.css_first('link[rel~="canonical" i][href]')
-    return resolve(base, node.attrs.sget("href")) if node else None
+    return absolute_url(base, node.attrs.sget("href")) if node else None
 
 
 def list_links(tree: LexborHTMLParser, base: str) -> list[str]:
     """What a crawler may follow: absolute http(s) URLs without fragments, each once."""
     hrefs = _hrefs(tree.css('a[href], area, frame, iframe, link[rel~="alternate" i][hreflang]'))
-    urls = _absolute(base, dict.fromkeys(href.partition("#")[0] for href in hrefs))
+    urls = _absolute_urls(base, dict.fromkeys(href.partition("#")[0] for href in hrefs))
     return list(dict.fromkeys(url for url in urls.values() if url and url.startswith(_WEB)))
 
 
@@ -46,7 +46,7 @@ def list_outlinks(content: LexborNode, base: str) -> list[str]:
     links = [href.partition("#") for href in _hrefs(content.css("a[href], area")) if href != "#"]
     pages = {page for page, _, _ in links}
     if base.startswith(_WEB):
-        urls = {page: url and normalize(url) for page, url in _absolute(base, pages).items()}
+        urls = {page: url and normalize(url) for page, url in _absolute_urls(base, pages).items()}
         urls[""] = normalize(base)
     else:
         urls = {page: _from_file(base, page) for page in pages}
@@ -55,6 +55,7 @@ def list_outlinks(content: LexborNode, base: str) -> list[str]:
 
 
 def _anchor(fragment: str) -> str:
+    """The decoded fragment; empty if it holds a secret, as in "#access_token=…"."""
     return "" if "=" in fragment and has_secret(f"?{fragment}") else unquote(fragment)
 
 
@@ -68,13 +69,14 @@ def _hrefs(nodes: list[LexborNode]) -> list[str]:
     return list(filter(None, dict.fromkeys(hrefs)))
 
 
-def _absolute(base: str, targets: Iterable[str]) -> dict[str, str | None]:
+def _absolute_urls(base: str, targets: Iterable[str]) -> dict[str, str | None]:
     # A target with a path resolves alike from every page of a folder, so the cache serves them all.
-    folder = resolve(base, ".") or base
-    return {to: resolve(base if to.startswith("?") else folder, to) for to in targets}
+    folder = absolute_url(base, ".") or base
+    return {to: absolute_url(base if to.startswith("?") else folder, to) for to in targets}
 
 
 def _from_file(path: str, target: str) -> str | None:
+    """Resolve a link in the local file at `path`, to a URL or to another file's path."""
     if _ELSEWHERE.match(target):
         return normalize(target)
     target = unquote(target.partition("?")[0])
@@ -86,7 +88,7 @@ def _from_file(path: str, target: str) -> str | None:
 
 
 @lru_cache(maxsize=8192)
-def resolve(base: str, target: str) -> str | None:
+def absolute_url(base: str, target: str) -> str | None:
     """`target` as an absolute URL, or None if it is malformed or empty."""
     if not (target := target.strip()):
         return None

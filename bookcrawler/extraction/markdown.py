@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from bookcrawler.extraction.html import extract_html
-from bookcrawler.extraction.outline import numbered, slug_of
+from bookcrawler.extraction.outline import slug_of, unique_anchor
 from bookcrawler.extraction.page import Page
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def _to_html(source: str) -> str:
             slug = slug_of(words)
             if own := _OWN_ANCHOR.search(parts[-1].content):
                 slug, parts[-1].content = own[1], parts[-1].content[: own.start()]
-            token.attrSet("id", numbered(slug, used))
+            token.attrSet("id", unique_anchor(slug, used))
     html: str = parser.renderer.render(tokens, parser.options, {})
     return html
 

@@ -23,7 +23,7 @@ _CDATA = re.compile(r"<!\[CDATA\[((?:(?!<!\[CDATA\[|</script|</style).)*?)\]\]>"
 
 
 def as_html(source: str) -> str:
-    """XHTML as an HTML parser needs it: to that, `<script/>` opens a script that never ends."""
+    """Rewrite XHTML for an HTML parser, to which `<script/>` opens a script that never ends."""
     if not _XHTML.search(source, 0, 1024):
         return source
     source = _CDATA.sub(lambda text: escape(text[1], quote=False), source)

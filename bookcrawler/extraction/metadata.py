@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 Metas = list[tuple[str, str]]
 
-MAX_REFRESH_SECONDS = 30
+MAX_REFRESH_SECONDS = 15
 
 _DESCRIPTIONS = ("description", "og:description", "twitter:description", "dc.description")
 _LANGUAGES = ("content-language", "og:locale", "dc.language")
@@ -60,7 +60,7 @@ def language(tree: LexborHTMLParser, metas: Metas, url: str) -> str:
 
 
 def _inner_language(tree: LexborHTMLParser) -> str:
-    """That of an element with most of the text; a smaller one may be a quotation."""
+    """The language of an element that holds most of the text. A smaller one may be a quotation."""
     nodes = tree.css("[lang], [xml\\:lang]")[:_MAX_CANDIDATES]
     half = len(tree.body.text(strip=True)) / 2 if nodes and tree.body else 0
     return next((_lang(node) for node in nodes if len(node.text(strip=True)) > half), "")
@@ -97,7 +97,7 @@ def iso_date(text: str) -> str | None:
 
 
 def robots(metas: Metas) -> Metas:
-    """Tags addressed to all robots or to one, which may go by any name."""
+    """The meta tags with directives for crawlers: for all, or for one of any name."""
     return [
         (name, content.lower())
         for name, content in metas

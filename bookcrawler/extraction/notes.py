@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from bookcrawler.extraction.markdown import extract_markdown
-from bookcrawler.extraction.outline import outlined, split_at
+from bookcrawler.extraction.outline import page_from_parts, split_at
 from bookcrawler.extraction.page import ExtractionError, Page
 
 _ORG_TITLE = re.compile(r"^#\+title:(.*)", re.IGNORECASE | re.MULTILINE)
@@ -18,11 +18,11 @@ _ORG_MARKUP = re.compile(  # keywords, properties, and the target of a link that
 def extract_org(source: str) -> Page:
     title = _ORG_TITLE.search(source)
     parts = split_at(_ORG_HEADING, _ORG_MARKUP.sub(r"\3", source))
-    return outlined(title[1] if title else "", parts)
+    return page_from_parts(title[1] if title else "", parts)
 
 
 def extract_notebook(source: str) -> Page:
-    """Its prose and code, without their output."""
+    """Read the prose and the code of its cells, but not their output."""
     try:
         notebook = json.loads(source)
         title = str(notebook.get("metadata", {}).get("title") or "")

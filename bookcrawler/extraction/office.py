@@ -13,7 +13,7 @@ import anydoc
 from bookcrawler.extraction.markdown import extract_markdown
 from bookcrawler.extraction.page import ExtractionError, Page
 from bookcrawler.extraction.pdf import title_of
-from bookcrawler.extraction.workbook import LOCKED, page_of, sheets_of
+from bookcrawler.extraction.workbook import ENCRYPTED, page_of, sheets_of
 
 _FOOTNOTE_MARK = re.compile(r"\[\^\w+\]:?")
 _PROPERTIES = re.compile(r"docProps/core\.xml|meta\.xml|.*\.opf")  # Office, OpenDocument, EPUB
@@ -27,7 +27,7 @@ def extract(data: bytes) -> Page:
     try:
         markdown = anydoc.to_markdown_bytes(data, ocr="reject")  # so that nothing is sent away
     except anydoc.EncryptedError:
-        raise ExtractionError(LOCKED) from None
+        raise ExtractionError(ENCRYPTED) from None
     except anydoc.ResourceLimitError:
         raise ExtractionError("it unpacks to too much, or is nested too deeply. Split it") from None
     except anydoc.ConvertError:

@@ -8,7 +8,7 @@ from bookcrawler.extraction.page import Page, Section
 from bookcrawler.extraction.text import MAX_HEADING
 
 
-def outlined(title: str, parts: Iterable[tuple[str, str]]) -> Page:
+def page_from_parts(title: str, parts: Iterable[tuple[str, str]]) -> Page:
     """Each part is a heading, which may be empty, and the text under it."""
     lines: list[str] = []
     sections: list[Section] = []
@@ -17,7 +17,7 @@ def outlined(title: str, parts: Iterable[tuple[str, str]]) -> Page:
     for heading, text in parts:
         if heading := " ".join(heading.split()):
             name = heading[:MAX_HEADING]
-            sections.append(Section(name, numbered(slug_of(name) or "section", used), start))
+            sections.append(Section(name, unique_anchor(slug_of(name) or "section", used), start))
         for line in filter(None, (" ".join(line.split()) for line in [heading, *text.split("\n")])):
             lines.append(line)
             start += len(line) + 1
@@ -35,7 +35,7 @@ def slug_of(heading: str) -> str:
     return re.sub(r"[^\w\- ]", "", heading.strip().lower()).replace(" ", "-")
 
 
-def numbered(slug: str, used: Counter[str]) -> str:
+def unique_anchor(slug: str, used: Counter[str]) -> str:
     """An anchor that differs from those before it, which `used` counts."""
     used[slug] += 1
     return f"{slug}-{used[slug] - 1}" if used[slug] > 1 else slug

@@ -101,6 +101,7 @@ def _info(pdf: PdfDocument, key: str) -> str:
 
 
 def title_of(declared: str, first_page: str, url: str) -> str:
+    """The declared title unless it is a placeholder, else the first line, else the file's name."""
     if declared and not _PLACEHOLDER_TITLE.search(declared):
         return declared
     first_line = first_page.partition("\n")[0]

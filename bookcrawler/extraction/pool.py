@@ -29,7 +29,7 @@ _CALLS_AHEAD = 16 * CORES  # enough that one slow file does not leave the other 
 _BYTES_AHEAD = 256 * 2**20
 
 
-def submit(function: Callable[..., T], *arguments: Any) -> Future[T]:
+def submit(function: Callable[..., T], *arguments: object) -> Future[T]:
     """Call a function in a worker. The limits grow with its bytes, str and Path arguments."""
     return _pool.submit(Call(function, arguments, sum(map(_size, arguments))))
 

@@ -15,14 +15,18 @@ from bookcrawler.extraction.page import Section
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode
 
-# Unicode keeps these noncharacters for a program's own use.
-_MARKS = _BREAK, _SECTION, _VERBATIM, _TARGET = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
+# The marks are noncharacters, which Unicode keeps for a program's own use.
+_BREAK = "\ufdd0"  # the edge of a block
+_SECTION = "\ufdd1"  # before the number of a heading that has an anchor
+_VERBATIM = "\ufdd2"  # before the "+" that opens a <pre>, or the "-" that closes it
+_TARGET = "\ufdd3"  # around the number of an anchor that is no heading's
+_MARKS = (_BREAK, _SECTION, _VERBATIM, _TARGET)
 _MARK_REFERENCE = re.compile(r"&#(?:[xX]0*[fF][dD][dD][0-3]|0*6497[6-9]);?")
 MAX_HEADING = 200
 _TERM = re.compile(r"(?=.*[^\W\d_]).{0,119}[^.:,!?。：]")  # a short line that is no sentence
 # After an unclosed <p>, the anchor of the next term stands at the end of the last one's text.
 _LATE_TARGET = re.compile(rf"([.!?])\s*(?={_TARGET}\d+{_TARGET}[^{_BREAK}.]{{0,120}}{_BREAK})")
-_NEARBY = 8  # nodes, white space included
+_NEARBY_NODES = 8  # nodes, white space included
 
 _HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 _BLOCKS = _HEADINGS | {
@@ -46,7 +50,7 @@ def lay_out(root: LexborNode) -> tuple[str, list[str], list[Section]]:
     """The text, headings and sections of `root`, which is altered on the way."""
     tidy_inline(root)
     nodes = [(tag, node) for node in root.traverse() if (tag := node.tag) in _LAID_OUT]
-    titled = [
+    titled = [  # every heading, and each defined term that has an anchor
         (node, anchor)
         for tag, node in nodes
         if (tag in _HEADINGS or tag == "dt") and ((anchor := _anchor(node)) or tag != "dt")
@@ -61,21 +65,27 @@ def lay_out(root: LexborNode) -> tuple[str, list[str], list[Section]]:
         else:
             node.insert_before(_BREAK)
             node.insert_after(_BREAK)
-    headings = [_heading(node) for node, _ in titled]
-    places = [(_term(node) or headings[n], anchor) for n, (node, anchor) in enumerate(titled)]
+    headings = [_heading_text(node) for node, _ in titled]
+    places = [
+        (_defined_term(node) or headings[n], anchor) for n, (node, anchor) in enumerate(titled)
+    ]
     for number, (node, anchor) in enumerate(titled):
         if anchor and headings[number]:
             node.insert_before(f"{_BREAK}{_SECTION}{number}{_BREAK}")
     for number, node in enumerate(targets):
         node.insert_before(f"{_TARGET}{number}{_TARGET}")
-    text, sections = _read_marks(_visible_text(root), places, list(map(_name, targets)))
+    text, sections = _read_marks(_visible_text(root), places, list(map(_anchor_name, targets)))
     return text, list(filter(None, headings)), sections
 
 
 def _read_marks(
     marked: str, places: list[tuple[str, str]], targets: list[str]
 ) -> tuple[str, list[Section]]:
-    """A section starts at each of the (heading, anchor) `places`, and at a term after a target."""
+    """Split marked text into its lines, and find its sections.
+
+    A section starts at each of `places`, which are (heading, anchor), and at a short line that
+    follows one of the anchors named in `targets`, as a defined term does.
+    """
     lines: list[str] = []
     sections: dict[int, Section] = {}
     start = verbatim = 0
@@ -93,10 +103,12 @@ def _read_marks(
         elif block[0] == _VERBATIM:
             verbatim += 1 if block[1] == "+" else -1
         else:
-            lines.append(line := _code(block) if verbatim else " ".join(block.split()))
+            line = _code_text(block) if verbatim else " ".join(block.split())
+            lines.append(line)
             if target and not verbatim and _TERM.fullmatch(line):
                 sections.setdefault(start, Section(line, target, start))
-            start, target = start + len(line) + 1, ""
+            start += len(line) + 1
+            target = ""
     return "\n".join(lines), list(sections.values())
 
 
@@ -105,19 +117,21 @@ def _visible_text(node: LexborNode) -> str:
     return node.text().replace("\xad", "").replace("\u200b", "").replace("\ufeff", "")
 
 
-def _code(block: str) -> str:
+def _code_text(block: str) -> str:
     return "\n".join(map(str.rstrip, block.split("\n"))).strip("\n")
 
 
-def _heading(node: LexborNode) -> str:
+def _heading_text(node: LexborNode) -> str:
     blocks = (block for block in _visible_text(node).split(_BREAK) if _VERBATIM not in block)
     return " ".join(" ".join(blocks).split())[:MAX_HEADING]
 
 
-def _term(heading: LexborNode) -> str:
+def _defined_term(heading: LexborNode) -> str:
     """The part of a heading that has its own text for an id, as "Alias" in "Alias Directive"."""
     inner = (node for node in heading.css("[id], a[name]") if node.mem_id != heading.mem_id)
-    return next((term for n in inner if (term := _heading(n)).strip("<>") == _name(n)), "")
+    return next(
+        (term for n in inner if (term := _heading_text(n)).strip("<>") == _anchor_name(n)), ""
+    )
 
 
 def _anchor(heading: LexborNode) -> str:
@@ -125,14 +139,17 @@ def _anchor(heading: LexborNode) -> str:
     if anchor := heading.id:
         return anchor
     if inner := heading.css_first("[id], a[name]"):
-        return _name(inner)
+        return _anchor_name(inner)
     node = heading
-    for _ in range(_NEARBY // 2):
-        marker, before = "", node.prev
-        for _ in range(_NEARBY):
+    for _ in range(_NEARBY_NODES // 2):
+        # Look among the empty siblings just before; if it is a first child, go up and repeat.
+        marker = ""
+        before = node.prev
+        for _ in range(_NEARBY_NODES):
             if before is None or before.text().strip():
                 break
-            marker, before = marker or _name(before), before.prev
+            marker = marker or _anchor_name(before)
+            before = before.prev
         parent = node.parent
         if before is not None or parent is None or parent.tag == "body":
             return marker
@@ -142,7 +159,7 @@ def _anchor(heading: LexborNode) -> str:
     return ""
 
 
-def _name(node: LexborNode) -> str:
+def _anchor_name(node: LexborNode) -> str:
     if not node.is_element_node:
         return ""
     return node.id or (node.attrs.sget("name") if node.tag == "a" else "")

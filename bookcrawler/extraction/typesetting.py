@@ -18,15 +18,18 @@ _FULL = 0.7  # of a page's usual longest line: one that is shorter was not wrapp
 
 
 def mend_words(pages: list[str]) -> list[str]:
+    """Put accents on their letters, and rejoin the words that were broken at the end of a line."""
     pages = [_unwrap(_LOOSE_ACCENT.sub(_accented, page)) for page in pages]
-    broken = any("\x02" in page or "\ufffe" in page for page in pages)
-    whole = (_BROKEN_WORD.sub(r"\1_", page).lower() for page in pages if broken)
-    words = Counter(word for page in whole for word in _WORD.findall(page))
+    if not any("\x02" in page or "\ufffe" in page for page in pages):
+        return pages
+    # The halves of a broken word are tied with "_", so that they do not count as words.
+    tied = (_BROKEN_WORD.sub(r"\1_", page).lower() for page in pages)
+    words = Counter(word for page in tied for word in _WORD.findall(page))
 
     def rejoined(match: re.Match[str]) -> str:
-        return match[1] + "-" * _is_compound(match[1], match[2], words)
+        return f"{match[1]}-" if _is_compound(match[1], match[2], words) else match[1]
 
-    return [_BROKEN_WORD.sub(rejoined, page) for page in pages] if broken else pages
+    return [_BROKEN_WORD.sub(rejoined, page) for page in pages]
 
 
 def _accented(match: re.Match[str]) -> str:

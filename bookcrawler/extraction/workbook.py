@@ -7,10 +7,10 @@ from datetime import datetime
 from itertools import compress
 from typing import NamedTuple
 
-from bookcrawler.extraction.outline import outlined
+from bookcrawler.extraction.outline import page_from_parts
 from bookcrawler.extraction.page import ExtractionError, Page
 
-LOCKED = "it is encrypted. Save a copy without the password or copy protection"
+ENCRYPTED = "it is encrypted. Save a copy without the password or copy protection"
 
 
 class Fraction(str):
@@ -23,7 +23,7 @@ class Sheet(NamedTuple):
 
 
 def sheets_of(data: bytes) -> list[Sheet]:
-    """The visible ones, without their empty columns."""
+    """The visible sheets of a workbook, without their empty columns."""
     import python_calamine as calamine
 
     try:
@@ -35,24 +35,24 @@ def sheets_of(data: bytes) -> list[Sheet]:
             and each.typ == calamine.SheetTypeEnum.WorkSheet
         ]
     except calamine.PasswordError:
-        raise ExtractionError(LOCKED) from None
+        raise ExtractionError(ENCRYPTED) from None
     except calamine.CalamineError:
         raise ExtractionError("it is damaged or encrypted, or is no workbook") from None
 
 
 def page_of(sheets: Iterable[Sheet]) -> Page:
-    """With a section for each sheet, and a line for each row."""
+    """A page with a section for each sheet, and a line for each row."""
     texts = ((name, "\n".join(" ".join(row) for _, row in rows)) for name, rows in sheets if rows)
-    return outlined("", texts)
+    return page_from_parts("", texts)
 
 
 def _sheet(name: str, values: Iterable[Iterable[object]]) -> Sheet:
-    rows = [list(map(_written, row)) for row in values]
+    rows = [list(map(_cell_text, row)) for row in values]
     filled = list(map(any, zip(*rows, strict=True)))
     return Sheet(name, [(n, [*compress(row, filled)]) for n, row in enumerate(rows, 1) if any(row)])
 
 
-def _written(value: object) -> str:
+def _cell_text(value: object) -> str:
     match value:
         case float():
             digits = f"{value:.15g}"  # as many as a spreadsheet shows

@@ -21,11 +21,15 @@ from typing import Any, NamedTuple
 from bookcrawler.extraction.page import ExtractionError
 
 MIB = 2**20
-SECONDS, SECONDS_PER_MIB = 10, 10  # of processor time, so a busy machine fails no file
-MEMORY, MEMORY_PER_BYTE, MAX_MEMORY = 640 * MIB, 60, 4096 * MIB
+# The limits of a call grow with its input. Time is processor time, so a busy machine fails no file.
+SECONDS = 10
+SECONDS_PER_MIB = 10
+MEMORY = 640 * MIB
+MEMORY_PER_BYTE = 60
+MAX_MEMORY = 4096 * MIB
 
-_BLOATED = 200 * MIB  # what a worker keeps of one file must not count against the next
-_WATCH = 0.05  # seconds between looks at a busy worker's memory
+_RESTART_MEMORY = 200 * MIB  # what a worker keeps of one file must not count against the next
+_POLL_SECONDS = 0.05  # seconds between looks at a busy worker's memory
 _START = f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import serve; serve()"
 
 
@@ -55,7 +59,7 @@ class Worker:
             if self._stop is None:
                 self._start()
             try:
-                result, error = self._ask(message, call)
+                result, error = self._exchange(message, call)
             except (EOFError, ConnectionError):
                 self.close()
                 if self._process.returncode == -signal.SIGPROF:
@@ -67,16 +71,16 @@ class Worker:
                 return result
         raise ExtractionError("reading it crashes the parser")
 
-    def _ask(self, message: bytes, call: Call) -> Any:
+    def _exchange(self, message: bytes, call: Call) -> Any:
         self._pipe.send(call.seconds)
         self._pipe.send_bytes(message)
         # Watched from here, since macOS does not enforce a limit on a process's memory.
-        while not self._pipe.poll(_WATCH):
+        while not self._pipe.poll(_POLL_SECONDS):
             if self._memory() > call.memory:
                 self.close()
                 raise ExtractionError(f"reading it takes more than {call.memory // MIB:,} MiB")
         answer = self._pipe.recv()
-        if self._memory() > _BLOATED:
+        if self._memory() > _RESTART_MEMORY:
             self.close()
         return answer
 

@@ -3,7 +3,7 @@
 from bookcrawler.frontier.database import Database, open_database
 from bookcrawler.frontier.fates import Fate
 from bookcrawler.frontier.hosts import Hosts, Lease
-from bookcrawler.frontier.pages import Entry, Pages
+from bookcrawler.frontier.pages import Entry, PageTable
 from bookcrawler.frontier.queue import Frontier
 
-__all__ = ["Database", "Entry", "Fate", "Frontier", "Hosts", "Lease", "Pages", "open_database"]
+__all__ = ["Database", "Entry", "Fate", "Frontier", "Hosts", "Lease", "PageTable", "open_database"]

@@ -28,14 +28,16 @@ class Database(ABC):
     """A connection that runs SQL with `?` placeholders, and survives losing its server."""
 
     name: str  # for messages, so it holds no password
-    errors: type[Exception]
+    errors: type[Exception]  # the base of the driver's errors
+    _begin: str  # the statement that opens a transaction
+    _before_schema: Sequence[str] = ()  # run before the tables are made or migrated
 
     def __init__(self, patience: float) -> None:
         self.outage_ended_at = float("-inf")  # on the monotonic clock
         self._connection: Any = None
         self._in_transaction = False
         self._patience = patience
-        self.transact(self._prepare)
+        self.transact(self._migrate)
 
     @abstractmethod
     def now(self) -> float:
@@ -45,11 +47,8 @@ class Database(ABC):
     def _connect(self) -> Any: ...
 
     @abstractmethod
-    def _may_pass(self, error: Exception) -> bool:
+    def _is_transient(self, error: Exception) -> bool:
         """Whether the same transaction may succeed later."""
-
-    _begin = "BEGIN"
-    _before_schema: Sequence[str] = ()
 
     def _dialect(self, sql: str) -> str:
         return sql
@@ -90,7 +89,10 @@ class Database(ABC):
                         failed_at = time.monotonic()
                         waiting.enter_context(_interruptible())
                         logger.warning("The frontier in %s: %s", self.name, reason)
-                    if not self._may_pass(error) or time.monotonic() - failed_at > self._patience:
+                    if (
+                        not self._is_transient(error)
+                        or time.monotonic() - failed_at > self._patience
+                    ):
                         self._patience = 0  # so that shutting down does not wait all over again
                         raise CrawlError(
                             f"Cannot use the frontier in {self.name}: {reason}. "
@@ -117,13 +119,14 @@ class Database(ABC):
             self._in_transaction = False
         return result
 
-    def _prepare(self) -> None:
+    def _migrate(self) -> None:
         for statement in self._before_schema:
             self.rows(statement)
         self.rows("CREATE TABLE IF NOT EXISTS format (version INTEGER NOT NULL)")
         version = self.value("SELECT version FROM format") or 0
         if version < FORMAT_VERSION:
-            for statement in re.sub("--.*", "", ";".join(MIGRATIONS[version:])).split(";"):
+            script = re.sub("--.*", "", ";".join(MIGRATIONS[version:]))  # without its comments
+            for statement in script.split(";"):
                 self.rows(statement)
             self.rows("DELETE FROM format")
             self.rows("INSERT INTO format VALUES (?)", FORMAT_VERSION)
@@ -171,7 +174,7 @@ class SQLite(Database):
         connection.execute("PRAGMA secure_delete = ON")  # a queued URL may have held a token
         return connection
 
-    def _may_pass(self, error: Exception) -> bool:
+    def _is_transient(self, error: Exception) -> bool:
         return getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
 
 
@@ -226,7 +229,7 @@ class PostgreSQL(Database):
         self._has_connected = True
         return connection
 
-    def _may_pass(self, error: Exception) -> bool:
+    def _is_transient(self, error: Exception) -> bool:
         # A server that has never let us in is more likely a typing mistake than a restart.
         known = self._has_connected or "the database system is" in str(error)
         timed_out = self._psycopg.errors.IdleInTransactionSessionTimeout
@@ -262,6 +265,5 @@ def atomic(method: Callable[Concatenate[S, P], T]) -> Callable[Concatenate[S, P]
     return in_transaction
 
 
-def marks(values: Iterable[object]) -> str:
-    """A placeholder for each value."""
+def placeholders(values: Iterable[object]) -> str:
     return ", ".join("?" for _ in values)

@@ -41,7 +41,7 @@ WITHDRAWN = frozenset({Fate.GONE, Fate.MOVED, Fate.NOINDEX, Fate.DUPLICATE})
 
 REDIRECTS = frozenset({Fate.MOVED, Fate.REDIRECTED})
 
-# Decided by the way that led to the URL, so a better way can overturn it.
+# Decided by the links that led to the URL, so another link to it can overturn them.
 DETOURS = frozenset({Fate.TOO_DEEP, Fate.TRAP})
 
 # Decided by the crawl's own rules, with no request. These never fall due.

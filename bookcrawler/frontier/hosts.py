@@ -13,7 +13,7 @@ class Lease:
     """The right to talk to a host, and what its holder has learnt meanwhile.
 
     Only the holder takes pages from the host's queue, and a page stays queued until it is
-    settled. So this is a lease on the page too: when it lapses, the page is back.
+    settled. So this is a lease on the page too: when it lapses, another worker gets the page.
     """
 
     host: str
@@ -27,6 +27,7 @@ class Lease:
 
     @property
     def gap(self) -> float:
+        """Seconds from the end of one request to the start of the next."""
         return max(self.min_gap, self.crawl_delay)
 
 
@@ -38,7 +39,7 @@ class Hosts:
         self.worker = worker
         self.lease_seconds = lease_seconds
 
-    def introduce(self, hosts: Collection[str]) -> None:
+    def add_rows(self, hosts: Collection[str]) -> None:
         # Looking first saves waiting on a row that another worker is updating.
         sql = """INSERT INTO hosts (host) SELECT ?
                  WHERE NOT EXISTS (SELECT 1 FROM hosts WHERE host = ?) ON CONFLICT DO NOTHING"""
@@ -56,7 +57,7 @@ class Hosts:
     @atomic
     def borrow(self, host: str) -> Lease | None:
         """`acquire` for a host that may have no queue."""
-        self.introduce([host])
+        self.add_rows([host])
         return self.acquire(host, self.db.now())
 
     @atomic
@@ -98,7 +99,7 @@ class Hosts:
 
     @atomic
     def robots(self, origin: str, not_before: float, max_age: float) -> tuple[str, float] | None:
-        """An origin's robots.txt and the seconds it remains good for, if it is recent enough."""
+        """An origin's stored robots.txt and the seconds until it expires; None if it is too old."""
         now = self.db.now()
         rows = self.db.rows(
             "SELECT body, fetched_at + ? FROM robots WHERE origin = ? AND fetched_at >= ?",

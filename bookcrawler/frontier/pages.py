@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from operator import attrgetter, itemgetter
 from typing import Any
 
-from bookcrawler.frontier.database import Database, marks
+from bookcrawler.frontier.database import Database, placeholders
 from bookcrawler.frontier.fates import DETOURS, Fate
 from bookcrawler.urls import host_of
 
@@ -22,10 +22,13 @@ def hash64(text: str) -> int:
 
 @dataclass(slots=True)
 class Entry:
-    """A URL, how it was found, and what became of it. Other pages are named by their ids."""
+    """A row of the `pages` table: a URL, how it was found, and what became of it.
+
+    Other pages are named by their ids.
+    """
 
     url: str
-    request: str = ""  # how the spider wants it read (see links.py)
+    request: str = ""  # its callback and the like, as scheduling/links.py serializes them
     priority: int = 0
     referrer: int | None = None
     depth: int = 0  # links followed from a start URL
@@ -43,17 +46,21 @@ class Entry:
     empty_fields: str = ""  # likewise, the fields that those documents left empty
     shell: int = 0  # 1 if it seems to need JavaScript
     fingerprint: int | None = None  # of the stored content
-    gist: int | None = None  # of the content less its dates and counters
-    same_as: int | None = None  # the page that stands in for this one
-    outlinks: bytes = b""
-    spelling: str | None = None  # `url` with its parameters in the order of the link, if another
-    digests: str = ""  # of each of `documents`, to tell whether it has changed
-    size: int | None = None  # of their texts
-    missing_since: float | None = None  # if the last visit found it gone or emptied
-    successors: str | None = None  # JSON: the documents, if any, that are yet to replace its own
+    gist: int | None = None  # a hash of the content without its dates and counters, to find traps
+    same_as: int | None = None  # the page that it redirects to, or is a duplicate of
+    outlinks: bytes = b""  # packed ids: see `links`
+    spelling: str | None = None  # `url` with its parameters in the link's order, if that differs
+    digests: str = ""  # a hash of each of `documents`, to tell whether it has changed
+    size: int | None = None  # characters in the texts of `documents`
+    missing_since: float | None = None  # set if the last visit found it gone or emptied
+    # While its removal is pending: a JSON list of the documents, if any, to replace its own.
+    successors: str | None = None
 
     def skip(self, fate: Fate, detail: str) -> None:
-        self.fate, self.detail, self.queued, self.due_at = fate, detail, 0, None
+        self.fate = fate
+        self.detail = detail
+        self.queued = 0
+        self.due_at = None
 
     def set_links(self, ids: Sequence[int]) -> None:
         self.outlinks = struct.pack(f"<{len(ids)}q", *ids)
@@ -65,16 +72,16 @@ class Entry:
 _NAMES = [field.name for field in fields(Entry)]
 _COLUMNS = ", ".join(_NAMES)
 _values = attrgetter(*_NAMES)
-_UPDATE = f"UPDATE pages SET ({_COLUMNS}) = ({marks(_NAMES)}) WHERE id = ?"
+_UPDATE = f"UPDATE pages SET ({_COLUMNS}) = ({placeholders(_NAMES)}) WHERE id = ?"
 _OF_DOCUMENTS = ("documents", "empty_fields", "digests", "size", "missing_since", "successors")
-_SEEN = "(queued = 0 OR successors IS NOT NULL)"
+_SEEN = "(queued = 0 OR successors IS NOT NULL)"  # its last visit counts, and no newer is awaited
 _MAX_CHAIN = 12
 _INSERT = f"""
-    INSERT INTO pages (id, crawl, host, {_COLUMNS}) VALUES (?, ?, ?, {marks(_NAMES)})
+    INSERT INTO pages (id, crawl, host, {_COLUMNS}) VALUES (?, ?, ?, {placeholders(_NAMES)})
     ON CONFLICT (id) DO UPDATE SET
         queued = 1, fate = excluded.fate, detail = '', due_at = excluded.due_at,
         depth = excluded.depth, referrer = excluded.referrer
-    WHERE excluded.queued = 1 AND pages.fate IN ({marks(DETOURS)})"""
+    WHERE excluded.queued = 1 AND pages.fate IN ({placeholders(DETOURS)})"""
 
 
 def _entry(row: Sequence[Any]) -> Entry:
@@ -83,7 +90,7 @@ def _entry(row: Sequence[Any]) -> Entry:
     return entry
 
 
-class Pages:
+class PageTable:
     """One crawl's rows of the `pages` table. Writes belong in a `Frontier` transaction."""
 
     def __init__(self, db: Database, crawl: int) -> None:
@@ -100,7 +107,7 @@ class Pages:
         return self.get(self.id_of(url))
 
     def chain(self, entry: Entry | None) -> Iterator[Entry]:
-        """A page, then those that stand in for it in turn, by redirect or as its original."""
+        """A page, then the one that it redirects to or duplicates, and so on."""
         seen: set[str] = set()
         while entry and entry.url not in seen and len(seen) < _MAX_CHAIN:
             yield entry
@@ -124,11 +131,13 @@ class Pages:
         return len(self.db.rows(sql, gist, self.crawl, at_most))
 
     def known(self, ids: Sequence[int]) -> set[int]:
-        """Those of the pages for which one more link changes nothing."""
+        """The ids that are in the table, with a fate that another link cannot overturn."""
         found: set[int] = set()
         for start in range(0, len(ids), _BATCH):
             batch = ids[start : start + _BATCH]
-            rows = self.db.rows(f"SELECT id, fate FROM pages WHERE id IN ({marks(batch)})", *batch)
+            rows = self.db.rows(
+                f"SELECT id, fate FROM pages WHERE id IN ({placeholders(batch)})", *batch
+            )
             found.update(page for page, fate in rows if fate not in DETOURS)
         return found
 
@@ -149,7 +158,7 @@ class Pages:
             yield from (_entry(row[1:]) for row in rows)
 
     def counts_by_host(self) -> dict[str, int]:
-        """Of the pages that have documents or have just lost them, less those yet to be visited."""
+        """Count the visited pages that have documents, or have just lost them."""
         sql = f"""SELECT host, count(*) FROM pages WHERE crawl = ? AND {_SEEN}
                   AND (documents <> '' OR missing_since IS NOT NULL) GROUP BY host"""
         return dict(self.db.rows(sql, self.crawl))
@@ -169,8 +178,11 @@ class Pages:
         self.db.rows(_UPDATE, *_values(entry), self.id_of(entry.url))
 
     def update_documents(self, entry: Entry) -> None:
-        """`update` without the host's lease: it does nothing if the page was visited meanwhile."""
-        sql = f"""UPDATE pages SET ({", ".join(_OF_DOCUMENTS)}) = ({marks(_OF_DOCUMENTS)})
+        """Save the columns about its documents, unless the page has been visited meanwhile.
+
+        Unlike `update`, this is safe without the host's lease.
+        """
+        sql = f"""UPDATE pages SET ({", ".join(_OF_DOCUMENTS)}) = ({placeholders(_OF_DOCUMENTS)})
                   WHERE id = ? AND visited_at = ?"""
         values = attrgetter(*_OF_DOCUMENTS)(entry)
         self.db.rows(sql, *values, self.id_of(entry.url), entry.visited_at)

@@ -9,14 +9,14 @@ from pathlib import Path
 class Presence:
     """A worker locks a file of its name for as long as it lives; a killed one leaves it behind.
 
-    Not every network file system shares locks, so in a folder that may be `shared` only the files
-    from this machine are judged.
+    Not every network file system shares locks, so in a folder that may be `shared` only the lock
+    files of this machine's workers are tested.
     """
 
     def __init__(self, folder: Path, run_id: str, shared: bool) -> None:
         machine = "@" + socket.gethostname()
         self.worker = run_id + machine
-        self._judged = "*" + (glob.escape(machine) if shared else "@*")
+        self._pattern = "*" + (glob.escape(machine) if shared else "@*")
         folder.mkdir(exist_ok=True)
         self._path = folder / self.worker
         unlocked = folder / run_id  # others must not see the file before it is locked
@@ -25,7 +25,7 @@ class Presence:
         unlocked.rename(self._path)
 
     def dead_workers(self) -> set[str]:
-        others = set(self._path.parent.glob(self._judged)) - {self._path}
+        others = set(self._path.parent.glob(self._pattern)) - {self._path}
         return {path.name for path in others if _is_free(path)}
 
     def forget(self, worker: str) -> None:

@@ -1,15 +1,15 @@
-"""Hand out a crawl's pages host by host, and take back what became of them."""
+"""Hand out a crawl's pages host by host, in round robin, and record what became of them."""
 
 from collections.abc import Collection, Sequence
 
-from bookcrawler.frontier.database import atomic, marks
+from bookcrawler.frontier.database import atomic, placeholders
 from bookcrawler.frontier.fates import READ, SKIPPED, Fate
 from bookcrawler.frontier.hosts import Hosts, Lease
-from bookcrawler.frontier.pages import Entry, Pages, hash64
+from bookcrawler.frontier.pages import Entry, PageTable, hash64
 from bookcrawler.urls import host_of
 from bookcrawler.wording import moment
 
-_IN_THE_ROUND = "crawl = ? AND turn IS NOT NULL AND stopped IS NULL"
+_SCHEDULED = "crawl = ? AND turn IS NOT NULL AND stopped IS NULL"
 
 
 class Frontier:
@@ -20,26 +20,28 @@ class Frontier:
         self.hosts = hosts
         self.name = name
         self.crawl = hash64(name)
-        self.pages = Pages(self.db, self.crawl)
+        self.pages = PageTable(self.db, self.crawl)
 
     @atomic
     def register(self, rules: str, reading: str) -> tuple[str, str]:
-        """Record the options of this run, and return those of the last."""
+        """Create the crawl with these options if it is new. Return the options that it has."""
         self.db.rows(
             "INSERT INTO crawls VALUES (?, ?, ?, ?, NULL) ON CONFLICT DO NOTHING",
             *(self.crawl, self.name, rules, reading),
         )
-        [previous] = self.db.rows("SELECT rules, reading FROM crawls WHERE id = ?", self.crawl)
+        [stored] = self.db.rows("SELECT rules, reading FROM crawls WHERE id = ?", self.crawl)
+        return stored[0], stored[1]
+
+    def save_options(self, rules: str, reading: str) -> None:
         sql = "UPDATE crawls SET rules = ?, reading = ? WHERE id = ?"
         self.db.rows(sql, rules, reading, self.crawl)
-        return previous[0], previous[1]
 
     # Taking turns
 
     @atomic
     def add(self, entries: Sequence[Entry]) -> None:
         self._insert(entries, self.db.now())
-        self._join_round({host_of(entry.url) for entry in entries if entry.queued})
+        self._schedule_hosts({host_of(entry.url) for entry in entries if entry.queued})
 
     def _insert(self, entries: Sequence[Entry], now: float) -> None:
         for position, entry in enumerate(entries):
@@ -47,9 +49,9 @@ class Frontier:
                 entry.due_at = now + position * 1e-6  # keeps the order of the links on a page
         self.pages.insert(entries)
 
-    def _join_round(self, hosts: Collection[str]) -> None:
+    def _schedule_hosts(self, hosts: Collection[str]) -> None:
         """Give the hosts a turn. This also locks their queues until the transaction ends."""
-        self.hosts.introduce(hosts)
+        self.hosts.add_rows(hosts)
         now = self.db.now()
         self.db.many(
             """INSERT INTO queues (crawl, host, turn)
@@ -63,10 +65,11 @@ class Frontier:
     @atomic
     def claim(self, max_pause: float) -> tuple[Lease, Entry] | float:
         """Lease a host that is ready, with its next page; or say how many seconds to wait."""
-        now, wait = self.db.now(), float("inf")
+        now = self.db.now()
+        wait = float("inf")
         for host, ready_at, paused_until in self.db.rows(
             f"""SELECT host, ready_at, paused_until FROM queues JOIN hosts USING (host)
-                WHERE {_IN_THE_ROUND} AND worker IS NULL ORDER BY turn LIMIT 16""",
+                WHERE {_SCHEDULED} AND worker IS NULL ORDER BY turn LIMIT 16""",
             self.crawl,
         ):
             if paused_until - now > max_pause:
@@ -76,14 +79,14 @@ class Frontier:
                 wait = min(wait, ready_at - now)
             elif lease := self.hosts.acquire(host, now):
                 # Another worker may have had a whole turn since the query above.
-                sql = f"SELECT strikes, refusals FROM queues WHERE {_IN_THE_ROUND} AND host = ?"
+                sql = f"SELECT strikes, refusals FROM queues WHERE {_SCHEDULED} AND host = ?"
                 standing = self.db.rows(sql, self.crawl, host)
                 if standing and (entry := self.pages.first_queued(host)):
                     [(lease.strikes, lease.refusals)] = standing
                     return lease, entry
                 self.hosts.release(lease)
-                self._join_round([host])
-                self._take_place(host, now)
+                self._schedule_hosts([host])
+                self._set_turn(host, now)
                 return 0
         return wait
 
@@ -103,17 +106,17 @@ class Frontier:
         if changed:
             page = self.pages.id_of(entry.url)
             hosts |= self._requeue("same_as = ? AND fate = ?", page, Fate.DUPLICATE)
-        self._join_round(hosts)
+        self._schedule_hosts(hosts)
         self.db.rows(
             "UPDATE queues SET strikes = ?, refusals = ? WHERE crawl = ? AND host = ?",
             *(lease.strikes, lease.refusals, self.crawl, lease.host),
         )
-        self._take_place(lease.host, ready_at)
+        self._set_turn(lease.host, ready_at)
         if lease.stop:
             self._stop(lease.host, lease.stop, now)
 
-    def _take_place(self, host: str, turn: float) -> None:
-        """Send a host to the back of the round, or out of it. Its queue must be locked."""
+    def _set_turn(self, host: str, turn: float) -> None:
+        """Set a host's next turn, or none if it has no page queued. Its queue must be locked."""
         self.db.rows(
             "UPDATE queues SET turn = ? WHERE crawl = ? AND host = ?",
             *(turn if self.pages.first_queued(host) else None, self.crawl, host),
@@ -125,12 +128,15 @@ class Frontier:
 
     def has_work(self) -> bool:
         """Whether any page is queued for, or in the hands of, any worker."""
-        return bool(self.db.rows(f"SELECT 1 FROM queues WHERE {_IN_THE_ROUND} LIMIT 1", self.crawl))
+        return bool(self.db.rows(f"SELECT 1 FROM queues WHERE {_SCHEDULED} LIMIT 1", self.crawl))
 
     # Falling due again
 
     def _requeue(self, condition: str, *parameters: object, also: str = "") -> set[str]:
-        """Queue the matching pages, least recently visited first, and return their hosts."""
+        """Queue the matching pages, least recently visited first, and return their hosts.
+
+        `also` is further SQL assignments, each after a comma.
+        """
         where = f"WHERE crawl = ? AND {condition}"
         rows = self.db.rows(f"SELECT DISTINCT host FROM pages {where}", self.crawl, *parameters)
         if rows:
@@ -139,10 +145,10 @@ class Frontier:
         return {host for (host,) in rows}
 
     @atomic
-    def wake(self, stopped_for: float) -> None:
+    def queue_due(self, stopped_for: float) -> None:
         """Queue the pages that are due, and resume the hosts stopped at least so long ago."""
         now = self.db.now()
-        self._join_round(self._requeue("queued = 0 AND due_at <= ?", now))
+        self._schedule_hosts(self._requeue("queued = 0 AND due_at <= ?", now))
         self.db.rows(
             """UPDATE queues SET stopped = NULL, strikes = 0, refusals = 0
                WHERE crawl = ? AND stopped IS NOT NULL AND stopped_at <= ?""",
@@ -151,13 +157,13 @@ class Frontier:
 
     @atomic
     def retry_starts(self) -> None:
-        """Queue the start pages that came to nothing: whoever runs a crawl again wants that."""
+        """Queue the start pages that failed, so that running a crawl again retries them at once."""
         fine = READ | SKIPPED | {Fate.MOVED, Fate.NOINDEX, Fate.DUPLICATE}
-        condition = f"depth = 0 AND queued = 0 AND fate NOT IN ({marks(fine)})"
+        condition = f"depth = 0 AND queued = 0 AND fate NOT IN ({placeholders(fine)})"
         # A temporary redirect is looked at again only if the crawl has nothing to show for it.
         if self.pages.has_documents():
             condition += f" AND fate <> '{Fate.REDIRECTED}'"
-        self._join_round(self._requeue(condition, *fine, also=", failures = 0"))
+        self._schedule_hosts(self._requeue(condition, *fine, also=", failures = 0"))
 
     @atomic
     def retry_missing(self) -> None:
@@ -165,7 +171,7 @@ class Frontier:
         held = "missing_since IS NOT NULL AND successors IS NOT NULL"
         stand_ins = f"id IN (SELECT same_as FROM pages WHERE crawl = ? AND {held})"
         hosts = self._requeue(f"due_at IS NOT NULL AND {stand_ins}", self.crawl)
-        self._join_round(hosts | self._requeue(held))
+        self._schedule_hosts(hosts | self._requeue(held))
 
     @atomic
     def refresh(self) -> None:
@@ -176,7 +182,7 @@ class Frontier:
             *(self.db.now(), self.crawl),
         )
         condition = "due_at IS NOT NULL AND visited_at < ?"
-        self._join_round(self._requeue(condition, since, also=", failures = 0"))
+        self._schedule_hosts(self._requeue(condition, since, also=", failures = 0"))
 
     def end_refresh(self) -> None:
         self.db.rows("UPDATE crawls SET refreshing_since = NULL WHERE id = ?", self.crawl)
@@ -186,10 +192,10 @@ class Frontier:
         """Make every page due, without the validators that would get it a 304."""
         forget = """, etag = NULL, last_modified = NULL,
                     fingerprint = NULL, digests = '', size = NULL"""
-        self._join_round(self._requeue("due_at IS NOT NULL", also=forget))
+        self._schedule_hosts(self._requeue("due_at IS NOT NULL", also=forget))
 
     @atomic
     def readmit(self, url: str) -> None:
-        """Queue a URL to be judged afresh."""
+        """Queue a URL again, so that the crawl's present rules decide its fate."""
         also = f", fate = '{Fate.QUEUED}', detail = ''"
-        self._join_round(self._requeue("id = ?", self.pages.id_of(url), also=also))
+        self._schedule_hosts(self._requeue("id = ?", self.pages.id_of(url), also=also))

@@ -10,7 +10,7 @@ from scrapy.exceptions import CannotResolveHostError
 from scrapy.utils.httpobj import urlparse_cached
 
 from bookcrawler.component import Component
-from bookcrawler.downloading.names import Names, addresses_of
+from bookcrawler.downloading.dns import DnsExpiry, addresses_of
 from bookcrawler.frontier import Fate
 from bookcrawler.scheduling.visit import Verdict
 
@@ -31,7 +31,7 @@ class PublicAddressesOnly(Component):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._names = Names(self.settings.getfloat("DNSCACHE_MAX_AGE"))
+        self._names = DnsExpiry(self.settings.getfloat("DNSCACHE_MAX_AGE"))
 
     async def process_request(self, request: Request) -> None:
         url = urlparse_cached(request)

@@ -8,36 +8,42 @@ from email.utils import parsedate_to_datetime
 from scrapy import exceptions
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
+from twisted.internet.error import DNSLookupError
 
 from bookcrawler.component import Component
 from bookcrawler.errors import CrawlError
 from bookcrawler.frontier import Fate, Lease
 from bookcrawler.scheduling.visit import Verdict, header, visit_of
 
-BUSY = {429, 502, 503, 504, 520, 521, 522, 523, 524}
+BUSY_CODES = {429, 502, 503, 504, 520, 521, 522, 523, 524}
 _TRIES = 5
 _LONGEST_PAUSE = 7 * 24 * 3600
-_ERRORS = {
-    "DownloadTimeoutError": "no answer in time",
-    "DownloadConnectionRefusedError": "connection refused",
-    "CannotResolveHostError": "no such host",
-    "DNSLookupError": "no such host",
-    "ResponseDataLossError": "the answer broke off",
+_NETWORK_ERRORS: dict[type[Exception], str] = {
+    exceptions.DownloadTimeoutError: "no answer in time",
+    exceptions.DownloadConnectionRefusedError: "connection refused",
+    exceptions.CannotResolveHostError: "no such host",
+    DNSLookupError: "no such host",
+    exceptions.ResponseDataLossError: "the answer broke off",
 }
 
 
 class Backoff(Component):
     def process_spider_input(self, response: Response) -> None:
         lease = visit_of(response).lease
-        if response.status not in BUSY:
-            lease.strikes = 0
-            return
+        check_busy(response, lease, self.settings)
+        lease.strikes = 0
+
+
+def check_busy(response: Response, lease: Lease, settings: BaseSettings) -> None:
+    """If the response says that the host is busy, pause the host and fail the page."""
+    if response.status in BUSY_CODES:
         lease.pause = retry_after(response)
-        back_off(lease, f"it keeps answering HTTP {response.status}", self.settings)
+        back_off(lease, f"it keeps answering HTTP {response.status}", settings)
         raise Verdict(Fate.FAILED, f"HTTP {response.status}")
 
 
 def back_off(lease: Lease, problem: str, settings: BaseSettings, tries: int = _TRIES) -> None:
+    """Double the host's pause with each failure in a row, and stop the host after `tries`."""
     lease.strikes += 1
     if lease.strikes >= tries:
         lease.stop = problem
@@ -60,14 +66,14 @@ def retry_after(response: Response) -> float:
 
 def parse_date(text: str) -> float | None:
     """A date as HTTP or ISO 8601 writes it, in seconds since 1970."""
-    for read in (parsedate_to_datetime, datetime.fromisoformat, _day):
+    for read in (parsedate_to_datetime, datetime.fromisoformat, _parse_day):
         with suppress(ValueError, OverflowError):
             moment = read(text.upper())
             return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
     return None
 
 
-def _day(text: str) -> datetime:
+def _parse_day(text: str) -> datetime:
     return parsedate_to_datetime(f"{text} 00:00 GMT")
 
 
@@ -78,16 +84,16 @@ def verdict_on_error(error: Exception, lease: Lease, settings: BaseSettings) -> 
     if "max size" in str(error) or "DOWNLOAD_MAXSIZE" in str(error):
         return Verdict(Fate.TOO_LARGE, f"DOWNLOAD_MAXSIZE is {settings['DOWNLOAD_MAXSIZE']} bytes")
     if not isinstance(error, exceptions.IgnoreRequest | exceptions.DecompressionError):
-        back_off(lease, f"it cannot be reached ({explain(error)})", settings)
-    return Verdict(Fate.FAILED, explain(error))
+        back_off(lease, f"it cannot be reached ({describe_error(error)})", settings)
+    return Verdict(Fate.FAILED, describe_error(error))
 
 
-def explain(error: Exception) -> str:
+def describe_error(error: Exception) -> str:
     if isinstance(error, Verdict):
         return error.detail
     if "VerificationError" in str(error):
         return "its certificate is for another name"
     if "certificate" in str(error).lower():
         return "its certificate is not trusted; if a private authority signs it, set SSL_CERT_FILE"
-    name = type(error).__name__
-    return _ERRORS.get(name) or f"{name}: {' '.join(str(error).split()):.200}"
+    message = " ".join(str(error).split())
+    return _NETWORK_ERRORS.get(type(error)) or f"{type(error).__name__}: {message[:200]}"

@@ -50,7 +50,9 @@ def is_challenge(response: Response) -> bool:
     text = " ".join(tree.body.text(separator=" ").split()) if tree.body else ""
     if len(text) > _MAX_TEXT:
         return False
-    return not _MARKUP.search(text) if marked else bool(_DEMAND.search(text))
+    if marked:  # A page that shows the markup as text is about challenges, and is none itself.
+        return not _MARKUP.search(text)
+    return bool(_DEMAND.search(text))
 
 
 class Challenges(Component):

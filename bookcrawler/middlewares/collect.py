@@ -34,7 +34,8 @@ class Collect(Component):
     ) -> AsyncIterator[Any]:
         if response is None or visit_of(response).settled:
             return
-        visit, items = visit_of(response), []
+        visit = visit_of(response)
+        items = []
         try:
             async for output in result:
                 if isinstance(output, Request):
@@ -53,20 +54,18 @@ class Collect(Component):
             await self.crawler.engine.scraper.start_itemproc_async(item, response=response)
         self._scheduler.settle(visit, visit.error)
         return
-        yield
+        yield  # Scrapy needs a generator, though nothing is passed on.
 
     def process_spider_exception(self, response: Response, exception: Exception) -> None:
         if response is not None and not visit_of(response).settled:
-            closing = isinstance(exception, CloseSpider)
-            self._scheduler.settle(
-                visit_of(response), Verdict(Fate.QUEUED) if closing else exception
-            )
+            ending = Verdict(Fate.QUEUED) if isinstance(exception, CloseSpider) else exception
+            self._scheduler.settle(visit_of(response), ending)
 
     @property
     def _scheduler(self) -> FrontierScheduler:
         return cast(FrontierScheduler, self.crawler.engine.scheduler)
 
-    def _stored(self, item: Any, response: Response | None) -> None:
+    def _stored(self, item: object, response: Response | None) -> None:
         if response is not None:
             visit_of(response).documents.append(item)
 

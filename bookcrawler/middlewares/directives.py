@@ -19,7 +19,7 @@ from bookcrawler.scheduling.visit import Verdict, visit_of
 _WITH_VALUES = {"max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"}
 _SYNONYMS = {"none": ["noindex", "nofollow"], "nocache": ["noarchive"], "nosnippet": ["noarchive"]}
 _SEPARATOR = re.compile(r";|,(?!\s*\d)")  # but not the comma of "Fri, 25 Jun 2027"
-_NAMED = re.compile(r"\s*([a-z][\w-]*)\s*:(.*)")
+_NAMED = re.compile(r"\s*([a-z][\w-]*)\s*:(.*)")  # a crawler or a directive, then a colon
 
 
 def robot_name(settings: BaseSettings) -> str:
@@ -30,7 +30,7 @@ def robot_name(settings: BaseSettings) -> str:
 
 def directives_of(response: Response, settings: BaseSettings) -> set[str]:
     """The directives that are meant for all crawlers, or for this one. Notes any expiry too."""
-    visit, found = visit_of(response), set[str]()
+    found: set[str] = set()
     for name, value in _addressed_to_us(response, settings):
         if name == "max-snippet" and value == "0":
             found.add("noarchive")
@@ -38,14 +38,16 @@ def directives_of(response: Response, settings: BaseSettings) -> set[str]:
             if expiry < time.time():
                 found.add("noindex")
             else:
-                visit.expires_at = expiry
+                visit_of(response).expires_at = expiry
         else:
             found.update(_SYNONYMS.get(name, [name]))
     return found
 
 
 def _addressed_to_us(response: Response, settings: BaseSettings) -> Iterator[tuple[str, str]]:
-    content, us = visit_of(response).content, ("robots", robot_name(settings))
+    """Each directive that is meant for us, with its value, which most of them lack."""
+    content = visit_of(response).content
+    us = ("robots", robot_name(settings))
     lines = list(content.robots) if content else []
     for value in response.headers.getlist("X-Robots-Tag"):
         lines.append(("robots", value.decode("latin-1").lower()))
@@ -65,11 +67,15 @@ class Directives(Component):
     ) -> AsyncIterator[Any]:
         if response is None or visit_of(response).settled:
             return
-        visit, directives = visit_of(response), directives_of(response, self.settings)
+        visit = visit_of(response)
+        directives = directives_of(response, self.settings)
         async for output in result:
-            is_link = isinstance(output, Request)
-            if ("nofollow" if is_link else "noindex") not in directives:
-                yield output if is_link or output is None else _marked(output, directives)
+            if isinstance(output, Request):
+                if "nofollow" not in directives:
+                    yield output
+            elif output is not None and "noindex" not in directives:
+                _apply(directives, output)
+                yield output
         if "nofollow" in directives:
             visit.links.clear()
         # On a sitemap or a feed, noindex is routine and withholds nothing.
@@ -77,12 +83,11 @@ class Directives(Component):
             visit.withheld = Verdict(Fate.NOINDEX, "the page asks not to be indexed")
 
 
-def _marked(item: Any, directives: set[str]) -> Any:
+def _apply(directives: set[str], item: object) -> None:
+    """Mark an item as `noarchive`, and empty its outlinks, as the directives ask."""
     adapter = ItemAdapter(item)
-    if "noarchive" in directives and (
-        isinstance(item, dict) or "noarchive" in adapter.field_names()
-    ):
+    has_field = isinstance(item, dict) or "noarchive" in adapter.field_names()
+    if "noarchive" in directives and has_field:
         adapter["noarchive"] = True
     if "nofollow" in directives and "outlinks" in adapter:
         adapter["outlinks"] = []
-    return item

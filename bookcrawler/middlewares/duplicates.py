@@ -20,9 +20,9 @@ _HOME = re.compile(r"/((index|default|home)(\.\w+)?)?", re.IGNORECASE)
 
 
 class Duplicates(Component):
-    """Withhold a page that another stands in for.
+    """Withhold a page that names another as canonical, or that has the same text as another.
 
-    If that other page later comes to nothing, the frontier queues this one again.
+    If that original later changes or goes, the frontier queues this page again.
     """
 
     async def process_spider_output(
@@ -31,19 +31,21 @@ class Duplicates(Component):
         items = [item async for item in result]
         if response is not None and items:
             visit = visit_of(response)
-            if visit.content and self._has_stand_in(visit, visit.content):
+            if visit.content and self._withhold_if_duplicate(visit, visit.content):
                 return
         for item in items:
             yield item
 
-    def _has_stand_in(self, visit: Visit, page: Page) -> bool:
+    def _withhold_if_duplicate(self, visit: Visit, page: Page) -> bool:
         visit.fingerprint = hash64(f"{page.title}\n{page.text}")
         canonical = normalize(page.canonical or "")
         if canonical and (original := self._leads_to(canonical, visit)):
-            visit.same_as, detail = original, f"its canonical link is {canonical}"
+            visit.same_as = original
+            detail = f"its canonical link is {canonical}"
             visit.links.insert(0, Link(canonical, priority=1))
         elif twin := self.frontier.pages.with_fingerprint(visit.fingerprint, visit.entry.url):
-            visit.same_as, detail = twin.url, f"it has the same text as {twin.url}"
+            visit.same_as = twin.url
+            detail = f"it has the same text as {twin.url}"
         else:
             return False
         visit.withheld = Verdict(Fate.DUPLICATE, detail)
@@ -58,7 +60,7 @@ class Duplicates(Component):
         target = self.frontier.pages.find(canonical)
         if target is None:
             as_link = Entry(canonical, depth=visit.entry.depth + 1)
-            return None if visit.trap or Admission(self.crawler).objection(as_link) else canonical
+            return None if visit.trap or Admission(self.crawler).skip_reason(as_link) else canonical
         for page in self.frontier.pages.chain(target):
             if page.url == url or page.fate in SKIPPED:
                 break

@@ -10,7 +10,7 @@ from scrapy.http import Response
 
 from bookcrawler.component import Component
 from bookcrawler.frontier import Fate, Lease
-from bookcrawler.run import Run
+from bookcrawler.run import CrawlRun
 from bookcrawler.scheduling.visit import Verdict
 from bookcrawler.urls import host_of
 
@@ -20,7 +20,7 @@ _BORROW_TIMEOUT = 30  # seconds; also ends a wait of two hosts for each other
 class Pace(Component):
     """The gap runs from the end of one request to the start of the next.
 
-    Between leases the frontier keeps it, going by the time noted here.
+    Within a lease, this waits it out. Between leases, the frontier does not hand out the host.
     """
 
     async def process_request(self, request: Request) -> None:
@@ -47,8 +47,8 @@ class Pace(Component):
 
 
 @asynccontextmanager
-async def lease_for(url: str, held: Lease, run: Run) -> AsyncIterator[Lease]:
-    """The lease under which a visit may fetch something besides its page."""
+async def lease_for(url: str, held: Lease, run: CrawlRun) -> AsyncIterator[Lease]:
+    """The lease for a side request, such as a script: the one `held`, or else its own host's."""
     host = host_of(url)
     if host == held.host:
         yield held

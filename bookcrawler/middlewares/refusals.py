@@ -12,7 +12,8 @@ _IN_A_ROW = 5
 class Refusals(Component):
     def process_spider_input(self, response: Response) -> None:
         visit = visit_of(response)
-        lease, status = visit.lease, f"HTTP {response.status}"
+        lease = visit.lease
+        status = f"HTTP {response.status}"
         if response.status not in (401, 403):
             lease.refusals = 0
             return

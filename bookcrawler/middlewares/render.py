@@ -13,6 +13,7 @@ from typing import Any
 
 from playwright.async_api import Error as BrowserError
 from playwright.async_api import Page as Tab
+from playwright.async_api import Request as BrowserRequest
 from playwright.async_api import Route
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -22,17 +23,18 @@ from scrapy_playwright.page import PageMethod  # type: ignore[import-untyped]
 from bookcrawler.component import Component
 from bookcrawler.errors import CrawlError
 from bookcrawler.frontier import Fate, Lease
-from bookcrawler.middlewares.backoff import BUSY, back_off, explain, retry_after
+from bookcrawler.middlewares.backoff import check_busy, describe_error
 from bookcrawler.middlewares.challenges import is_challenge
-from bookcrawler.middlewares.content import is_html
 from bookcrawler.middlewares.pace import lease_for
-from bookcrawler.middlewares.status import REDIRECTS, location_of, redirect
+from bookcrawler.middlewares.reading import is_html
+from bookcrawler.middlewares.status_codes import REDIRECT_CODES, location_of, redirect
 from bookcrawler.scheduling.visit import Verdict, header, visit_of
 from bookcrawler.urls import host_of, normalize
 
 _WANTED = ("script", "xhr", "fetch")  # images, styles and fonts add no text
 _MAX_REQUESTS = 60  # for one page
-_CACHED_BYTES = 64 * 1024 * 1024
+_CACHED_BYTES = 64 * 1024 * 1024  # of scripts
+_CACHED_SECONDS = 3600
 _QUIET = 0.75  # seconds with no request, after which a page counts as built
 
 
@@ -58,7 +60,7 @@ class Render(Component):
 
     def cached_script(self, url: str) -> Response | None:
         fetched_at, response = self._scripts.get(url, (0, None))
-        return response if time.monotonic() - fetched_at < 3600 else None
+        return response if time.monotonic() - fetched_at < _CACHED_SECONDS else None
 
     def keep_script(self, url: str, response: Response) -> None:
         # A copy, since Scrapy slows down while the responses that it made stay alive.
@@ -75,12 +77,10 @@ class Render(Component):
                 if is_challenge(response):
                     lease.stop = "it answers with a bot challenge"
                     raise Verdict(Fate.CHALLENGED, f"served at {url}")
-                if response.status in BUSY:
-                    lease.pause = retry_after(response)
-                    back_off(lease, f"it keeps answering HTTP {response.status}", self.settings)
-                if response.status >= 500 or response.status in BUSY:
+                check_busy(response, lease, self.settings)
+                if response.status >= 500:
                     raise Verdict(Fate.FAILED, f"HTTP {response.status}")
-            if response.status not in REDIRECTS or not (target := location_of(response)):
+            if response.status not in REDIRECT_CODES or not (target := location_of(response)):
                 break
             url = target
         return response
@@ -97,9 +97,9 @@ class Rendering:
         self._tab: Tab | None = None
         self._loads: dict[str, asyncio.Task[Response | None]] = {}
         self._active_at = 0.0
-        self._served = False
-        self._over = False
-        self._silent_hosts: set[str] = set()
+        self._served = False  # the browser has been given the page itself
+        self._over = False  # no further request may go out
+        self._silent_hosts: set[str] = set()  # which have failed, and are not asked again
         self._problem: Exception | None = None
 
     async def html(self) -> str:
@@ -137,7 +137,8 @@ class Rendering:
         await self._end(Verdict(Fate.FAILED, f"it was not built in RENDER_TIMEOUT, {seconds:g} s"))
 
     async def _end(self, verdict: Verdict) -> None:
-        self._problem, self._over = verdict, True
+        self._problem = verdict
+        self._over = True
         if self._tab:
             await self._tab.close()
 
@@ -157,7 +158,8 @@ class Rendering:
         with suppress(BrowserError):  # the tab may have closed meanwhile
             await (route.fulfill(**answer) if answer else route.abort())
 
-    async def _answer(self, asked: Any) -> dict[str, Any] | None:
+    async def _answer(self, asked: BrowserRequest) -> dict[str, Any] | None:
+        """The arguments for `route.fulfill`, or None to abort the request."""
         url = normalize(asked.url)
         if self._over or url is None or asked.method != "GET":
             return None
@@ -166,7 +168,7 @@ class Rendering:
                 self._served = True
                 return {"body": self._response.text, "content_type": "text/html; charset=utf-8"}
             if url != self._visit.entry.url:
-                await self._end(redirect(self._visit, url, False, self._render.settings))
+                await self._end(redirect(self._visit, url, self._render.settings, permanent=False))
             return {"status": 204}  # which keeps the tab where it is
         if asked.resource_type not in _WANTED:
             return None
@@ -182,7 +184,7 @@ class Rendering:
         headers = {name: value for name in names if (value := header(response, name))}
         return {"status": response.status, "headers": headers, "body": response.body}
 
-    async def _load(self, asked: Any, host: str) -> Response | None:
+    async def _load(self, asked: BrowserRequest, host: str) -> Response | None:
         async with self._one_at_a_time:
             try:
                 if self._over or host in self._silent_hosts:
@@ -207,4 +209,4 @@ class Rendering:
         if isinstance(error, CrawlError):
             self._problem = error
         elif host == self._visit.lease.host:
-            self._problem = Verdict(fate, f"it needs {url} ({explain(error)})")
+            self._problem = Verdict(fate, f"it needs {url} ({describe_error(error)})")

@@ -12,11 +12,11 @@ from w3lib.encoding import html_to_unicode
 from bookcrawler.component import Component
 from bookcrawler.errors import CrawlError
 from bookcrawler.frontier import Fate, Lease
-from bookcrawler.middlewares.backoff import back_off, explain, retry_after
+from bookcrawler.middlewares.backoff import back_off, describe_error, retry_after
 from bookcrawler.middlewares.directives import robot_name
 from bookcrawler.middlewares.pace import lease_for
-from bookcrawler.middlewares.status import REDIRECTS, location_of
-from bookcrawler.scheduling.visit import Verdict
+from bookcrawler.middlewares.status_codes import REDIRECT_CODES, location_of
+from bookcrawler.scheduling.visit import Verdict, Visit
 from bookcrawler.urls import normalize, origin_of
 
 _MAX_REDIRECTS = 5
@@ -34,15 +34,21 @@ def parse_rules(body: str, agent: str) -> Protego:
     would also let any line end a run of User-agent lines, which only a rule does (2.2.4).
     """
 
-    def exact(names: str) -> str:
+    def product_token(names: str) -> str:
         if agent in re.findall(r"[\w.-]+", names.lower()):
             return agent
         return "*" if names.split()[:1] == ["*"] else "(another)"
 
-    lines, group, has_rules = list[str](), set[str](), False
+    lines: list[str] = []
+    group: set[str] = set()
+    has_rules = False
     for line in body.splitlines():
         if named := _AGENT_LINE.match(line):
-            group, has_rules = {exact(named[1]), *([] if has_rules else group)}, False
+            if has_rules:  # so this line starts a new group
+                group = set()
+                has_rules = False
+            group.add(product_token(named[1]))
+            # The group is spelt out again, in case a Crawl-delay has ended it for Protego.
             lines += (f"User-agent: {name}" for name in sorted(group))
         else:
             has_rules = has_rules or bool(_RULE_LINE.match(line))
@@ -61,10 +67,11 @@ class Robots(Component):
     async def process_request(self, request: Request) -> None:
         if "lease" not in request.meta or request.meta.get("is_robots"):
             return
-        lease, visit = request.meta["lease"], request.meta.get("visit")
+        lease: Lease = request.meta["lease"]
+        visit: Visit | None = request.meta.get("visit")  # a side request has none
         url = normalize(request.url) or request.url
         origin = origin_of(url)
-        rules = self._known(origin)
+        rules = self._cached_rules(origin)
         just_read = rules is None
         if rules is None:
             body = await self._read(origin, lease)
@@ -78,7 +85,7 @@ class Robots(Component):
         if visit and visit.entry.depth == 0:
             visit.sitemaps = self.spider.sitemaps(visit.entry.url, list(rules.sitemaps))
 
-    def _known(self, origin: str) -> Protego | None:
+    def _cached_rules(self, origin: str) -> Protego | None:
         if origin not in self._parsed or self._parsed[origin][1] < time.monotonic():
             max_age = self.settings.getfloat("ROBOTSTXT_MAX_AGE")
             stored = self.frontier.hosts.robots(origin, self.run.started_at, max_age)
@@ -97,13 +104,15 @@ class Robots(Component):
         return min(max(0, spacing, rules.crawl_delay(self._agent) or 0), 24 * 3600)
 
     async def _read(self, origin: str, lease: Lease) -> str:
-        """The text of robots.txt. If there is no telling, nothing is allowed for now."""
+        """The text of robots.txt. If it cannot be fetched, the page stays queued."""
         try:
             return await self._download(f"{origin}/robots.txt", lease)
         except CrawlError:
             raise
         except Exception as error:
-            problem = f"its robots.txt could not be read ({explain(error)}), so nothing is allowed"
+            problem = (
+                f"its robots.txt could not be read ({describe_error(error)}), so nothing is allowed"
+            )
             back_off(lease, problem, self.settings, tries=_TRIES)
             raise Verdict(Fate.QUEUED) from None
 
@@ -118,7 +127,7 @@ class Robots(Component):
                     raise Verdict(Fate.FAILED, f"HTTP {response.status}")
             if 200 <= response.status < 300:
                 return html_to_unicode(None, response.body[:_MAX_BYTES])[1].replace("\0", "")
-            if response.status not in REDIRECTS or not (target := location_of(response)):
+            if response.status not in REDIRECT_CODES or not (target := location_of(response)):
                 break
             url = target
         return ""  # there is none, which allows everything

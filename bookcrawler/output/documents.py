@@ -23,7 +23,7 @@ def timestamp(moment: datetime | None = None) -> str:
 
 
 class LineWriter:
-    """Appends whole lines to a new file, which it keeps locked. No line, no file."""
+    """Appends whole lines to a file, which it creates with the first line and keeps locked."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -77,6 +77,7 @@ class LineWriter:
 
 
 def _write_whole(descriptor: int, line: bytes, size: int) -> None:
+    """Append all of a line or, failing that, cut the file back to its former `size`."""
     try:
         while line:  # one write, unless the disk is filling up; then the second one says so
             line = line[os.write(descriptor, line) :]
@@ -85,7 +86,7 @@ def _write_whole(descriptor: int, line: bytes, size: int) -> None:
         raise
 
 
-def mend(path: Path) -> None:
+def drop_partial_line(path: Path) -> None:
     """Cut off the half line that a writer may leave if it is killed during a write."""
     with suppress(FileNotFoundError, PermissionError, BlockingIOError), path.open("r+b") as file:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

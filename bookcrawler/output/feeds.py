@@ -6,12 +6,13 @@ from typing import Any, cast
 import orjson
 from scrapy import Spider
 from scrapy.exporters import CsvItemExporter
-from scrapy.extensions.feedexport import FeedExporter
+from scrapy.extensions.feedexport import FeedExporter, FeedSlot
 
 from bookcrawler.errors import CrawlError
 from bookcrawler.extraction import doc_id_of
 from bookcrawler.output.documents import live_documents
-from bookcrawler.run import Run
+from bookcrawler.run import CrawlRun
+from bookcrawler.spiders.base import PoliteSpider
 
 
 class SpreadsheetSafeCsvExporter(CsvItemExporter):
@@ -33,32 +34,32 @@ class WholeCrawlFeeds(FeedExporter):
     """
 
     async def item_scraped(self, item: Any, spider: Spider) -> None:
-        await self._export_to(False, item, spider)
+        await self._export(item, spider, overwriting=False)
 
     async def close_spider(self, spider: Spider) -> None:
         if any(feed["mode"] == "overwrite" for feed in self.feeds.values()):
-            run: Run = cast(Any, spider).run
+            run = cast(PoliteSpider, spider).run
             if run.error:  # the documents cannot be listed, so leave the old file as it is
                 self.slots = [slot for slot in self.slots if not self._overwrites(slot)]
             else:
                 # A CSV file takes its columns from its first row.
                 blank = {name: None for document in _documents(run) for name in document}
                 for document in _documents(run):
-                    await self._export_to(True, blank | document, spider)
+                    await self._export(blank | document, spider, overwriting=True)
         await super().close_spider(spider)
 
-    def _overwrites(self, slot: Any) -> bool:
+    def _overwrites(self, slot: FeedSlot) -> bool:
         return bool(self.feeds[slot.uri_template]["mode"] == "overwrite")
 
-    async def _export_to(self, overwriting: bool, item: Any, spider: Spider) -> None:
+    async def _export(self, item: object, spider: Spider, overwriting: bool) -> None:
+        """Write to the `-O` feeds or to the `-o` feeds, by hiding the others from Scrapy."""
         others = [slot for slot in self.slots if self._overwrites(slot) != overwriting]
         self.slots = [slot for slot in self.slots if slot not in others]
         try:
             await super().item_scraped(item, spider)
         except OSError as error:
             self.slots = []
-            run: Run = cast(Any, spider).run
-            run.error = CrawlError(
+            cast(PoliteSpider, spider).run.error = CrawlError(
                 f"Cannot write {error.filename or 'the feed'}: {error.strerror}. The documents "
                 "are safe: run the command again with another -O file."
             )
@@ -66,6 +67,6 @@ class WholeCrawlFeeds(FeedExporter):
             self.slots += others
 
 
-def _documents(run: Run) -> Iterator[dict[str, Any]]:
+def _documents(run: CrawlRun) -> Iterator[dict[str, Any]]:
     urls = (url for entry in run.frontier.pages.scan() for url in entry.documents.split())
     return live_documents(run.documents.path.parent, map(doc_id_of, urls))

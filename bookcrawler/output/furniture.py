@@ -13,7 +13,7 @@ from bookcrawler.component import Component
 from bookcrawler.extraction import Page, doc_id_of
 from bookcrawler.extraction.furniture import families, signature, strip
 from bookcrawler.frontier import Entry
-from bookcrawler.frontier.samples import Samples
+from bookcrawler.frontier.samples import SampleTable
 from bookcrawler.output.documents import live_documents, timestamp
 from bookcrawler.output.revisions import revise
 from bookcrawler.versions import instant
@@ -24,9 +24,10 @@ _JUST_AFTER = timedelta(milliseconds=1)  # supersedes that version, but none tha
 class Furniture(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._samples = Samples(self.frontier.pages)
+        self._samples = SampleTable(self.frontier.pages)
 
-    def without(self, document: dict[str, Any]) -> dict[str, Any]:
+    def strip(self, document: dict[str, Any]) -> dict[str, Any]:
+        """The document without the furniture that is known so far, and without empty fields."""
         if self.spider.strips_furniture and (known := self._samples.furniture(families(document))):
             document = document | strip(document, known)
         return {name: value for name, value in document.items() if value is not None}
@@ -43,12 +44,15 @@ class Furniture(Component):
             self._samples.withdraw(page)
 
     def sweep(self) -> None:
-        pages, unswept = self.frontier.pages, self._samples.unswept()
+        """Append a clean version of each sample that was stored before its furniture was known."""
+        pages = self.frontier.pages
+        unswept = self._samples.unswept()
         entries = filter(None, map(pages.get, set().union(*unswept.values())))
         by_id = {doc_id_of(entry.documents): entry for entry in entries if not entry.successors}
-        for document in live_documents(self.run.documents.path.parent, by_id) if by_id else ():
-            entry, later = by_id[document["doc_id"]], instant(document["fetched_at"]) + _JUST_AFTER
-            clean = self.without(document) | {"fetched_at": timestamp(later)}
-            revise(self.run.documents, entry, [clean])
+        documents = live_documents(self.run.documents.path.parent, by_id) if by_id else ()
+        for document in documents:
+            entry = by_id[document["doc_id"]]
+            fetched_at = timestamp(instant(document["fetched_at"]) + _JUST_AFTER)
+            revise(self.run.documents, entry, [self.strip(document) | {"fetched_at": fetched_at}])
             pages.update_documents(entry)
         self._samples.mark_swept(unswept)

@@ -15,7 +15,7 @@ Record = Mapping[str, Any]
 
 
 def revise(writer: LineWriter, entry: Entry, documents: Sequence[Record]) -> dict[str, int]:
-    """Make `documents` the page's own, on disk and then in `entry`. Count what became of them."""
+    """Replace a page's documents, on disk and then in `entry`. Return the count of each outcome."""
     old_urls = entry.documents.split()
     old = dict(zip(old_urls, entry.digests.split(), strict=False))
     new = {document["url"]: _digest(document) for document in documents}
@@ -25,8 +25,10 @@ def revise(writer: LineWriter, entry: Entry, documents: Sequence[Record]) -> dic
         writer.append(record)
     if changed or withdrawn:
         writer.sync()
-    entry.documents, entry.digests = " ".join(new), " ".join(new.values())
-    entry.size, entry.successors = size_of(documents), None
+    entry.documents = " ".join(new)
+    entry.digests = " ".join(new.values())
+    entry.size = size_of(documents)
+    entry.successors = None
     if not documents:
         entry.empty_fields = ""
     return {"stored": len(changed), "unchanged": len(new) - len(changed), "deleted": len(withdrawn)}

@@ -17,6 +17,7 @@ from bookcrawler.wording import moment, plural, printable, tally
 
 _COUNT_UP_TO = 10_000  # waiting pages; counting a huge frontier would slow the crawl
 _EXAMPLES = 5
+_CLEAR_LINE = "\r\x1b[K"
 _REPORT = "`bookcrawler report`" if sys.argv[0].endswith("bookcrawler") else "`scrapy report`"
 
 
@@ -33,39 +34,50 @@ class Progress(Component):
         self._ticker = asyncio.create_task(self._tick())
 
     async def _tick(self) -> None:
-        shown, held_back = "", dict(self.run.held_back)
+        """Redraw the progress line on a terminal; elsewhere, print it when it has changed."""
+        shown = ""
+        held_back = dict(self.run.held_back)
         with suppress(CrawlError):  # the scheduler meets and reports the same error
             while True:
                 await asyncio.sleep(0.5 if self._live else 10)
                 waiting = status.queued_count(self.frontier.pages, _COUNT_UP_TO)
-                line = f"{self._counts()}, {waiting:,}{'+' * (waiting == _COUNT_UP_TO)} waiting"
+                line = f"{self._counts()}, {_capped(waiting)} waiting"
                 if self.run.held_back != held_back:
                     held_back = dict(self.run.held_back)
                     self._say(self._held_back())
                 if self._live:
-                    print(f"\r\x1b[K{line}, {self._elapsed()}", end="", file=sys.stderr, flush=True)
+                    line = f"{_CLEAR_LINE}{line}, {self._elapsed()}"
+                    print(line, end="", file=sys.stderr, flush=True)
                 elif line != shown:
-                    print(shown := line, file=sys.stderr)
+                    print(line, file=sys.stderr)
+                    shown = line
 
     def _closed(self) -> None:
         if self._ticker:
             self._ticker.cancel()
         if self.run.error:
-            lines, failed = [f"{self._counts()}.", f"ERROR: {self.run.error}"], True
+            lines = [f"{self._counts()}.", f"ERROR: {self.run.error}"]
+            failed = True
         else:
             stopped = status.stopped_hosts(self.frontier.pages)
-            nothing = not self.frontier.pages.has_documents() or (
-                bool(stopped) and not self._count("stored") and not self._count("unchanged")
-            )
-            failed = nothing and self.stats.get_value("finish_reason") == "finished"
-            lines = [*self._summary(stopped), *self._warnings(stopped, failed), *self._held_back()]
-            failed = failed or bool(self.run.held_back)
+            empty = self._came_to_nothing(stopped)
+            lines = [*self._summary(stopped), *self._warnings(stopped, empty), *self._held_back()]
+            failed = empty or bool(self.run.held_back)
         if failed:
             self.stats.set_value("finish_reason_error", True)  # Scrapy then exits with 1
         self._say(lines)
 
+    def _came_to_nothing(self, stopped: dict[str, str]) -> bool:
+        """Whether a finished run leaves no documents, or lost a host before it had read any."""
+        if self.stats.get_value("finish_reason") != "finished":
+            return False
+        if stopped and not self._count("stored") and not self._count("unchanged"):
+            return True
+        return not self.frontier.pages.has_documents()
+
     def _say(self, lines: Iterable[str]) -> None:
-        print("\r\x1b[K" * self._live + printable("\n".join(lines)), file=sys.stderr)
+        clear = _CLEAR_LINE if self._live else ""
+        print(clear + printable("\n".join(lines)), file=sys.stderr)
 
     def _count(self, kind: str) -> int:
         return int(self.stats.get_value(f"documents/{kind}", 0))
@@ -79,17 +91,17 @@ class Progress(Component):
         return f"{seconds} s" if seconds < 120 else f"{seconds // 60} min"
 
     def _counts(self) -> str:
-        return (
-            f"{plural(sum(self._group('pages/').values()), 'page')}, "
-            f"{plural(self._count('stored'), 'document')} stored, "
-            + "".join(
-                f"{n:,} {kind}, " for kind in ("unchanged", "deleted") if (n := self._count(kind))
-            )
-            + plural(self._count("rejected"), "reject")
-        )
+        parts = [
+            plural(sum(self._group("pages/").values()), "page"),
+            f"{plural(self._count('stored'), 'document')} stored",
+            *(f"{n:,} {kind}" for kind in ("unchanged", "deleted") if (n := self._count(kind))),
+            plural(self._count("rejected"), "reject"),
+        ]
+        return ", ".join(parts)
 
     def _summary(self, stopped: dict[str, str]) -> Iterator[str]:
-        pages, outcomes = self.frontier.pages, self._group("pages/")
+        pages = self.frontier.pages
+        outcomes = self._group("pages/")
         waiting = status.queued_count(pages, _COUNT_UP_TO)
         if not outcomes and not stopped and not waiting:
             due_at = status.next_due(pages)
@@ -108,10 +120,9 @@ class Progress(Component):
         }
         yield from (f"  {label + ':':<15}{value}" for label, value in rows.items() if value)
         if waiting and not stopped:
-            more = f"{waiting:,}{'+' * (waiting == _COUNT_UP_TO)}"
-            yield f"Still waiting: {more}. Run the same command again to go on."
+            yield f"Still waiting: {_capped(waiting)}. Run the same command again to go on."
 
-    def _warnings(self, stopped: dict[str, str], failed: bool) -> Iterator[str]:
+    def _warnings(self, stopped: dict[str, str], came_to_nothing: bool) -> Iterator[str]:
         for host, reason in list(stopped.items())[:_EXAMPLES]:
             yield f"WARNING: stopped crawling {host}: {reason}."
         if len(stopped) > _EXAMPLES:
@@ -126,7 +137,7 @@ class Progress(Component):
         if shells := self.stats.get_value("spider/shells"):
             yield f"WARNING: {plural(shells, 'page')} seemed to need JavaScript. Try -a render=1."
         yield from (f"WARNING: {warning}" for warning in self.run.warnings[:_EXAMPLES])
-        if failed:
+        if came_to_nothing:
             yield "WARNING: nothing was stored."
             yield from self._start_pages()
 
@@ -148,3 +159,7 @@ class Progress(Component):
                 yield f"  {entry.url}: {entry.fate} ({entry.detail})"
                 if entry.fate is Fate.OUT_OF_SCOPE:
                     yield f"  To crawl it, start there: -a start={entry.url}"
+
+
+def _capped(count: int) -> str:
+    return f"{count:,}+" if count == _COUNT_UP_TO else f"{count:,}"

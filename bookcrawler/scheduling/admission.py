@@ -10,9 +10,10 @@ from bookcrawler.urls import as_written, has_secret, normalize, without_secrets
 
 
 class Admission(Component):
-    def objection(self, entry: Entry) -> tuple[Fate, str] | None:
-        if objection := self.spider.objection(entry):
-            return objection
+    def skip_reason(self, entry: Entry) -> tuple[Fate, str] | None:
+        """Why a URL is not to be fetched, by the spider's rules or a limit; None if it is to be."""
+        if reason := self.spider.skip_reason(entry):
+            return reason
         if 0 < (limit := self.settings.getint("URLLENGTH_LIMIT")) < len(entry.url):
             return Fate.TOO_LONG, f"URLLENGTH_LIMIT is {limit} characters"
         if 0 < (limit := self.settings.getint("DEPTH_LIMIT")) < entry.depth:
@@ -20,8 +21,8 @@ class Admission(Component):
         return None
 
     def check(self, entry: Entry) -> None:
-        if objection := self.objection(entry):
-            raise Verdict(*objection)
+        if reason := self.skip_reason(entry):
+            raise Verdict(*reason)
 
     def starts(self, links: Iterable[Link]) -> list[Entry]:
         return self._new(self._by_id(links), referrer=None, depth=0)
@@ -41,6 +42,7 @@ class Admission(Component):
         return found + self._new(self._by_id(visit.sitemaps), referrer=None, depth=1)
 
     def _by_id(self, links: Iterable[Link]) -> dict[int, tuple[str, Link]]:
+        """The first link to each page, with its normalized URL. Notes secrets in them too."""
         distinct: dict[int, tuple[str, Link]] = {}
         for link in links:
             if url := normalize(link.url):
@@ -57,6 +59,7 @@ class Admission(Component):
         hops: int = 0,
         trap: str | None = None,
     ) -> list[Entry]:
+        """Entries for the links that the frontier lacks. With a `trap`, all of them are skipped."""
         known = self.frontier.pages.known(list(links))
         entries = [
             Entry(url, link.request, link.priority, referrer, depth, hops, spelling=_spelling(link))
@@ -64,8 +67,8 @@ class Admission(Component):
             if page not in known
         ]
         for entry in entries:
-            if objection := self.objection(entry) or (trap and (Fate.TRAP, trap)):
-                entry.skip(*objection)
+            if reason := self.skip_reason(entry) or (trap and (Fate.TRAP, trap)):
+                entry.skip(*reason)
                 self.stats.inc_value(f"skipped/{entry.fate}")
             elif entry.depth or entry.hops:  # a start is given again by every run
                 entry.location = self.run.secret_urls.get(entry.url)

@@ -8,11 +8,11 @@ from scrapy import Request, Spider
 
 class Link(NamedTuple):
     url: str  # absolute, but not yet normalized
-    request: str = ""  # from `describe`; empty means a plain GET for the spider's `parse`
+    request: str = ""  # from `serialize_request`; empty means a plain GET for the spider's `parse`
     priority: int = 0
 
 
-def describe(**arguments: Any) -> str:
+def serialize_request(**arguments: Any) -> str:
     """Arguments of `Request` as JSON, with the callback given by name."""
     given = {name: value for name, value in arguments.items() if value}
     return orjson.dumps(given).decode() if given else ""
@@ -24,7 +24,7 @@ def link_of(request: Request, spider: Spider) -> Link:
         raise ValueError(f"{request}: the callback has to be a method of the spider")
     if request.method != "GET" or request.errback:
         raise ValueError(f"{request}: the frontier keeps only GET requests, with no errback")
-    arguments = describe(
+    arguments = serialize_request(
         callback=callback,
         cb_kwargs=request.cb_kwargs,
         meta={key: value for key, value in request.meta.items() if key != "is_start_request"},
@@ -33,7 +33,7 @@ def link_of(request: Request, spider: Spider) -> Link:
     return Link(request.url, arguments, request.priority)
 
 
-def request_of(url: str, description: str, spider: Spider) -> Request:
-    arguments = orjson.loads(description or "{}")
+def request_of(url: str, serialized: str, spider: Spider) -> Request:
+    arguments = orjson.loads(serialized or "{}")
     callback = getattr(spider, arguments.pop("callback", "parse"))
     return Request(url, callback=callback, **arguments)

@@ -15,15 +15,18 @@ from bookcrawler.frontier import Entry, Fate
 from bookcrawler.output.revisions import Record, revise
 from bookcrawler.urls import host_of
 
-FEW, SHARE = 2, 0.25  # up to FEW pages plus this share of a host's may go at once
-_PLACEHOLDER = 2000  # characters; a page that shrinks by half to less than this has been emptied
-_QUIET = 5  # seconds
+# Up to this many pages, plus this share of a host's, are removed without being held back.
+FREE_REMOVALS = 2
+FREE_SHARE = 0.25
+_PLACEHOLDER_LENGTH = 2000  # characters
+_REVIEW_DELAY = 5  # seconds
 
 
 def is_emptied(entry: Entry, new_size: int) -> bool:
+    """Whether a page has shrunk by half, to the length of a placeholder."""
     if entry.size is None:
         return bool(entry.shell)
-    return new_size < min(entry.size / 2, _PLACEHOLDER)
+    return new_size < min(entry.size / 2, _PLACEHOLDER_LENGTH)
 
 
 class Removals(Component):
@@ -34,18 +37,20 @@ class Removals(Component):
             self.stats.inc_value(f"documents/{outcome}", count)
 
     def propose(self, entry: Entry, successors: Sequence[Record], since: float | None) -> None:
+        """Mark a page as missing. Its `successors` replace its documents if a review agrees."""
         entry.successors = orjson.dumps(successors).decode()
         entry.missing_since = since or self.frontier.db.now()
 
     def plan_review(self, gap: float, is_news: bool) -> None:
-        """A newly missing page puts it off until the host could have shown a few more."""
-        soon = time.monotonic() + _QUIET + 3 * gap
+        """A newly missing page delays the review until a few more of its host have been fetched."""
+        soon = time.monotonic() + _REVIEW_DELAY + 3 * gap
         self._review_at = soon if is_news else min(soon, self._review_at)
 
     def is_due(self) -> bool:
         return time.monotonic() > self._review_at
 
     def review(self) -> None:
+        """Carry out the proposed removals, except on hosts that have lost too many pages."""
         self._review_at = float("inf")
         patience = 0 if self.spider.confirm else self.settings.getfloat("REMOVAL_PATIENCE")
         missing: dict[str, list[Entry]] = defaultdict(list)
@@ -53,28 +58,32 @@ class Removals(Component):
             lasted = (entry.visited_at or 0) - (entry.missing_since or 0)
             if lasted >= patience and not entry.queued:
                 entry.missing_since = None  # settled, so it is no sign of trouble for the others
-                self._release(entry)
+                self._carry_out(entry)
             else:
                 missing[host_of(entry.url)].append(entry)
-        lost = {host: self._lost(entries) for host, entries in missing.items()}
-        totals = self.frontier.pages.counts_by_host() if max(lost.values(), default=0) > FEW else {}
+        lost = {host: self._count_lost(entries) for host, entries in missing.items()}
+        totals = (
+            self.frontier.pages.counts_by_host()
+            if max(lost.values(), default=0) > FREE_REMOVALS
+            else {}
+        )
         self.run.held_back.clear()
         for host, entries in missing.items():
             waiting = [entry for entry in entries if entry.successors]
-            if waiting and lost[host] > FEW + SHARE * totals.get(host, 0):
+            if waiting and lost[host] > FREE_REMOVALS + FREE_SHARE * totals.get(host, 0):
                 self.run.held_back[host] = len(waiting), totals[host]
             else:
                 for entry in waiting:
                     if not entry.queued:
-                        self._release(entry)
+                        self._carry_out(entry)
 
-    def _lost(self, entries: list[Entry]) -> int:
+    def _count_lost(self, entries: list[Entry]) -> int:
         """A page that has moved is not lost, unless many have moved to the same place."""
         ends = ([*self.frontier.pages.chain(entry)][-1] for entry in entries)
         alive = (end for end in ends if end.documents or end.fate is Fate.QUEUED)
         return len(entries) - len({end.url for end in alive if end.missing_since is None})
 
-    def _release(self, entry: Entry) -> None:
+    def _carry_out(self, entry: Entry) -> None:
         if entry.successors:
             self.replace(entry, orjson.loads(entry.successors))
         self.frontier.pages.update_documents(entry)

@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Self
+from functools import partial
+from typing import Self
 
 from scrapy import Request, Spider, signals
 from scrapy.core.scheduler import BaseScheduler
@@ -20,7 +21,7 @@ from bookcrawler.middlewares.backoff import verdict_on_error
 from bookcrawler.scheduling.admission import Admission
 from bookcrawler.scheduling.links import link_of, request_of
 from bookcrawler.scheduling.settlement import Settlement
-from bookcrawler.scheduling.visit import Visit, visit_of
+from bookcrawler.scheduling.visit import Visit
 
 _POLL = 0.25  # seconds between looks at a frontier that other workers may be changing
 _WAKE_UP = Request("data:,")  # scheduling anything makes the engine ask for the next request
@@ -34,7 +35,7 @@ class FrontierScheduler(Component, BaseScheduler):
         self._admission = Admission(crawler)
         self._settlement = Settlement(crawler)
         self._alarm: asyncio.TimerHandle | None = None
-        self._housekeeping: asyncio.Task[None] | None = None
+        self._heartbeat: asyncio.Task[None] | None = None
         self._visits = 0
 
     @classmethod
@@ -45,9 +46,9 @@ class FrontierScheduler(Component, BaseScheduler):
 
     def open(self, spider: Spider) -> None:
         with self._stopping_on_error():
-            self.run.keep_house()
+            self.run.heartbeat()
             self._queue_what_is_due()
-            self._housekeeping = asyncio.create_task(self._keep_house())
+            self._heartbeat = asyncio.create_task(self._beat())
 
     def _queue_what_is_due(self) -> None:
         limits = [self.settings[name] for name in ("DEPTH_LIMIT", "URLLENGTH_LIMIT", "TRAP_LIMIT")]
@@ -55,17 +56,19 @@ class FrontierScheduler(Component, BaseScheduler):
         last_rules, last_reading = self.frontier.register(rules, self.spider.reading)
         if rules != last_rules:
             for entry in self.frontier.pages.scan():
-                if entry.fate in SKIPPED and not self._admission.objection(entry):
+                if entry.fate in SKIPPED and not self._admission.skip_reason(entry):
                     self.frontier.readmit(entry.url)
                 elif entry.documents and self.spider.scope.excludes(entry):
                     self.frontier.readmit(entry.url)  # which removes it, with no request
         if self.spider.reading != last_reading or self._documents_were_removed():
             self.frontier.reread()
+        # Only now, so that a run that is killed above leaves the change to the next.
+        self.frontier.save_options(rules, self.spider.reading)
         if self.spider.refresh:
             self.frontier.refresh()
         self.frontier.retry_starts()
         self.frontier.retry_missing()
-        self.frontier.wake(stopped_for=0)
+        self.frontier.queue_due(stopped_for=0)
 
     def _documents_were_removed(self) -> bool:
         """Whether the user has emptied the documents folder, but left the frontier beside it."""
@@ -74,20 +77,20 @@ class FrontierScheduler(Component, BaseScheduler):
         had_documents = self.frontier.pages.has_documents()
         return had_documents and not any(self.run.documents.path.parent.rglob("*.jsonl"))
 
-    async def _keep_house(self) -> None:
+    async def _beat(self) -> None:
         while not self.run.error:
             await asyncio.sleep(min(1, self.frontier.hosts.lease_seconds / 4))
             with self._stopping_on_error():
-                self.run.keep_house()
+                self.run.heartbeat()
                 if self.spider.watch:
                     if self._settlement.removals.is_due():
                         self._settlement.removals.review()
                     if not self.frontier.has_work():
                         self._settlement.furniture.sweep()
-                    self.frontier.wake(self.settings.getfloat("RETRY_FAILED_AFTER"))
+                    self.frontier.queue_due(self.settings.getfloat("RETRY_FAILED_AFTER"))
 
     def close(self, reason: str) -> None:
-        for pending in (self._alarm, self._housekeeping):
+        for pending in (self._alarm, self._heartbeat):
             if pending:
                 pending.cancel()
         if not self.run.error:
@@ -113,6 +116,7 @@ class FrontierScheduler(Component, BaseScheduler):
         return False
 
     def _has_room(self) -> bool:
+        """Whether one more visit may start, without the run going past `max_pages`."""
         limit = self.spider.max_documents
         done = sum(self.stats.get_value(f"documents/{kind}", 0) for kind in ("stored", "unchanged"))
         return not self.run.error and (limit is None or done + self._visits < limit)
@@ -142,20 +146,17 @@ class FrontierScheduler(Component, BaseScheduler):
             self.settle(visit, error)
             self._wake_engine_in(0)
             return None
-        request.errback = self._on_failure
+        request.errback = partial(self._on_failure, visit)
         request.meta.update(visit=visit, lease=lease)
-        for name, value in (
-            ("If-None-Match", entry.etag),
-            ("If-Modified-Since", entry.last_modified),
-        ):
-            if value:
-                request.headers[name] = value.encode("latin-1")
+        if entry.etag:
+            request.headers["If-None-Match"] = entry.etag.encode("latin-1")
+        if entry.last_modified:
+            request.headers["If-Modified-Since"] = entry.last_modified.encode("latin-1")
         return request
 
-    def _on_failure(self, failure: Failure) -> None:
-        failed: Any = failure
-        visit, error = visit_of(failed.request), failed.value
-        if not visit.answered:
+    def _on_failure(self, visit: Visit, failure: Failure) -> None:
+        error = failure.value
+        if isinstance(error, Exception) and not visit.answered:
             error = verdict_on_error(error, visit.lease, self.settings)
         self.settle(visit, error)
 

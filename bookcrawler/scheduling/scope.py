@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
 from bookcrawler.extraction import FORMATS
-from bookcrawler.frontier import Entry, Fate, Pages
+from bookcrawler.frontier import Entry, Fate, PageTable
 from bookcrawler.frontier.fates import REDIRECTS
 from bookcrawler.urls import host_of, path_of, site_of
 
@@ -30,8 +30,10 @@ class Scope:
         self._exclude = re.compile(exclude) if exclude else None
         self._starts = set(starts)
         self._hostnames = {_hostname(start) for start in self._starts}
-        self._folders: dict[str, dict[str, str]] = defaultdict(dict)  # site, start: folder
-        self._undecided: dict[str, set[str]] = defaultdict(set)  # by host
+        # The folder of each start URL, by site.
+        self._folders: dict[str, dict[str, str]] = defaultdict(dict)
+        # The start URLs that may turn out to be folders, by host: see `learn_folders`.
+        self._undecided: dict[str, set[str]] = defaultdict(set)
         for start in self._starts:
             parent, _, name = path_of(start).rpartition("/")
             self._folders[site_of(start)][start] = f"{parent}/" if reach == "folder" else "/"
@@ -44,11 +46,12 @@ class Scope:
     def is_start_machine(self, url: str) -> bool:
         return _hostname(url) in self._hostnames
 
-    def learn_folders(self, host: str, pages: Pages) -> None:
+    def learn_folders(self, host: str, pages: PageTable) -> None:
         """A start such as /docs may be a page in / or the folder /docs/: its redirect tells."""
         for start in list(self._undecided.get(host, ())):
-            folder, way = path_of(start) + "/", pages.chain(pages.find(start))
-            entry = next((entry for entry in way if entry.fate not in REDIRECTS), None)
+            folder = path_of(start) + "/"
+            chain = pages.chain(pages.find(start))
+            entry = next((entry for entry in chain if entry.fate not in REDIRECTS), None)
             if entry and path_of(entry.url).startswith(folder):
                 self._folders[site_of(start)][start] = folder
             elif entry is None or entry.fate in (Fate.QUEUED, Fate.FAILED):
@@ -60,9 +63,10 @@ class Scope:
             return False
         return any(map(self._exclude.search, (entry.url, unquote(entry.url))))
 
-    def objection(self, entry: Entry) -> tuple[Fate, str] | None:
+    def skip_reason(self, entry: Entry) -> tuple[Fate, str] | None:
         """Why the URL is not to be fetched, if it is not."""
-        url, path = entry.url, path_of(entry.url)
+        url = entry.url
+        path = path_of(url)
         if url in self._starts:
             return None
         if self.reach != "web":

@@ -1,4 +1,4 @@
-"""Close a visit: decide the page's fate, make its documents safe, and only then record it."""
+"""End a visit: decide the page's fate, sync its documents to disk, and only then record it."""
 
 import logging
 from collections.abc import Iterator
@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 TRIES_AT_ONCE = 3
 HOURLY_RETRIES = 5
+_MAX_DETAIL = 2500  # characters
 
 
 class Settlement(Component):
@@ -32,7 +33,8 @@ class Settlement(Component):
         self.furniture = Furniture(crawler)
 
     def settle(self, visit: Visit, ending: BaseException | None) -> None:
-        entry, old_fingerprint = visit.entry, visit.entry.fingerprint
+        entry = visit.entry
+        old_fingerprint = entry.fingerprint
         fate, detail = self._outcome(visit, ending)
         detail = without_secrets(detail)
         if fate is Fate.QUEUED:
@@ -44,7 +46,8 @@ class Settlement(Component):
         else:
             self._replace_documents(visit, fate)
             self._keep_validators(visit, fate)
-        entry.fate, entry.detail = fate, detail.replace("\0", "")[:2500]
+        entry.fate = fate
+        entry.detail = detail.replace("\0", "")[:_MAX_DETAIL]
         stand_in = visit.same_as or normalize(visit.redirect or "")
         entry.same_as = self.frontier.pages.id_of(stand_in) if stand_in else None
         self._schedule(entry, visit.expires_at)
@@ -53,14 +56,15 @@ class Settlement(Component):
         changed = not entry.queued and (not entry.documents or entry.fingerprint != old_fingerprint)
         self.frontier.settle(visit.lease, entry, found, changed)
         if visit.redirect:
-            self._go_back(entry)
+            self._retry_redirect_loop(entry)
 
-    def _go_back(self, entry: Entry) -> None:
-        """A page that sent us away, and that we are now sent back to, gets a second request."""
-        way = list(self.frontier.pages.chain(entry))
-        circle = way[-1].same_as == self.frontier.pages.id_of(entry.url)
-        if circle and len(way) > 1 and way[1].fate in REDIRECTS and way[1].hops < entry.hops:
-            self.frontier.readmit(way[1].url)
+    def _retry_redirect_loop(self, entry: Entry) -> None:
+        """If A redirected to this page, which redirects back to A, then A gets a second request."""
+        chain = list(self.frontier.pages.chain(entry))
+        if len(chain) > 1 and chain[-1].same_as == self.frontier.pages.id_of(entry.url):
+            target = chain[1]
+            if target.fate in REDIRECTS and target.hops < entry.hops:
+                self.frontier.readmit(target.url)
 
     def _outcome(self, visit: Visit, ending: BaseException | None) -> tuple[Fate, str]:
         if isinstance(ending, Unchanged):
@@ -101,6 +105,7 @@ class Settlement(Component):
             self.removals.plan_review(visit.lease.gap, is_news=since is None)
 
     def _empty_fields(self, items: list[ItemAdapter]) -> Iterator[str]:
+        """The names of the items' empty fields, which are counted in the stats as well."""
         for item in items:
             self.stats.inc_value("documents/read")
             for name, value in item.items():
@@ -110,6 +115,7 @@ class Settlement(Component):
                     yield name
 
     def _keep_validators(self, visit: Visit, fate: Fate) -> None:
+        """Keep ETag and Last-Modified for a conditional GET, if a 304 would tell us enough."""
         entry = visit.entry
         # A 304 would not bring the tokens in its links, nor say that it is still empty or expiring.
         reread = entry.successors or visit.expires_at or any(has_secret(x.url) for x in visit.links)
@@ -119,6 +125,7 @@ class Settlement(Component):
             entry.etag = entry.last_modified = None  # a 304 could not stand for this fate
 
     def _schedule(self, entry: Entry, expires_at: float | None) -> None:
+        """Set when the page is next due."""
         now = entry.visited_at = self.frontier.db.now()
         failed = entry.fate in (Fate.FAILED, Fate.CHALLENGED)
         entry.failures = entry.failures + 1 if failed else 0

@@ -14,7 +14,7 @@ from bookcrawler import settings as project_settings
 from bookcrawler.errors import CrawlError
 from bookcrawler.extraction import Page, extract_html
 from bookcrawler.frontier import Entry, Fate
-from bookcrawler.run import Run
+from bookcrawler.run import CrawlRun
 from bookcrawler.scheduling.links import Link
 from bookcrawler.scheduling.scope import Scope
 from bookcrawler.spiders import arguments
@@ -24,9 +24,9 @@ START_PRIORITY = 1000
 
 # Each policy sees a page in the order of these numbers. Scrapy's own parts that are turned off
 # would send a request past the frontier, or drop one without a record.
-COMPONENTS: dict[str, dict[str, Any]] = {
+COMPONENTS: dict[str, dict[str, int | str | None]] = {
     "DOWNLOAD_HANDLERS": dict.fromkeys(
-        ("http", "https"), "bookcrawler.downloading.handler.Handler"
+        ("http", "https"), "bookcrawler.downloading.handler.HttpHandler"
     ),
     "DOWNLOADER_MIDDLEWARES": {
         "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
@@ -36,7 +36,7 @@ COMPONENTS: dict[str, dict[str, Any]] = {
         "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
         "bookcrawler.middlewares.addresses.PublicAddressesOnly": 60,
         "bookcrawler.middlewares.robots.Robots": 100,
-        "bookcrawler.middlewares.content.Reader": 200,
+        "bookcrawler.middlewares.reading.ReadContent": 200,
         "bookcrawler.middlewares.pace.Pace": 950,
     },
     "SPIDER_MIDDLEWARES": {
@@ -48,8 +48,8 @@ COMPONENTS: dict[str, dict[str, Any]] = {
         "bookcrawler.middlewares.challenges.Challenges": 100,
         "bookcrawler.middlewares.backoff.Backoff": 110,
         "bookcrawler.middlewares.refusals.Refusals": 120,
-        "bookcrawler.middlewares.status.Status": 130,
-        "bookcrawler.middlewares.content.Content": 140,
+        "bookcrawler.middlewares.status_codes.StatusCodes": 130,
+        "bookcrawler.middlewares.notices.Notices": 140,
         "bookcrawler.middlewares.directives.Directives": 190,
     },
     "ITEM_PIPELINES": {"bookcrawler.pipelines.Validate": 800},
@@ -67,10 +67,10 @@ class PoliteSpider(Spider):
     A subclass gives `name`, `start_urls` and callbacks that yield documents and requests.
     """
 
-    reach = "host"  # see `Scope`
+    reach = "host"  # "folder", "host" or "web": see `Scope`
     reading = ""  # change it, and the next run reads every page again
     strips_furniture = False  # for a spider whose document is the page's extracted content
-    run: Run
+    run: CrawlRun
 
     def __init__(
         self,
@@ -96,6 +96,7 @@ class PoliteSpider(Spider):
         self.confirm = arguments.flag("confirm", confirm)
         patterns = arguments.pattern("include", include), arguments.pattern("exclude", exclude)
         self.scope = Scope(pages, self.reach, *patterns)
+        # When these change, the URLs that were skipped are judged again.
         self.rules = [self.reach, *patterns, str(self.max_pages), *pages]
         # A file names the crawl by its path, so that adding a line does not start afresh.
         starts = [str(Path(start))] if arguments.is_file(start) else sorted(pages)
@@ -114,7 +115,8 @@ class PoliteSpider(Spider):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        if unknown := set(kwargs) - (known := cls._argument_names()):
+        known = cls._argument_names()
+        if unknown := set(kwargs) - known:
             raise CrawlError(
                 f"The {cls.name} spider has no argument {min(unknown)!r}. "
                 f"It takes: {', '.join(sorted(known))}."
@@ -125,7 +127,7 @@ class PoliteSpider(Spider):
         spider.configure(settings)
         if contact := " ".join(settings["CONTACT"].split()):
             settings.set("USER_AGENT", f"{settings['USER_AGENT']} (+{contact})", "cmdline")
-        spider.run = Run(settings, spider.crawl_name)
+        spider.run = CrawlRun(settings, spider.crawl_name)
         # Whoever asks for a log level, or for no log, gets Scrapy's usual behaviour.
         chosen = settings.getpriority("LOG_LEVEL") == SETTINGS_PRIORITIES["cmdline"]
         if settings.getbool("LOG_ENABLED") and not chosen:
@@ -150,13 +152,13 @@ class PoliteSpider(Spider):
     def configure(self, settings: BaseSettings) -> None:
         """Change the settings that depend on the spider's arguments."""
 
-    async def start(self) -> AsyncIterator[Any]:
+    async def start(self) -> AsyncIterator[Request]:
         for url in self.start_urls:
             yield Request(url, priority=START_PRIORITY)
 
-    def objection(self, entry: Entry) -> tuple[Fate, str] | None:
+    def skip_reason(self, entry: Entry) -> tuple[Fate, str] | None:
         """Why a URL is not to be fetched, if it is not."""
-        return self.scope.objection(entry)
+        return self.scope.skip_reason(entry)
 
     def sitemaps(self, start: str, named_by_robots: list[str]) -> list[Link]:
         """The sitemaps to read for a start page."""

@@ -26,11 +26,11 @@ class BooksSpider(PoliteSpider):
         super().__init__(**arguments)
         self.max_documents = None  # here `max_pages` counts listings
 
-    def objection(self, entry: Entry) -> tuple[Fate, str] | None:
+    def skip_reason(self, entry: Entry) -> tuple[Fate, str] | None:
         is_listing = "parse_book" not in entry.request
         if is_listing and self.max_pages and entry.depth >= self.max_pages:
             return Fate.PAST_LIMIT, f"it is listing {entry.depth + 1}"
-        return super().objection(entry)
+        return super().skip_reason(entry)
 
     def parse(self, response: Response) -> Iterator[Book | Request]:
         if response.css(".product_main"):
@@ -63,7 +63,7 @@ class BooksSpider(PoliteSpider):
 
 
 def amount(price: str) -> float | None:
-    """1234.5 from "£1,234.50" or "1.234,50 €": a mark before one or two last digits is decimal."""
+    """1234.5 from "£1,234.50" or "1.234,50 €". The decimal mark has one or two digits after it."""
     found = re.search(r"(\d[\d., ]*?)(?:[.,](\d\d?))?(?![\d., ]*\d)", price)
     return float(re.sub(r"\D", "", found[1]) + "." + (found[2] or "0")) if found else None
 

@@ -84,7 +84,7 @@ class PureSpider(PoliteSpider):
 
 
 def _other_pages(response: Response, callback: Callable[..., Any], rank: int) -> Iterator[Request]:
-    # The numbered steps as well as "next": only they have been seen on a real page.
+    # The numbered links too, since the selector for "next" is not checked against a real portal.
     for href in texts(response, "nav.pages a.nextLink::attr(href), nav.pages a.step::attr(href)"):
         yield response.follow(href, callback, priority=rank)
 

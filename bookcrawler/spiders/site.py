@@ -13,13 +13,15 @@ from bookcrawler.extraction import Page, extract_html
 from bookcrawler.frontier import Entry, Fate
 from bookcrawler.items import WebPage
 from bookcrawler.output.furniture import Furniture
-from bookcrawler.scheduling.links import Link, describe
+from bookcrawler.scheduling.links import Link, serialize_request
 from bookcrawler.scheduling.visit import Verdict, media_type, visit_of
 from bookcrawler.spiders import arguments, sitemaps
 from bookcrawler.spiders.base import PoliteSpider
 from bookcrawler.urls import origin_of, path_of, resolve, without_secrets
 
-_SITEMAP = describe(callback="parse_sitemap", meta={"download_maxsize": sitemaps.MAX_BYTES})
+_SITEMAP = serialize_request(
+    callback="parse_sitemap", meta={"download_maxsize": sitemaps.MAX_BYTES}
+)
 
 
 class SiteSpider(PoliteSpider):
@@ -50,8 +52,11 @@ class SiteSpider(PoliteSpider):
         self.render = arguments.flag("render", render)
         self._keep, self._drop = arguments.selector("keep", keep), arguments.selector("drop", drop)
         self.strips_furniture = not keep
-        options = [*self._own_sitemaps, *[f"keep={keep} drop={drop}"] * bool(keep or drop)]
-        self.reading = without_secrets(" ".join(["rendered"] * self.render + options))
+        options = ["rendered"] if self.render else []
+        options += self._own_sitemaps
+        if keep or drop:
+            options.append(f"keep={keep} drop={drop}")
+        self.reading = without_secrets(" ".join(options))
 
     def extractor(self) -> Callable[[str, str], Page]:
         return partial(extract_html, keep=self._keep, drop=self._drop)
@@ -60,14 +65,14 @@ class SiteSpider(PoliteSpider):
         if self.render:
             browser.configure(settings)
 
-    def objection(self, entry: Entry) -> tuple[Fate, str] | None:
+    def skip_reason(self, entry: Entry) -> tuple[Fate, str] | None:
         # A sitemap may be kept anywhere, as on a CDN. The pages that it lists have to be in scope.
-        return None if entry.request == _SITEMAP else super().objection(entry)
+        return None if entry.request == _SITEMAP else super().skip_reason(entry)
 
     def sitemaps(self, start: str, named_by_robots: list[str]) -> list[Link]:
         if not self._use_sitemaps:
             return []
-        named = self._own_sitemaps or named_by_robots or [sitemaps.GUESS]
+        named = self._own_sitemaps or named_by_robots or [sitemaps.DEFAULT_PATH]
         urls = (resolve(f"{origin_of(start)}/", reference) for reference in named)
         return [Link(url, _SITEMAP, priority=-1) for url in urls if url]
 
@@ -86,7 +91,7 @@ class SiteSpider(PoliteSpider):
         # Handed over as they are: a Request for each link would cost more than the page does.
         visit.links += map(Link, page.links)
         if page.title or page.text:
-            yield WebPage(**self._furniture.without({"url": visit.entry.url, **page.fields()}))
+            yield WebPage(**self._furniture.strip({"url": visit.entry.url, **page.fields()}))
         else:
             visit.withheld = Verdict(Fate.UNREADABLE, "it is blank")
 
@@ -99,7 +104,9 @@ class SiteSpider(PoliteSpider):
         for reference, is_sitemap in sitemaps.locations(sitemaps.unpack(response.body)):
             if url := resolve(response.url, reference):
                 visit.links.append(Link(url, _SITEMAP, priority=-1) if is_sitemap else Link(url))
-        # Many sites answer the guess at /sitemap.xml, like any other, with a page.
-        if not visit.links and not (visit.content and path_of(response.url) == sitemaps.GUESS):
+        # Many sites answer every unknown URL with a page, and so /sitemap.xml too.
+        if not visit.links and not (
+            visit.content and path_of(response.url) == sitemaps.DEFAULT_PATH
+        ):
             visit.withheld = Verdict(Fate.UNREADABLE, "the sitemap lists no URLs")
             self.run.warnings.append(f"the sitemap {response.url} lists no URLs.")

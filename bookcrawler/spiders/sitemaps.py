@@ -9,7 +9,7 @@ from io import BytesIO
 from lxml import etree  # type: ignore[import-untyped]
 
 MAX_BYTES = 50 * 1024 * 1024  # unpacked, as sitemaps.org allows
-GUESS = "/sitemap.xml"  # where robots.txt names none
+DEFAULT_PATH = "/sitemap.xml"  # where robots.txt names none
 GZIP_MAGIC = b"\x1f\x8b"
 
 _XML_ROOT = re.compile(

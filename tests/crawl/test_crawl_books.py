@@ -5,6 +5,7 @@ import json
 import pytest
 from crawling import Answer, page
 
+from bookcrawler.settings import USER_AGENT
 from bookcrawler.spiders.books import amount, copies, without_teaser
 
 OPENING = "A lighthouse keeper finds a door at the foot of the sta"
@@ -39,7 +40,7 @@ def test_a_shop_is_crawled_in_parts_and_its_feeds_stay_whole(site, crawler):
     feeds = ("-O", "books.json", "-O", "books.csv")
     output = crawler.run("crawl", "books", *feeds, start=site.url, max_pages=2, CONTACT="me@x.org")
     assert [seen.path for seen in site.seen] == ["/robots.txt", "/", "/a", "/page-2", "/b"]
-    assert {seen.headers["User-Agent"] for seen in site.seen} == {"bookcrawler/0.1 (+me@x.org)"}
+    assert {seen.headers["User-Agent"] for seen in site.seen} == {f"{USER_AGENT} (+me@x.org)"}
     assert "4 pages, 2 documents stored, 0 rejects" in output
     assert "description 1" in output
     assert "WARNING" not in output

@@ -12,7 +12,7 @@ import pytest
 from bookcrawler.errors import CrawlError
 from bookcrawler.frontier import Entry, Fate, Frontier, Hosts, open_database, status
 from bookcrawler.frontier.schema import FORMAT_VERSION
-from bookcrawler.output.documents import LineWriter, live_documents, mend
+from bookcrawler.output.documents import LineWriter, drop_partial_line, live_documents
 from bookcrawler.urls import host_of
 
 
@@ -34,6 +34,14 @@ def worker(request, tmp_path):
 def done(frontier, lease, entry, found=()):
     entry.fate, entry.queued = Fate.STORED, 0
     frontier.settle(lease, entry, found, changed=False)
+
+
+def test_changed_options_stay_news_until_a_run_has_acted_on_them(worker):
+    assert worker("first").register("rules", "old") == ("rules", "old")
+    assert worker("killed").register("rules", "new") == ("rules", "old")
+    assert worker("next").register("rules", "new") == ("rules", "old")
+    worker("next").save_options("rules", "new")
+    assert worker("last").register("rules", "new") == ("rules", "new")
 
 
 def test_workers_visit_what_a_plain_search_reaches_once_each_in_order(worker):
@@ -160,10 +168,10 @@ def test_a_document_file_appears_locked_with_its_first_line(tmp_path):
         with pytest.raises(BlockingIOError):
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         file.write(b'{"doc_id": "to')
-    mend(writer.path)
+    drop_partial_line(writer.path)
     assert writer.path.read_bytes().endswith(b"to"), "a live writer's file is left alone"
     writer.close()
-    mend(writer.path)
+    drop_partial_line(writer.path)
     assert writer.path.read_bytes() == b'{"doc_id":"a"}\n'
 
 

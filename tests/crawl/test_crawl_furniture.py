@@ -4,7 +4,7 @@ import pytest
 from crawling import filler, page
 
 from bookcrawler.extraction import extract_html
-from bookcrawler.extraction.furniture import SAMPLE, repeated, signature, strip
+from bookcrawler.extraction.furniture import SAMPLE_SIZE, repeated, signature, strip
 
 MENU = "<div><h2 id=menu>Acme</h2><div><a href=/>Start</a></div><div>Pricing</div></div>"
 SHARED = "A paragraph that only the first few pages have in common, and that is theirs."
@@ -34,13 +34,13 @@ def assert_clean(site, crawler, paths):
 def test_the_first_pages_end_up_as_clean_as_the_last(request, site, crawler, database):
     if database == "postgresql":
         crawler.settings["FRONTIER_URL"] = request.getfixturevalue("postgres").new_database()
-    paths = furnish(site, SAMPLE + 25)
+    paths = furnish(site, SAMPLE_SIZE + 25)
     crawler.site(site.url, max_pages=3)
     crawler.site(site.url)
     assert_clean(site, crawler, paths)
     assert len(site.requested()) == len(paths) + 1
     records = crawler.records()
-    assert len(records) <= len(paths) + 1 + SAMPLE
+    assert len(records) <= len(paths) + 1 + SAMPLE_SIZE
     crawler.site(site.url, refresh=1)
     assert crawler.records() == records
 
@@ -83,6 +83,7 @@ def test_a_heading_stays_though_every_menu_lists_it():
 
 def test_an_owner_can_say_what_to_keep_and_drop(site, crawler):
     furnish(site, 9)
+    site.pages["/1"].headers = {"ETag": '"unchanged"'}  # A 304 would keep the old extraction.
     crawler.site(site.url)
     crawler.site(site.url, keep="center, #a, p", drop="p")
     assert crawler.documents(site)["/1"]["text"] == "Synopsis\n© 2027 Acme"

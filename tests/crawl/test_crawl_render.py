@@ -3,6 +3,8 @@ import shutil
 import pytest
 from crawling import Answer, Site, page, plain
 
+from bookcrawler.settings import USER_AGENT
+
 pytest.importorskip("scrapy_playwright", reason='the "render" extra is not installed')
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
 
@@ -38,6 +40,6 @@ def test_pages_that_scripts_build_are_read_with_the_usual_manners(site, crawler)
     assert "Second page" in documents["/second"]["text"]
     assert site.requested() == ["/", "/app.js", "/api/", "/forward", "/second", "/api/second"]
     assert min(site.gaps()) >= 0.1
-    assert {seen.headers["User-Agent"] for seen in site.seen} == {"bookcrawler/0.1"}
+    assert {seen.headers["User-Agent"] for seen in site.seen} == {USER_AGENT}
     assert not inside.seen
     assert "WARNING" not in output

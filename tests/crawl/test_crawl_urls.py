@@ -90,7 +90,7 @@ def test_a_bad_start_names_its_line(tmp_path):
 )
 def test_scope(url, fate):
     scope = Scope(["https://example.com/docs/start.html"], "folder", "", "ébauche")
-    assert (scope.objection(Entry(url, depth=1)) or [None])[0] == fate
+    assert (scope.skip_reason(Entry(url, depth=1)) or [None])[0] == fate
 
 
 def test_which_addresses_are_public():

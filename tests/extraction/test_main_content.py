@@ -120,3 +120,18 @@ def test_documentation_loses_none_of_its_content(generator, layout):
         "hotel",
     }
     assert "noise" not in found
+
+
+@pytest.mark.parametrize(
+    ("last_line", "stays"),
+    [
+        ("This page last modified on 2022-01-20 21:38:08 UTC", False),
+        ("Last updated: March 3, 2024.", False),
+        ("Last updated in 2019, the law still says nothing about rivers or their bridges.", True),
+        ("Last modified files come first.", True),
+    ],
+)
+def test_a_closing_date_stamp_is_a_footer_on_the_web_but_not_in_a_file(last_line, stays):
+    html = f"{PROSE}<p>{last_line}</p>"
+    assert (last_line in extract_html(html, "https://example.org/").text) == stays
+    assert last_line in extract_html(html, "notes/a.html").text

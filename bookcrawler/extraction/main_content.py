@@ -17,9 +17,9 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from bookcrawler.extraction.article import (
-    PARAGRAPH,
+    PARAGRAPH_LENGTH,
     declared_article,
-    is_links,
+    is_mostly_links,
     narrow,
     prose_length,
     spare,
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from bookcrawler.extraction.metadata import Metas
 
 _MAIN = "main, [role=main]"
-_FRAME = "[role=banner], [role=contentinfo]"
+_HEADER_AND_FOOTER = "[role=banner], [role=contentinfo]"
 _NOT_FOR_SEARCH = "[data-pagefind-ignore], [data-nosnippet], .nosearch, .robots-nocontent"
 _NAVIGATION = (
     "nav, dialog, [role=navigation], [role=search], [role=menu], [role=menubar], [role=dialog],"
@@ -44,7 +44,7 @@ _GENERATORS = re.compile(
     re.IGNORECASE,
 )
 _DOCUMENTATION = "dt[id], .sphinxsidebar, .rst-content, .md-content, #mdbook-content, #apicontent"
-_DOCUMENTATION_CHROME = (
+_DOCUMENTATION_BOILERPLATE = (
     "nav, button:not([aria-expanded]), .hideme, a.src, .linenos, .md-sidebar,"
     ".theme-doc-toc-desktop, .theme-doc-footer"
 )
@@ -53,8 +53,8 @@ _SURROUNDINGS = (
     "body > header, footer, .footer, #footer, #sidebar, #column2, .sphinxsidebar, .navheader,"
     ".navfooter, .nav-panel"
 )
-_PAGE_FURNITURE = ":is(aside, footer, header):not(:is(main, [role=main], article, section) *)"
-_ARTICLE_FURNITURE = (
+_PAGE_BOILERPLATE = ":is(aside, footer, header):not(:is(main, [role=main], article, section) *)"
+_ARTICLE_BOILERPLATE = (
     "aside, figcaption, footer, form, header:not(section > *),"
     "button:not([aria-expanded][aria-controls], [class*=accordion], :is(h2, h3, h4, h5, dt) > *)"
 )
@@ -63,14 +63,14 @@ _PANELS = (
     "[class*=accordion], [class*=accordion] > *, [class*=faq], [class*=faq] > *"
 )
 _NAMED_BY_TEXT = ("h1", "h2", "h3", "h4", "h5", "h6", "section", "dt")
-_NOTICES = re.compile(
+_NOTICE_NAMES = re.compile(
     "ads?|advert(isement|ising)?|breadcrumbs?|consent|cookies?|gdpr|modal|nav(bar|igation)?"
     "|outbrain|pager|pagination|popup|shar(e|edaddy|ing)|skip|sponsored|taboola|toolbar"
 )
-_ALWAYS = re.compile(f"{_NOTICES.pattern}|footer|masthead|newsletter|sidebar")
+_BOILERPLATE_NAMES = re.compile(f"{_NOTICE_NAMES.pattern}|footer|masthead|newsletter|sidebar")
 # On another kind of page, such as a forum thread or a restaurant's menu, these are the content.
-_IN_ARTICLES = re.compile(
-    f"{_ALWAYS.pattern}|author|banner|bio|byline|caption|comments?|credit|disqus|login|menu|meta"
+_ARTICLE_BOILERPLATE_NAMES = re.compile(
+    f"{_BOILERPLATE_NAMES.pattern}|author|banner|bio|byline|caption|comments?|credit|disqus|login|menu|meta"
     "|popular|promo|recommended|related|signup|social|subscri(be|ption)|tags|trending"
 )
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
@@ -82,33 +82,39 @@ _NO_ARTICLE = re.compile(r'["/](Product|QAPage|DiscussionForumPosting|Event)("|$
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 
 
-class Kind(Enum):
+class PageType(Enum):
     DOCUMENTATION = "documentation"
     ARTICLE = "article"
     FILE = "file"
     OTHER = "other"
 
 
-def kind_of(tree: LexborHTMLParser, metas: Metas, dated: bool, on_web: bool) -> Kind:
+def page_type_of(tree: LexborHTMLParser, metas: Metas, dated: bool, on_web: bool) -> PageType:
     generator = " ".join(content for name, content in metas if name == "generator")
     if _GENERATORS.search(generator) or tree.css_first(_DOCUMENTATION):
-        return Kind.DOCUMENTATION
+        return PageType.DOCUMENTATION
     if ("og:type", "article") in metas or tree.css_first("[itemprop~=articleBody]"):
-        return Kind.ARTICLE
+        return PageType.ARTICLE
     if not on_web:  # where a date makes no article: letters and invoices have one too
-        return Kind.FILE
+        return PageType.FILE
     schemas = (node.attrs.get("itemtype") or node.text() for node in tree.css(_SCHEMAS))
-    return Kind.ARTICLE if dated and not any(map(_NO_ARTICLE.search, schemas)) else Kind.OTHER
+    return (
+        PageType.ARTICLE if dated and not any(map(_NO_ARTICLE.search, schemas)) else PageType.OTHER
+    )
 
 
 def marked_content(body: LexborNode, keep: str, drop: str) -> LexborNode | None:
-    """Remove what the site or its owner marks as no content. If they mark the content, give it."""
+    """Remove what `drop` or the site's own attributes exclude from search.
+
+    If `keep` or the site marks the content, return the body with only that left; else None.
+    """
     for selector in filter(None, (drop, _NOT_FOR_SEARCH)):
         _remove(body, body.css(f":is({selector})"))
     kept = (keep and body.css(keep)) or body.css("[data-pagefind-body]")
     if not kept:
         return None
-    wanted, around = {node.mem_id for node in kept}, set[int]()
+    wanted = {node.mem_id for node in kept}
+    around: set[int] = set()  # those nodes and their ancestors
     for node in kept:
         spare(node, around)
     wrappers = [body]
@@ -122,16 +128,16 @@ def marked_content(body: LexborNode, keep: str, drop: str) -> LexborNode | None:
     return body
 
 
-def main_content(body: LexborNode, kind: Kind) -> LexborNode:
+def main_content(body: LexborNode, page_type: PageType) -> LexborNode:
     """The element that holds the content, with the boilerplate inside it removed."""
-    if kind is Kind.DOCUMENTATION:
-        return _documentation(body)
-    if kind is Kind.FILE:
-        return _file(body)
-    _remove_minor(body, body.css(f":is({_NAVIGATION}, {_FRAME})"))
-    root = (kind is Kind.ARTICLE and declared_article(body)) or _main_element(body)
-    suspects = _boilerplate(root, kind is Kind.ARTICLE)
-    if kind is Kind.ARTICLE:
+    if page_type is PageType.DOCUMENTATION:
+        return _documentation_content(body)
+    if page_type is PageType.FILE:
+        return _file_content(body)
+    _remove_minor(body, body.css(f":is({_NAVIGATION}, {_HEADER_AND_FOOTER})"))
+    root = (page_type is PageType.ARTICLE and declared_article(body)) or _main_element(body)
+    suspects = _boilerplate(root, page_type is PageType.ARTICLE)
+    if page_type is PageType.ARTICLE:
         _remove_minor(root, suspects)
         return narrow(root)
     _remove_minor(root, [node for node in suspects if not _is_box_of_prose(node)])
@@ -139,24 +145,27 @@ def main_content(body: LexborNode, kind: Kind) -> LexborNode:
 
 
 def _is_box_of_prose(node: LexborNode) -> bool:
-    """As a book's sidebar is. If it stands on every page, it goes with the site's furniture."""
-    beside = node.tag == "aside" or "sidebar" in _names(node).lower()
-    return beside and prose_length(node) >= 2 * PARAGRAPH and not is_links(node)
+    """Whether a sidebar has prose to keep. One that every page repeats goes as furniture."""
+    beside = node.tag == "aside" or "sidebar" in _class_and_id(node).lower()
+    return beside and prose_length(node) >= 2 * PARAGRAPH_LENGTH and not is_mostly_links(node)
 
 
-def _file(body: LexborNode) -> LexborNode:
+def _file_content(body: LexborNode) -> LexborNode:
     _remove_minor(body, body.css(_NAVIGATION))
     suspects = _boilerplate(body, in_article=False)
-    _remove_minor(body, [n for n in suspects if is_links(n) or _is_named(_names(n), _NOTICES)])
+    _remove_minor(
+        body,
+        [n for n in suspects if is_mostly_links(n) or _is_named(_class_and_id(n), _NOTICE_NAMES)],
+    )
     return body
 
 
-def _documentation(body: LexborNode) -> LexborNode:
+def _documentation_content(body: LexborNode) -> LexborNode:
     main = body.css_first(_MAIN)
     root = main or body
-    _remove(root, root.css(f":is({_DOCUMENTATION_CHROME})"))
+    _remove(root, root.css(f":is({_DOCUMENTATION_BOILERPLATE})"))
     if not main:
-        _remove_minor(body, body.css(f":is({_NAVIGATION}, {_FRAME}, {_SURROUNDINGS})"))
+        _remove_minor(body, body.css(f":is({_NAVIGATION}, {_HEADER_AND_FOOTER}, {_SURROUNDINGS})"))
     return root
 
 
@@ -166,21 +175,22 @@ def _main_element(body: LexborNode) -> LexborNode:
 
 
 def _boilerplate(root: LexborNode, in_article: bool) -> list[LexborNode]:
-    tags = _ARTICLE_FURNITURE if in_article else _PAGE_FURNITURE
+    """The elements whose tag, class or id suggests boilerplate; in an article, hidden ones too."""
+    tags = _ARTICLE_BOILERPLATE if in_article else _PAGE_BOILERPLATE
     tagged = {node.mem_id for node in root.css(tags)}
-    words = _IN_ARTICLES if in_article else _ALWAYS
+    words = _ARTICLE_BOILERPLATE_NAMES if in_article else _BOILERPLATE_NAMES
     panels = _panels(root) if in_article else set()
     suspects = root.css(f":is({tags}, [class], [id], [style], [hidden]):not(code, code *, pre *)")
     return [
         node
         for node in suspects
         if node.mem_id in tagged
-        or _is_named(_names(node), words)
+        or _is_named(_class_and_id(node), words)
         or (in_article and _is_hidden(node) and node.mem_id not in panels)
     ]
 
 
-def _names(node: LexborNode) -> str:
+def _class_and_id(node: LexborNode) -> str:
     # A heading's id repeats its words, and "Cookies" may well be what the page is about.
     own_id = None if node.tag in _NAMED_BY_TEXT else node.id
     return f"{node.attrs.sget('class')} {own_id or ''}"
@@ -216,7 +226,7 @@ def _remove_minor(root: LexborNode, nodes: list[LexborNode]) -> None:
     for node in reversed(nodes):
         if node.mem_id in spared:
             continue
-        if (length := prose_length(node)) * 2 > max(total, PARAGRAPH):
+        if (length := prose_length(node)) * 2 > max(total, PARAGRAPH_LENGTH):
             spare(node, spared)
         else:
             total -= length

@@ -1,4 +1,4 @@
-"""Read a response once for all who need it, and stop downloading what holds no text."""
+"""Extract a response's content, once for every component that needs it."""
 
 import asyncio
 import re
@@ -9,7 +9,6 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response, TextResponse
 from w3lib.encoding import html_to_unicode
-from w3lib.html import get_meta_refresh
 
 from bookcrawler.component import Component
 from bookcrawler.extraction import (
@@ -22,26 +21,17 @@ from bookcrawler.extraction import (
     pool,
 )
 from bookcrawler.frontier import Fate
-from bookcrawler.middlewares.status import redirect
 from bookcrawler.scheduling.visit import Verdict, media_type, visit_of
 from bookcrawler.spiders.sitemaps import GZIP_MAGIC, is_xml_sitemap
-from bookcrawler.urls import normalize
 
 _MEDIA = (b"image/", b"audio/", b"video/", b"font/")
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _HTML_START = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body)\b", re.IGNORECASE)
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
-_OUTAGE = re.compile(
-    r"(down for|under|undergoing|closed for) (scheduled )?maintenance|be right back"
-    r"|(temporarily|service) unavailable|error establishing a database connection",
-    re.IGNORECASE,
-)
-_NOTICE_LENGTH = 600  # characters; a page that only forwards or apologises says little
-_FORWARDING_DELAY = 15  # seconds; a later meta refresh is a time-out, not a move
 
 
-class Reader(Component):
-    """A downloader middleware, since only those can wait. `Content` judges what was read."""
+class ReadContent(Component):
+    """Sets `visit.content`. Only a downloader middleware can await the worker processes."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
@@ -63,23 +53,6 @@ class Reader(Component):
             except Exception as error:
                 visit.error = error
         return response
-
-
-class Content(Component):
-    def process_spider_input(self, response: Response) -> None:
-        visit = visit_of(response)
-        if visit.error:
-            raise visit.error
-        page = visit.content
-        if page is None or len(page.text) > _NOTICE_LENGTH:
-            return
-        if page.refresh and normalize(page.refresh) not in (None, visit.entry.url):
-            delay, _ = get_meta_refresh(response.text, response.url)
-            if (delay or 0) <= _FORWARDING_DELAY:
-                raise redirect(visit, page.refresh, True, self.settings)
-        # Stored, the notice would replace one document and make duplicates of all the others.
-        if visit.entry.documents and _OUTAGE.search(f"{page.title} {page.text:.100}"):
-            raise Verdict(Fate.FAILED, "a maintenance notice has taken its place")
 
 
 async def read(response: Response, extract_html: Callable[[str, str], Page]) -> Page | None:

@@ -1,19 +1,20 @@
-"""Look a host's name up, in the cache from which Scrapy's connections then take the address."""
+"""Resolve host names through Scrapy's DNS cache, which its connections then use too."""
 
 import asyncio
 import time
 from collections import OrderedDict
-from typing import Any
+from typing import Any, cast
 
 from scrapy.resolver import dnscache
+from twisted.internet.address import IPv4Address, IPv6Address
 
-_REMEMBERED = 10_000
+_MAX_NAMES = 10_000
 
 
-class Names:
-    """Scrapy never forgets an address. Here one is forgotten when it is old and asked for again.
+class DnsExpiry:
+    """Scrapy's DNS cache never expires. This drops an old entry, just before a request to its host.
 
-    Were it to expire by itself, the address connected to might not be the one that was checked.
+    If entries expired on a timer, a connection could get another address than the one checked.
     """
 
     def __init__(self, max_age: float) -> None:
@@ -24,17 +25,16 @@ class Names:
         if time.monotonic() - self._asked_at.get(hostname, float("-inf")) > self._max_age:
             dnscache.pop(hostname, None)
             self._asked_at[hostname] = time.monotonic()
-            if len(self._asked_at) > _REMEMBERED:
+            if len(self._asked_at) > _MAX_NAMES:
                 self._asked_at.popitem(last=False)
 
 
 async def addresses_of(hostname: str) -> list[str]:
     """Every IPv4 and IPv6 address of a name; none if it is unknown."""
-    import twisted.internet
+    from twisted.internet import reactor  # only now, or the import would install the wrong one
 
-    reactor: Any = twisted.internet.reactor
     receiver = _Receiver()
-    reactor.nameResolver.resolveHostName(receiver, hostname)
+    cast(Any, reactor).nameResolver.resolveHostName(receiver, hostname)
     await receiver.complete.wait()
     return receiver.addresses
 
@@ -49,7 +49,7 @@ class _Receiver:
     def resolutionBegan(self, resolution: object) -> None:
         pass
 
-    def addressResolved(self, address: Any) -> None:
+    def addressResolved(self, address: IPv4Address | IPv6Address) -> None:
         self.addresses.append(address.host)
 
     def resolutionComplete(self) -> None:
