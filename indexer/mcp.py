@@ -13,18 +13,18 @@ from indexer.api.index import Index
 from indexer.errors import IndexerError
 from indexer.results.passage import Passage, whole_text
 
-MOST_PASSAGES = 50
-PAGE = 20_000  # characters; about 5,000 tokens
-MOST_NAMED_FIELDS = 40
+MAX_PASSAGES = 50
+PAGE_LENGTH = 20_000  # characters; about 5,000 tokens
+MAX_NAMED_FIELDS = 40
 
 _READ_ONLY = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
 
 
-class Found(BaseModel):
+class FoundPassages(BaseModel):
     passages: list[Passage]
 
 
-class Page(BaseModel):
+class DocumentText(BaseModel):
     doc_id: str
     title: str
     url: str
@@ -34,7 +34,7 @@ class Page(BaseModel):
 
 
 def make_server(index: Index) -> MCPServer:
-    fields = [name for name, kind in index.fields.items() if kind != "prose"][:MOST_NAMED_FIELDS]
+    fields = [name for name, kind in index.fields.items() if kind != "prose"][:MAX_NAMED_FIELDS]
     server = MCPServer(
         "bookcrawler",
         instructions=(
@@ -56,29 +56,29 @@ def make_server(index: Index) -> MCPServer:
     @server.tool(annotations=_READ_ONLY)
     def search_passages(
         query: Annotated[str, Field(description='Words or a question; "quotes" make a phrase.')],
-        k: Annotated[int, Field(ge=1, le=MOST_PASSAGES)] = 5,
+        k: Annotated[int, Field(ge=1, le=MAX_PASSAGES)] = 5,
         filter: Annotated[str | None, Field(description="As in year:>=2020 or doc_id:ID.")] = None,
-    ) -> Found:
+    ) -> FoundPassages:
         """Find the passages that best match a query, each with its heading and a link to cite."""
         with latest_commit():
-            return Found(passages=index.passages(query, k, filter=filter or None))
+            return FoundPassages(passages=index.passages(query, k, filter=filter or None))
 
     @server.tool(annotations=_READ_ONLY)
     def read_document(
         doc_id: str,
         start: Annotated[int, Field(ge=0, description="Such as a passage's section_start.")] = 0,
-    ) -> Page:
+    ) -> DocumentText:
         """Read a document's text, a page at a time."""
         with latest_commit():
             document = index.document(doc_id)
         text = whole_text(document, index.searched_fields)
-        return Page(
+        return DocumentText(
             doc_id=doc_id,
             title=document.get("title") or "",
             url=document.get("url") or "",
-            text=text[start : start + PAGE],
+            text=text[start : start + PAGE_LENGTH],
             length=len(text),
-            next_start=start + PAGE if start + PAGE < len(text) else None,
+            next_start=start + PAGE_LENGTH if start + PAGE_LENGTH < len(text) else None,
         )
 
     return server

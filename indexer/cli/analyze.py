@@ -13,13 +13,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--analyzer", metavar="NAME", help="default: the index's, else english")
 
 
-def run(args: argparse.Namespace) -> None:
+def _analyzer(args: argparse.Namespace) -> indexer.Analyzer:
+    if args.analyzer:
+        return indexer.Analyzer(args.analyzer)
     try:
-        analyzer = (
-            indexer.Analyzer(args.analyzer) if args.analyzer else indexer.open(args.index).analyzer
-        )
+        return indexer.open(args.index).analyzer
     except indexer.NoIndexError:
-        analyzer = indexer.Analyzer()
+        return indexer.Analyzer()
+
+
+def run(args: argparse.Namespace) -> None:
+    analyzer = _analyzer(args)
     rows = [("position", "token", "folded", "term", "")]
     for token in analyzer.tokens(" ".join(args.text)):
         note = "stop word" if token.stop else "whole form" if token.whole else ""

@@ -76,13 +76,16 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _stop_words(given: str | None) -> bool | list[str] | None:
-    if given is None or given in ("none", "usual"):
-        return given and given == "usual"  # type: ignore[return-value]
+    if given is None:
+        return None
+    if given in ("none", "usual"):
+        return given == "usual"
     lines = read_text(Path(given)).replace(",", " ").splitlines()
     return [word for line in lines for word in line.partition("#")[0].split()]
 
 
 def _field(declaration: str) -> indexer.Field:
+    """From KIND, WEIGHT or KIND:WEIGHT. A bad one is passed on, for `Field` to refuse."""
     kind, _, weight = declaration.partition(":")
     if number_of(kind) is not None:
         kind, weight = "", kind

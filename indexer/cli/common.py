@@ -18,8 +18,8 @@ def count(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
 
-def print_json(value: Any) -> None:
-    """In ASCII, so that no control character reaches a terminal."""
+def print_json(value: object) -> None:
+    """Print JSON in ASCII, so that no control character reaches a terminal."""
     print(json.dumps(value).replace("\x7f", "\\u007f"))
 
 

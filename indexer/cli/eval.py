@@ -106,7 +106,7 @@ def _check(args: argparse.Namespace) -> None:
 
 
 def _split(text: str) -> list[str]:
-    """At the commas that start another ranker, not another of its parameters."""
+    """Split at each comma that starts another ranker, and not another parameter of one."""
     return re.split(r",(?![^,:]*=)", text)
 
 
@@ -118,9 +118,8 @@ def _ranker(text: str, index: indexer.Index) -> indexer.Ranker:
     parameters: dict[str, Any] = {}
     for key, _, value in (each.strip().partition("=") for each in listed.split(",") if each):
         if key in index.searched_fields and key not in known:
-            parameters.setdefault("weights", dict(known.get("weights") or {}))[key] = number_of(
-                value
-            )
+            weights = parameters.setdefault("weights", dict(known.get("weights") or {}))
+            weights[key] = number_of(value)
         else:
             parameters[key] = _value(value)
     return indexer.make_ranker(ranker, **parameters)
@@ -128,7 +127,9 @@ def _ranker(text: str, index: indexer.Index) -> indexer.Ranker:
 
 def _value(text: str) -> str | float:
     number = number_of(text)
-    return text if number is None else int(number) if number.is_integer() else number
+    if number is None:
+        return text
+    return int(number) if number.is_integer() else number
 
 
 def _tune(index: indexer.Index, options: dict[str, Any], args: argparse.Namespace) -> None:
@@ -150,7 +151,8 @@ def _tune(index: indexer.Index, options: dict[str, Any], args: argparse.Namespac
 
 def _show(outcome: evaluation.Evaluation, args: argparse.Namespace) -> None:
     if args.write_runs:
-        (folder := Path(args.write_runs)).mkdir(parents=True, exist_ok=True)
+        folder = Path(args.write_runs)
+        folder.mkdir(parents=True, exist_ok=True)
         for name, each in outcome.runs.items():
             each.write(folder / (re.sub(r"[^\w.=-]+", "_", name) + ".run"))
     comparing = {"test": args.test, "all_pairs": args.all_pairs}

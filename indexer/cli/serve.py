@@ -10,7 +10,7 @@ from indexer.display import printable
 from indexer.errors import OptionError, require_extra
 
 TOKEN_VARIABLE = "INDEXER_TOKEN"
-USUAL_WORKERS = 4  # at most: each keeps its own tables of a commit that came after the start
+MAX_DEFAULT_WORKERS = 4  # Each needs memory of its own for every commit after the first.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--watch", action="store_true", help="index new crawl output as it arrives")
     add("--playground", action="store_true", help="keep each visitor's uploads private, in memory")
     add("--read-only", action="store_true", help="let no request change the index")
-    add("--workers", type=int, metavar="N", help=f"default: one a core, up to {USUAL_WORKERS}")
+    add(
+        "--workers", type=int, metavar="N", help=f"default: one a core, up to {MAX_DEFAULT_WORKERS}"
+    )
     add("--insights", action="store_true", help="keep what is searched for and opened")
     add("--base-path", default="", metavar="PATH", help="serve under this path, as in /search")
     add("--title", default="bookcrawler", metavar="NAME", help="the site's name on the pages")
@@ -57,7 +59,8 @@ def run(args: argparse.Namespace) -> None:
     token = None if args.read_only else os.environ.get(TOKEN_VARIABLE, "").strip()
     if token and not (token.isascii() and token.isprintable()):
         raise OptionError(f"{TOKEN_VARIABLE} goes in an HTTP header, so keep it to ASCII.")
-    with _listen(args.host, args.port) as trial:  # A client is refused until the index is ready.
+    # Only a trial, to fail early. The port is closed again, and stays so until the index is warm.
+    with _listen(args.host, args.port) as trial:
         address, port = trial.getsockname()[:2]
     local = is_loopback(address)
     names = [] if ":" in args.host or not args.host else [args.host]
@@ -83,18 +86,19 @@ def run(args: argparse.Namespace) -> None:
         common.warn(f"There is no index at {args.index} yet. It is served once it is built.")
     if not (access.trust_local or token or args.read_only or args.playground):
         common.warn(f"Other machines can reach this, so it is read-only: no {TOKEN_VARIABLE}.")
-    url = f"http://{f'[{address}]' if ':' in address else address}:{port}{app.state.base_path}/"
+    host = f"[{address}]" if ":" in address else address
+    url = f"http://{host}:{port}{app.state.base_path}/"
     documents = common.count(len(live.index), "document")
     print(printable(f"Serving {documents} at {url} (Ctrl-C stops it)"), flush=True)
     server.run(app, listeners)
 
 
 def _count_workers(args: argparse.Namespace, has_model: bool) -> int:
-    """Visitors' uploads, the state of a watch and a model's threads each live in one process."""
+    """One, where state lives in a process: visitors' uploads, a watch, or a model's threads."""
     if args.workers is not None and not 1 <= args.workers <= 256:
         raise OptionError(f"--workers is a number from 1 to 256, not {args.workers}.")
     if sys.platform == "linux" and not (args.playground or args.watch or has_model):
-        return args.workers or min(len(os.sched_getaffinity(0)), USUAL_WORKERS)
+        return args.workers or min(len(os.sched_getaffinity(0)), MAX_DEFAULT_WORKERS)
     if (args.workers or 1) > 1:
         raise OptionError(
             "Several workers need Linux, and go with none of --watch, --playground and an index "

@@ -14,13 +14,13 @@ from indexer.web.api import insights as insights_api
 from indexer.web.api import routes as api
 from indexer.web.common import failures
 from indexer.web.common.access import Access
+from indexer.web.common.base_path import StripBasePath, read_base_path
 from indexer.web.common.brand import Brand
+from indexer.web.common.browser_guard import STATIC, BrowserGuard
 from indexer.web.common.consistency import ReadYourWrites
-from indexer.web.common.guard import STATIC, Guard
 from indexer.web.common.insights import Insights
 from indexer.web.common.live import LiveIndex
 from indexer.web.common.playground import Playground
-from indexer.web.common.prefix import Prefix, read_base_path
 from indexer.web.common.site import Site
 from indexer.web.pages import routes as pages
 
@@ -36,14 +36,16 @@ def create_app(
     brand: Brand | None = None,
 ) -> FastAPI:
     """Serve the index at `path`, which need not exist yet. By default nobody may change it."""
-    access, live = access or Access(), LiveIndex(Path(path))
+    access = access or Access()
+    live = LiveIndex(Path(path))
     base_path = read_base_path(base_path)
-    # Beside the index, so that they outlast its folder.
-    kept = Insights(live.path.with_name(f"{live.path.name}.insights.sqlite")) if insights else None
+    # The insights are kept beside the index, so that they outlast its folder.
+    insights_file = live.path.with_name(f"{live.path.name}.insights.sqlite")
+    query_log = Insights(insights_file) if insights else None
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        with live.following(watch), kept.saving() if kept else nullcontext():
+        with live.following(watch), query_log.saving() if query_log else nullcontext():
             yield
 
     app = FastAPI(
@@ -65,7 +67,7 @@ def create_app(
         redoc_url=None,
     )
     app.state.site = Site(
-        live, access, Playground() if playground else None, brand or Brand(), kept
+        live, access, Playground() if playground else None, brand or Brand(), query_log
     )
     app.state.base_path = base_path
     app.mount(STATIC.rstrip("/"), StaticFiles(directory=Path(__file__).parent / "static"))
@@ -78,7 +80,7 @@ def create_app(
             allow_headers=["Authorization"],
             allow_private_network=True,
         )
-    app.add_middleware(Guard, access=access)
+    app.add_middleware(BrowserGuard, access=access)
     if base_path:
-        app.add_middleware(Prefix, base_path=base_path)
+        app.add_middleware(StripBasePath, base_path=base_path)
     return app

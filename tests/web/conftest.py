@@ -54,7 +54,7 @@ DOCUMENTS = [
 
 
 @pytest.fixture(autouse=True)
-def quick_chores(monkeypatch):
+def quick_jobs(monkeypatch):
     monkeypatch.setattr(live, "REFRESH_SECONDS", 0.02)
     monkeypatch.setattr(live, "WATCH_SECONDS", 0.02)
     monkeypatch.delenv("REWRITE_URL", raising=False)

@@ -257,6 +257,9 @@ def test_the_top_hits_once_graded_score_one_under_the_command_shown(page, folder
     searches = ["whitte whaale", "whale NOT captain", "whale price:>20", "harb"]
     searches += [
         "wha&f.category=Poetry",
+        "whale calf roses&match=any",
+        "captain whale harbour songs calf&match=any&max.price=20",
+        "whaale roses&exact=1",
         "songs OR whale&min.price=20&f.category=Sea&f.category=X",
     ]
     for search in searches:
@@ -280,7 +283,7 @@ def test_another_collection_in_the_same_folder_has_none_of_the_grades(page, fold
     shutil.rmtree(folder)
     indexer.build([{"doc_id": "moby", "title": "A DJ", "text": "captain"}], folder)
     eventually(lambda: page.request.get("/healthz").json()["documents"] == 1)
-    with page.expect_response("**/marks"):
+    with page.expect_response("**/fingerprints"):
         page.goto("/?q=captain&panel=1")
     expect(page.locator("[data-grade='3']")).to_have_attribute("aria-pressed", "false")
     expect(page.get_by_role("button", name="Export qrels")).to_be_disabled()

@@ -3,7 +3,9 @@
 import shutil
 import socket
 import subprocess
+from contextlib import contextmanager
 
+import httpx2
 import pytest
 from web_calls import eventually, found
 
@@ -15,25 +17,30 @@ expect = pytest.importorskip("playwright.sync_api").expect
 
 NGINX = """daemon off; master_process off; pid nginx.pid; events {{}}
 http {{ access_log off; {temporary}
-  server {{ listen 127.0.0.1:{port}; location /help/find {{
-    proxy_pass {target}; proxy_set_header Host $http_host;
-    proxy_set_header X-Forwarded-For $remote_addr; {strip} }} }} }}"""
+  server {{ listen 127.0.0.1:{port}; location /help/find {{ {directives} }} }} }}"""
+FORWARDING = "proxy_set_header Host $http_host; proxy_set_header X-Forwarded-For $remote_addr;"
 
 
 @pytest.fixture(params=["", "rewrite ^/help/find(/.*) $1 break;"], ids=["passed", "stripped"])
 def proxied(request, serve, tmp_path):
-    if not (nginx := shutil.which("nginx") or shutil.which("/usr/sbin/nginx")):
-        pytest.skip("needs nginx (apt install nginx-light)")
     (tmp_path / "logo.svg").write_text(
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 1"/>'
     )
     brand = Brand("Acme <Help>", tmp_path / "logo.svg", "#00008b")
     target = serve(options={"base_path": "help/find/", "brand": brand})
+    with running_nginx(f"proxy_pass {target}; {FORWARDING} {request.param}", tmp_path) as address:
+        yield address
+
+
+@contextmanager
+def running_nginx(directives, tmp_path):
+    if not (nginx := shutil.which("nginx") or shutil.which("/usr/sbin/nginx")):
+        pytest.skip("needs nginx (apt install nginx-light)")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     kinds = "client_body", "proxy", "fastcgi", "uwsgi", "scgi"
     temporary = " ".join(f"{kind}_temp_path {kind};" for kind in kinds)
-    settings = NGINX.format(port=port, target=target, strip=request.param, temporary=temporary)
+    settings = NGINX.format(port=port, directives=directives, temporary=temporary)
     (tmp_path / "nginx.conf").write_text(settings)
 
     def is_up():
@@ -67,6 +74,17 @@ def test_behind_nginx_visitors_get_search_alone_under_the_sites_brand(page, prox
     page.goto(f"{proxied}/no/such/page")
     page.get_by_role("link", name="Go to the search page").click()
     expect(page).to_have_url(f"{proxied}/")
+
+
+def test_a_proxy_that_sets_no_header_does_not_make_owners_of_its_visitors(serve, tmp_path):
+    target = serve(options={"base_path": "/help/find"})
+    with (
+        running_nginx(f"proxy_pass {target};", tmp_path) as address,
+        httpx2.Client(trust_env=False, timeout=60) as client,
+    ):
+        assert client.get(f"{address}/api/documents/moby").status_code == 200
+        assert client.delete(f"{address}/api/documents/moby").status_code == 403
+        assert client.delete(f"{target}/api/documents/moby").status_code == 200
 
 
 def test_a_bad_brand_or_path_is_refused(connect, folder):

@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 import indexer
 from indexer.query import language_model
 from indexer.web.pages import reader
-from indexer.web.pages.blocks import blocks
+from indexer.web.pages.code_blocks import blocks
 
 
 def texts(client, path, selector):
@@ -155,13 +155,13 @@ def test_the_rewriting_switch_appears_only_when_configured(client, monkeypatch):
 def test_the_parts_of_a_long_document_hold_all_of_it_and_each_section_where_it_is_linked(
     monkeypatch,
 ):
-    monkeypatch.setattr(reader, "PART", 40)
+    monkeypatch.setattr(reader, "PART_LENGTH", 40)
     rng = random.Random(0)
     for _ in range(300):
         text = "".join(rng.choices("ab \n", [20, 20, 5, rng.random()], k=rng.randrange(1, 300)))
         sections = [{"heading": "H", "start": rng.randrange(len(text))} for _ in range(3)]
         document = {"text": text, "sections": sections}
-        parts = [reader.passages(document, n + 1) for n in range(reader.count_parts(document))]
+        parts = [reader.sections(document, n + 1) for n in range(reader.count_parts(document))]
         shown = "".join(one.text for part in parts for each in part for one in each.blocks)
         assert "".join(shown.split()) == "".join(text.split())
         for section in sections:

@@ -19,13 +19,16 @@ class _InMemoryParser(MultiPartParser):
     spool_max_size = MAX_FILE_BYTES + _FORM_BYTES
 
 
-async def _limited(request: Request, most: int, complaint: str) -> AsyncGenerator[bytes, None]:
+async def _limited(request: Request, limit: int, complaint: str) -> AsyncGenerator[bytes, None]:
+    """The body's chunks, until it is known to have more than `limit` bytes."""
     declared = request.headers.get("content-length", "")
-    if declared.isdecimal() and int(declared) > most:
+    if declared.isdecimal() and int(declared) > limit:
         raise HTTPException(413, complaint)
+    received = 0
     async with aclosing(request.stream()) as chunks:
         async for chunk in chunks:
-            if (most := most - len(chunk)) < 0:
+            received += len(chunk)
+            if received > limit:
                 raise HTTPException(413, complaint)
             yield chunk
 

@@ -1,4 +1,4 @@
-"""What the API takes, checked, and in the terms of `Index.search`."""
+"""Validate the API's search parameters, and pass them on to the index."""
 
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import parse_qsl
@@ -32,7 +32,8 @@ class Scoring(BaseModel):
     def from_query_string(cls, query_string: bytes) -> Self:
         """A blank parameter counts as left out, as forms send them; so does `_`, a cache buster."""
         given: dict[str, Any] = {}
-        for name, value in parse_qsl(query_string.decode(errors="replace"), True):
+        text = query_string.decode(errors="replace")
+        for name, value in parse_qsl(text, keep_blank_values=True):
             name = "filters" if name == "filter" else name
             if name in ("filters", "facets") and value:
                 given.setdefault(name, []).append(value)
@@ -51,7 +52,7 @@ class Explain(Scoring):
 
 
 class Matching(Scoring):
-    """And those that say which documents count."""
+    """The parameters of a score, and those that say which documents match."""
 
     filters: str | dict[str, Any] | None = Field(
         None,
@@ -65,7 +66,7 @@ class Matching(Scoring):
 
     @field_validator("filters", mode="plain", json_schema_input_type=str | dict[str, Any] | None)
     @classmethod
-    def _read_filters(cls, given: Any) -> Any:
+    def _read_filters(cls, given: object) -> str | dict[str, Any] | None:
         if isinstance(given, list) and all(isinstance(each, str) for each in given):
             if len(given) > 1 and any(map(_is_json, given)):
                 raise ValueError("give one JSON object, or else several queries")
@@ -110,7 +111,7 @@ class Search(Matching):
 
     @field_validator("facets", mode="before")
     @classmethod
-    def _split(cls, given: Any) -> Any:
+    def _split(cls, given: object) -> object:
         names = [given] if isinstance(given, str) else given
         if isinstance(names, list) and all(isinstance(each, str) for each in names):
             return [name.strip() for each in names for name in each.split(",") if name.strip()]
@@ -127,9 +128,8 @@ class Search(Matching):
             "facets": dict.fromkeys(self.facets, FACET_VALUES) if self.facets else None,
         }
         if self.like is not None:
-            return index.similar(
-                self.like, self.k, **options | {"ranker": options["ranker"] or "bm25"}
-            )
+            options["ranker"] = options["ranker"] or "bm25"
+            return index.similar(self.like, self.k, **options)
         if "q" not in self.model_fields_set and self.filters is None and self.sort is None:
             raise indexer.OptionError("q is missing. Say what to search for, as in q=whale.")
         return index.search(
@@ -144,7 +144,7 @@ class Search(Matching):
 
     @property
     def is_light(self) -> bool:
-        """Whether it is sure to be about as quick as handing it to a thread would be."""
+        """Whether the search is sure to be quick enough to run on the event loop."""
         extras = self.filters, self.facets, self.sort, self.like, self.explain, self.rewrite
         return (
             len(self.q) <= 100
@@ -152,7 +152,8 @@ class Search(Matching):
             and self.page * self.k <= 30
             and not any(extras)
             and self.ranker is None  # Another ranker may need setting up.
-            and self.k1 is self.b is None
+            and self.k1 is None
+            and self.b is None
         )
 
 
@@ -160,8 +161,8 @@ def _is_json(text: str) -> bool:
     return text.lstrip().startswith("{")
 
 
-def _bounded(field: str, value: Any) -> Any:
-    """`Index.search` reads it, once it is known to be neither long nor nested."""
+def _bounded(field: str, value: object) -> object:
+    """Refuse a filter's value if it is long or nested. `Index.search` checks the rest."""
     values = value if isinstance(value, list) else [value]
     if isinstance(value, dict) and value.keys() <= {"min", "max"}:
         values = [end for end in value.values() if end is not None]

@@ -68,9 +68,8 @@ class Change(BaseModel):
     doc_id: str
     title: str
     status: Literal["added", "replaced", "skipped", "deleted"]
-    notes: list[str] = Field(
-        default=[], exclude_if=operator.not_
-    )  # such as a code page that was assumed
+    # Such as a code page that was assumed.
+    notes: list[str] = Field(default=[], exclude_if=operator.not_)
 
 
 @dataclass(frozen=True)
@@ -94,6 +93,7 @@ FAILURES: dict[int | str, dict[str, Any]] = {
 
 
 def in_query(model: type[BaseModel]) -> dict[str, Any]:
+    """OpenAPI's description of a model's fields as the parameters of a URL."""
     schema = model.model_json_schema()
     return {
         "parameters": [

@@ -7,18 +7,22 @@ from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from fastapi import HTTPException
+from fastapi import HTTPException, Request
 
 from indexer.errors import OptionError
 
 Headers = Mapping[str, str]  # with names in lower case
 
-_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
+_PROXY_HEADERS = (
+    *("forwarded", "via", "x-real-ip"),
+    *("x-forwarded-for", "x-forwarded-host", "x-forwarded-proto"),
+)
 
 
 @dataclass(frozen=True)
 class Access:
-    """
+    """Who may reach a server and change its index. By default, nobody may change it.
+
     trust_local: with no token, this machine may write. Only for a server bound to loopback.
     token: if set, every write must send it.
     origins: other sites whose pages may read, as "https://example.org"; "*" for all.
@@ -35,7 +39,7 @@ class Access:
         object.__setattr__(self, "hosts", frozenset(map(_named_host, self.hosts)))
 
     def check_host(self, headers: Headers) -> None:
-        """A site can point its own name at this machine (DNS rebinding), but never an address."""
+        """Refuse an unknown host name, which another site may have pointed here: DNS rebinding."""
         name = _host_name(headers.get("host", ""))
         if not (name in self.hosts or _needs_no_dns(name)):
             raise HTTPException(
@@ -58,18 +62,18 @@ class Access:
                 "To let a site search, start the server with --allow-origin and its address.",
             )
 
-    def is_owner(self, headers: Headers) -> bool:
+    def is_owner(self, request: Request) -> bool:
         """Whether the request may write without sending a token."""
         return (
             self.trust_local
             and not self.token
-            and is_loopback(_host_name(headers.get("host", "")))
-            and not is_foreign(headers)
-            and not any(name in headers for name in _PROXY_HEADERS)
+            and is_loopback(_host_name(request.headers.get("host", "")))
+            and not is_foreign(request.headers)
+            and not _is_proxied(request)
         )
 
-    def check_write(self, headers: Headers) -> None:
-        if self.is_owner(headers):
+    def check_write(self, request: Request) -> None:
+        if self.is_owner(request):
             return
         if not self.token:
             raise HTTPException(
@@ -77,7 +81,7 @@ class Access:
                 "This server is read-only from here. To allow changes, "
                 "start it with INDEXER_TOKEN set and send that token.",
             )
-        scheme, _, sent = headers.get("authorization", "").partition(" ")
+        scheme, _, sent = request.headers.get("authorization", "").partition(" ")
         matches = hmac.compare_digest(sent.strip().encode(), self.token.encode())
         if scheme.lower() != "bearer" or not matches:
             raise HTTPException(
@@ -85,6 +89,13 @@ class Access:
                 "The token is missing or wrong. Send it as 'Authorization: Bearer TOKEN'.",
                 {"WWW-Authenticate": "Bearer"},
             )
+
+
+def _is_proxied(request: Request) -> bool:
+    # With a bare proxy_pass, nginx adds no header and names this server as the Host. But it speaks
+    # HTTP/1.0, which browsers and curl do not.
+    speaks_like_nginx = request.scope.get("http_version") == "1.0"
+    return speaks_like_nginx or any(name in request.headers for name in _PROXY_HEADERS)
 
 
 def is_foreign(headers: Headers) -> bool:
@@ -107,9 +118,10 @@ def is_loopback(name: str) -> bool:
 @lru_cache(64)
 def _needs_no_dns(name: str) -> bool:
     try:
-        return bool(ip_address(name))
+        ip_address(name)
     except ValueError:
         return is_loopback(name)
+    return True
 
 
 @lru_cache(64)

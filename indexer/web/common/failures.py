@@ -18,14 +18,15 @@ from indexer.web.common.rendering import json_response, page
 log = logging.getLogger("indexer")
 
 
-def describe(error: Exception) -> tuple[int, str]:
+def status_and_message(error: Exception) -> tuple[int, str]:
     match error:
         case HTTPException(status_code=404):
             return 404, "There is nothing at this address. The API is described at /docs."
         case HTTPException():
             return error.status_code, error.detail
         case ValidationError() | RequestValidationError():
-            skip = isinstance(error, RequestValidationError)  # It starts with "query" or "path".
+            # FastAPI's location of a problem starts with "query" or "path".
+            skip = 1 if isinstance(error, RequestValidationError) else 0
             complaints = (_complaint(each, each["loc"][skip:]) for each in error.errors()[:3])
             return 422, " ".join(dict.fromkeys(complaints))
         case indexer.UnknownDocumentError():
@@ -33,10 +34,7 @@ def describe(error: Exception) -> tuple[int, str]:
         case indexer.OptionError() | indexer.QueryError():
             return 422, str(error)
         case indexer.NoIndexError():
-            return (
-                409,
-                "The index is missing from the disk. Build it again with `make index`.",
-            )
+            return 409, "The index is missing from the disk. Build it again with `make index`."
         case ClientDisconnect():
             return 400, "The request was cut short."
     # The other messages name files on the server, so they go to its log.
@@ -49,7 +47,7 @@ def describe(error: Exception) -> tuple[int, str]:
     return 503, "The index cannot be used just now. The server's log says why."
 
 
-def _complaint(problem: Mapping[str, Any], place: Sequence[Any]) -> str:
+def _complaint(problem: Mapping[str, Any], place: Sequence[str | int]) -> str:
     if problem["type"] == "extra_forbidden" and len(place) == 1:
         return f"There is no parameter {place[0]!r}. They are listed at /docs."
     message = problem["msg"].removeprefix("Value error, ").rstrip(".")
@@ -57,7 +55,7 @@ def _complaint(problem: Mapping[str, Any], place: Sequence[Any]) -> str:
 
 
 def failure(request: Request, error: Exception) -> Response:
-    status, message = describe(error)
+    status, message = status_and_message(error)
     if request.scope["path"].startswith(("/api/", "/healthz")):
         response = json_response({"detail": message}, status)
     else:

@@ -13,8 +13,8 @@ from indexer.display import printable
 from indexer.errors import OptionError
 
 MAX_QUERY = 200  # characters
-MAX_ROWS = 100_000  # of a table; past that, the oldest of the rarest go
-LISTED = 50
+MAX_ROWS = 100_000  # in a table; past that, the rarest are dropped, the oldest of them first
+LISTED = 50  # queries in each list of the report
 SAVE_SECONDS = 2
 
 _SCHEMA = """
@@ -32,25 +32,26 @@ log = logging.getLogger("indexer")
 
 
 @dataclass(frozen=True, slots=True)
-class Searched:
+class QueryCounts:
     query: str
     times: int
-    hits: int  # the last time
-    opened: int  # how often a hit was
+    hits: int  # how many it found the last time
+    opened: int  # how often one of its hits was opened
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
-    commonest: list[Searched]
-    found_nothing: list[Searched]
-    never_opened: list[Searched]
+class InsightsReport:
+    commonest: list[QueryCounts]
+    found_nothing: list[QueryCounts]
+    never_opened: list[QueryCounts]
 
 
 class Insights:
-    """`searched` and `opened` only queue, so they may be called on the event loop."""
+    """The query log. `searched` and `opened` only queue, so the event loop may call them."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._lock = path, threading.Lock()
+        self._path = path
+        self._lock = threading.Lock()
         self._queued: deque[tuple[str, str, int | str]] = deque(maxlen=MAX_ROWS)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -66,24 +67,26 @@ class Insights:
         self._queue(_OPENED, query, doc_id)
 
     def _queue(self, statement: str, query: str, value: int | str) -> None:
-        # Case is left only to the words whose meaning it changes.
+        # Only the operators keep their case, since it changes their meaning.
         words = (w if w in ("AND", "OR", "NOT") else w.lower() for w in printable(query).split())
         if 0 < len(query := " ".join(words)) <= MAX_QUERY:
             self._queued.append((statement, query, value))
 
-    def report(self) -> Report:
-        return Report(
-            *(self._rows(each, LISTED) for each in ("1", "NOT hits", "hits AND NOT opens"))
+    def report(self) -> InsightsReport:
+        return InsightsReport(
+            commonest=self._rows("TRUE", LISTED),
+            found_nothing=self._rows("hits = 0", LISTED),
+            never_opened=self._rows("hits > 0 AND opens = 0", LISTED),
         )
 
     def queries(self) -> list[str]:
-        """The commonest first."""
-        return [each.query for each in self._rows("1", MAX_ROWS)]
+        """Every query that is kept, the commonest first."""
+        return [each.query for each in self._rows("TRUE", MAX_ROWS)]
 
-    def _rows(self, condition: str, most: int) -> list[Searched]:
+    def _rows(self, condition: str, most: int) -> list[QueryCounts]:
         self._save()
         with self._database() as database:
-            return [Searched(*row) for row in database.execute(_ROWS.format(condition), [most])]
+            return [QueryCounts(*row) for row in database.execute(_ROWS.format(condition), [most])]
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
@@ -109,6 +112,8 @@ class Insights:
 
     @contextmanager
     def saving(self) -> Iterator[None]:
+        """Write what is queued to the database every few seconds, and on leaving."""
+
         def keep_saving() -> None:
             while not stop.wait(SAVE_SECONDS):
                 self._save()

@@ -38,7 +38,7 @@ class Latencies:
 
     def summary(self) -> Latency:
         times = sorted(self.recent())
-        # Nearest rank: the least time that this share of the searches kept within.
+        # Percentiles by nearest rank: the time at rank ceil(share * n).
         ranks = (math.ceil(share * len(times)) for share in (0.5, 0.95, 1))
         return Latency(len(times), *(round(times[n - 1], 3) if n else None for n in ranks))
 

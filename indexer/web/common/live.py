@@ -27,7 +27,7 @@ log = logging.getLogger("indexer")
 
 @dataclass(frozen=True, slots=True)
 class WatchStatus:
-    sources: list[str]  # none, for a visitor
+    sources: list[str]  # empty for a visitor
     trouble: str  # why it has stalled, if it has
 
 
@@ -40,11 +40,14 @@ class LiveIndex:
 
     def __init__(self, path: Path) -> None:
         self.path = path.expanduser().absolute()
-        self._crawl = self.path.parent / "documents"
-        self._watching, self._troubles = False, dict[str, str]()  # by the chore's name
-        self._changing, self._switching = threading.Lock(), threading.Lock()
+        self._crawl_folder = self.path.parent / "documents"
+        self._watching = False
+        self._errors: dict[str, str] = {}  # of the background jobs that are failing, by name
+        self._write_lock = threading.Lock()
+        self._switch_lock = threading.Lock()
         # Forked processes share this memory, in which each change leaves a new random token.
-        self._last_change, self._heeded = mmap.mmap(-1, 8), bytes(8)
+        self._last_change = mmap.mmap(-1, 8)
+        self._adopted = bytes(8)  # the token of the last change that this process serves
         self._report_once = cache(log_skipped)  # What is skipped is tried again in every round.
         try:
             self.index = indexer.open(self.path)
@@ -59,7 +62,7 @@ class LiveIndex:
 
     def change(self, work: Callable[[indexer.Index], T], create: bool = False) -> T:
         """Do `work` on the latest commit, and serve the outcome before returning."""
-        with self._changing:
+        with self._write_lock:
             try:
                 draft = self._latest()
             except indexer.NoIndexError:
@@ -67,7 +70,8 @@ class LiveIndex:
                 if self.exists or not create:
                     raise
                 draft = indexer.build([], self.path)
-            before, outcome = draft.commit_id, work(draft)
+            before = draft.commit_id
+            outcome = work(draft)
         self.refresh()
         if draft.commit_id != before:
             self._last_change[:] = os.urandom(8)
@@ -75,18 +79,18 @@ class LiveIndex:
 
     @property
     def is_behind(self) -> bool:
-        """Whether a request, perhaps to another process, has made a change since `heed`."""
-        return self._last_change[:] != self._heeded
+        """Whether a request, perhaps to another process, has made a change not yet served here."""
+        return self._last_change[:] != self._adopted
 
-    def heed(self) -> None:
+    def adopt_changes(self) -> None:
         token = self._last_change[:]
-        with suppress(indexer.IndexerError, OSError):  # The chore reports it.
+        with suppress(indexer.IndexerError, OSError):  # The background job reports it.
             self.refresh()
-        self._heeded = token
+        self._adopted = token
 
     def refresh(self) -> None:
         # While an index is deleted and built again, its last commit goes on being served.
-        with self._switching, suppress(indexer.NoIndexError):
+        with self._switch_lock, suppress(indexer.NoIndexError):
             latest = self._latest()
             if latest.commit_id != self.index.commit_id:
                 latest.warm_up()
@@ -100,17 +104,17 @@ class LiveIndex:
             self.change(lambda index: index.update(report=self._report_once))
         elif commits.has_records(self.index):
             raise indexer.SourceError("This index was not built from files, so none are watched.")
-        elif any(self._crawl.glob("*.jsonl")):
-            indexer.build(self._crawl, self.path, report=self._report_once)
+        elif any(self._crawl_folder.glob("*.jsonl")):
+            indexer.build(self._crawl_folder, self.path, report=self._report_once)
             self.refresh()
 
     def watch_status(self, for_owner: bool) -> WatchStatus | None:
         """Sources and errors name files on the server, so only its owner is told them."""
         if not self._watching:
             return None
-        trouble = self._troubles.get("catch_up", "")
+        trouble = self._errors.get("catch_up", "")
         if for_owner:
-            return WatchStatus(self.index.sources or [str(self._crawl)], trouble)
+            return WatchStatus(self.index.sources or [str(self._crawl_folder)], trouble)
         return WatchStatus([], trouble and "The server's log says why.")
 
     def _latest(self) -> indexer.Index:
@@ -123,26 +127,30 @@ class LiveIndex:
     @contextmanager
     def following(self, watch: bool) -> Iterator[None]:
         """Notice other processes' commits and, with `watch`, index new crawl output."""
-        stop, self._watching = threading.Event(), watch
-        chores = [(self.refresh, REFRESH_SECONDS)] + [(self.catch_up, WATCH_SECONDS)] * watch
-        for chore, seconds in chores:
-            threading.Thread(target=self._repeat, args=(chore, seconds, stop), daemon=True).start()
+        self._watching = watch
+        stop = threading.Event()
+        jobs = [(self.refresh, REFRESH_SECONDS)]
+        if watch:
+            jobs.append((self.catch_up, WATCH_SECONDS))
+        for job, seconds in jobs:
+            threading.Thread(target=self._repeat, args=(job, seconds, stop), daemon=True).start()
         try:
             yield
         finally:
             stop.set()
 
-    def _repeat(self, chore: Callable[[], None], seconds: float, stop: threading.Event) -> None:
-        name, took = chore.__name__, 0.0
-        # Resting three times as long as it worked, a chore leaves most of the time to requests.
+    def _repeat(self, job: Callable[[], None], seconds: float, stop: threading.Event) -> None:
+        name = job.__name__
+        took = 0.0
+        # A job rests three times as long as it worked, which leaves most of the time to requests.
         while not stop.wait(max(seconds, min(3 * took, 10 * seconds))):
             start = time.monotonic()
             try:
-                chore()
-                self._troubles.pop(name, None)
+                job()
+                self._errors.pop(name, None)
             except Exception as error:  # Whatever went wrong, the next commit may put it right.
-                if (trouble := printable(str(error))) != self._troubles.get(name):
-                    self._troubles[name] = trouble
+                if (trouble := printable(str(error))) != self._errors.get(name):
+                    self._errors[name] = trouble
                     expected = isinstance(error, indexer.IndexerError | OSError)
                     log.warning(f"Still serving the last commit. {trouble}", exc_info=not expected)
             took = time.monotonic() - start

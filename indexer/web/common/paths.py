@@ -7,7 +7,7 @@ from indexer.display import is_link
 from indexer.ingest import Document
 from indexer.ingest.files import sniffing
 
-# As doc_id_of makes one, though perhaps of the path that the file had before a move.
+# The shape of a doc_id that is a hash. It is not hashed again here, as the file may have moved.
 _FROM_A_PATH = re.compile("[0-9a-f]{12}")
 
 

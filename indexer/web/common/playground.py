@@ -60,7 +60,8 @@ class Visitor:
                     f"The playground holds {MAX_DOCUMENTS} documents and {MAX_BYTES >> 20} MB of "
                     "text for each visitor. Delete one, or upload a shorter file.",
                 )
-            self.documents, self.overlay = documents, None
+            self.documents = documents
+            self.overlay = None
             return Outcome("replaced" if earlier else "added", document["doc_id"])
 
     def delete(self, doc_id: str) -> None:
@@ -80,7 +81,7 @@ class Playground:
             return self.admit(key) if key in self._visitors else None
 
     def admit(self, key: str) -> Visitor:
-        """Uploads that arrive together under one key get one visitor."""
+        """The visitor with this key, who is created if need be, and marked as just seen."""
         with self._lock:
             visitor = self._visitors.pop(key, Visitor(key))
             self._visitors[key] = visitor
@@ -89,6 +90,7 @@ class Playground:
             return visitor
 
     def _forget(self) -> None:
+        """Drop idle visitors, and the overlays of all but the latest few."""
         oldest = time.monotonic() - IDLE_SECONDS
         kept = [each for each in self._visitors.values() if each.last_seen > oldest][-MAX_VISITORS:]
         self._visitors = {visitor.key: visitor for visitor in kept}

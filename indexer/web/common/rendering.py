@@ -21,15 +21,15 @@ _templates.globals["root"] = "./"  # Addresses are relative, so the pages work u
 _templates.filters |= wording.FILTERS
 
 
-def json_response(value: Any, status: int = 200) -> Response:
+def json_response(value: object, status: int = 200) -> Response:
     body = orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
     return Response(body, status, None, "application/json")
 
 
 def page(request: Request, template: str, status: int = 200, /, **values: Any) -> Response:
     site = site_of(request)
-    # A visitor to a public server is offered search alone, but for the pages that they ask for.
-    is_visitor = not (site.playground or site.access.is_owner(request.headers))
+    # A visitor to a public server is shown no links to the owner's pages.
+    is_visitor = not (site.playground or site.access.is_owner(request))
     values |= {"brand": site.brand, "is_visitor": is_visitor, "has_insights": bool(site.insights)}
     html = _templates.get_template(f"{template}.html").render(values)
     return Response(html.encode(errors="replace"), status, None, "text/html")

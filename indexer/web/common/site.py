@@ -21,7 +21,10 @@ COOKIE = "bookcrawler_visitor"
 
 @dataclass(frozen=True)
 class Site:
-    """Apart from `url` and `check_write`, its methods may block: keep them off the event loop."""
+    """The server's shared state.
+
+    Apart from `url` and `check_write`, its methods may block: keep them off the event loop.
+    """
 
     live: LiveIndex
     access: Access
@@ -40,21 +43,22 @@ class Site:
         return visitor.index(self.live.index) if visitor else self.live.index
 
     def url(self, request: Request, document: Document) -> str:
-        """Only the owner is told where on the server a file is."""
-        url, public = document.get("url", ""), public_url(document)
-        return url if url != public and self.access.is_owner(request.headers) else public
+        """A document's URL as this request may see it: only the owner is told a file's path."""
+        url = document.get("url", "")
+        public = public_url(document)
+        return url if url != public and self.access.is_owner(request) else public
 
     def deep_url(self, request: Request, document: Document, link: str) -> str:
-        """As `url`, of a link that may add an anchor to the document's own."""
+        """Like `url`, for a link into the document, whose anchor is kept."""
         return self.url(request, document) + link.removeprefix(document.get("url") or "")
 
     def check_write(self, request: Request) -> None:
         if not self.playground:
-            self.access.check_write(request.headers)
+            self.access.check_write(request)
         elif is_foreign(request.headers):
             raise HTTPException(403, "Another site cannot change a visitor's uploads.")
 
-    def recognise(self, request: Request, response: Response) -> str:
+    def set_visitor_cookie(self, request: Request, response: Response) -> str:
         """A playground visitor's key, which `response` hands to them."""
         key = key_from(request.cookies.get(COOKIE, ""))
         secure = request.url.scheme == "https"
@@ -63,7 +67,7 @@ class Site:
 
     def add(self, request: Request, response: Response, document: Document) -> uploads.Outcome:
         if self.playground:
-            visitor = self.playground.admit(self.recognise(request, response))
+            visitor = self.playground.admit(self.set_visitor_cookie(request, response))
             return visitor.add(document, self.live.index)
         return self.live.change(lambda index: uploads.add(index, document), create=True)
 
@@ -77,7 +81,7 @@ class Site:
     def check_shared_write(self, request: Request) -> None:
         if self.playground:
             raise HTTPException(403, "In the playground no request changes the shared index.")
-        self.access.check_write(request.headers)
+        self.access.check_write(request)
 
 
 def site_of(request: Request) -> Site:

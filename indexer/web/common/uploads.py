@@ -22,7 +22,7 @@ class Outcome(NamedTuple):
 
 
 def to_document(name: str, data: bytes, report: Reporter) -> Document:
-    """The name only tells the format and labels the document: it never reaches the disk."""
+    """Read an upload. Its name gives the format and a label, and is never used as a path."""
     name = printable(re.split(r"[/\\]", name)[-1]).strip()[-MAX_NAME:] or "upload"
     try:
         document = read_upload(name, data, report)
@@ -33,7 +33,7 @@ def to_document(name: str, data: bytes, report: Reporter) -> Document:
 
 
 def find_copy(index: indexer.Index, document: Document) -> str | None:
-    """The doc_id of the same file or, however it was saved, of the same title and words."""
+    """The doc_id of an indexed document that is the same file, or has the same title and words."""
     doc_id: str = document["doc_id"]
     if doc_id in index:
         return doc_id
@@ -47,21 +47,24 @@ def find_copy(index: indexer.Index, document: Document) -> str | None:
 
 
 def uploaded(index: indexer.Index) -> list[Document]:
-    """The latest first. Asking a copy leaves `index` at its commit."""
+    """The uploaded documents, the latest first."""
+    # `edits` moves an index on to the latest commit, so it is called on a copy.
     given = (edit.document for edit in index.copy().edits() if not edit.deleted)
     files = [each for each in given if "filename" in each and not each.get("url")]
     return sorted(files, key=lambda each: str(each.get("fetched_at")))[::-1]
 
 
 def earlier_versions(uploads: Iterable[Document], document: Document) -> list[str]:
-    """Unrelated files share names such as README.md, so the title or most words must agree too."""
+    """The doc_ids of the uploads that `document` revises.
+
+    Unrelated files share names such as README.md, so the title or most words must agree too.
+    """
     words = set(document["text"].split())
 
     def is_alike(other: Document) -> bool:
         others = set(other.get("text", "").split())
-        return other.get("title") == document["title"] or 2 * len(words & others) > len(
-            words | others
-        )
+        shares_most_words = 2 * len(words & others) > len(words | others)  # Jaccard over 1/2
+        return shares_most_words or other.get("title") == document["title"]
 
     namesakes = (each for each in uploads if each["filename"] == document["filename"])
     return [each["doc_id"] for each in namesakes if is_alike(each)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Any
 
 _ACRONYMS = frozenset({"doi", "isbn", "issn", "upc", "url"})
 
@@ -16,15 +15,15 @@ def label(field: str) -> str:
     return words.upper() if field in _ACRONYMS else words[:1].upper() + words[1:]
 
 
-def figure(value: Any) -> str:
+def figure(value: object) -> str:
     """A statistic, to four significant digits unless it is whole."""
     if isinstance(value, float) and abs(value) < 1000:
         return f"{value:.4g}"
     return f"{value:,.0f}" if isinstance(value, int | float) else str(value)
 
 
-def plain(value: Any) -> str:
-    """A stored value of any type."""
+def plain(value: object) -> str:
+    """A stored value of any type, as text."""
     match value:
         case bool():
             return "yes" if value else "no"
@@ -40,14 +39,16 @@ def plain(value: Any) -> str:
 def duration(milliseconds: float) -> str:
     if milliseconds >= 1000:
         return f"{milliseconds / 1000:.1f} s"
-    return f"{milliseconds:.{2 if milliseconds < 1 else 1 if milliseconds < 10 else 0}f} ms"
+    if milliseconds >= 10:
+        return f"{milliseconds:.0f} ms"
+    return f"{milliseconds:.1f} ms" if milliseconds >= 1 else f"{milliseconds:.2f} ms"
 
 
 def size(num_bytes: int) -> str:
-    scale, unit = next(
-        (pair for pair in ((1e9, "GB"), (1e6, "MB")) if num_bytes >= pair[0]), (1e3, "kB")
-    )
-    return f"{num_bytes / scale:,.1f} {unit}"
+    for scale, unit in (1e9, "GB"), (1e6, "MB"):
+        if num_bytes >= scale:
+            return f"{num_bytes / scale:,.1f} {unit}"
+    return f"{num_bytes / 1e3:,.1f} kB"
 
 
 def moment(stamp: str) -> str:

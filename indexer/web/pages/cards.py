@@ -12,7 +12,7 @@ from indexer.ingest import Document
 from indexer.schema import find_field
 from indexer.web.common.paths import public_url
 from indexer.web.common.wording import label, plain
-from indexer.web.pages import reader, topics
+from indexer.web.pages import grading, reader
 
 MAX_TITLE = 300
 MAX_FACT = 80
@@ -22,7 +22,7 @@ MAX_SECTIONS = 3  # besides the one that a hit leads to
 _CURRENCY_SIGNS = {"GBP": "£", "USD": "$", "EUR": "€", "JPY": "¥"}
 
 
-class Link(NamedTuple):
+class SectionLink(NamedTuple):
     text: str
     href: str
 
@@ -37,58 +37,64 @@ class Card:
     facts: list[str]
     snippet: str = ""
     section: str = ""
-    other_sections: tuple[Link, ...] = ()
-    mark: str = ""
+    other_sections: tuple[SectionLink, ...] = ()
+    fingerprint: str = ""  # for grades
 
 
 def document_card(document: Document) -> Card:
-    url, own = document.get("url", ""), reader.href(document["doc_id"])
-    href = url if is_link(url) else own
+    url = document.get("url", "")
+    reader_href = reader.href(document["doc_id"])
     return Card(
-        document["doc_id"], _title(document), href, own, _address(document), _facts(document)
+        doc_id=document["doc_id"],
+        title=_title(document),
+        href=url if is_link(url) else reader_href,
+        reader_href=reader_href,
+        address=_address(document),
+        facts=_facts(document),
     )
 
 
 def hit_card(hit: indexer.Hit, query: str = "", sorted_by: str = "") -> Card:
-    """Leads to the section that the snippet comes from, where the reader marks `query`."""
-    document, online = hit.short_fields, is_link(hit.url)
+    """A card that leads to the section of the hit's snippet. The reader highlights `query`."""
+    document = hit.short_fields
+    online = is_link(hit.url)
     passages = [each for each in hit.passages if each.heading and each.section_start]
     section = next((each for each in passages if hit.anchor and each.url == hit.url), None)
-    own = reader.href(hit.doc_id, query, section.section_start if section else None)
+    reader_href = reader.href(hit.doc_id, query, section.section_start if section else None)
     others = [
-        Link(
-            _cut(each.heading, MAX_FACT),
+        SectionLink(
+            _truncate(each.heading, MAX_FACT),
             each.url if online else reader.href(hit.doc_id, query, each.section_start),
         )
         for each in passages[: MAX_SECTIONS + 1]
         if each is not section
     ]
     return Card(
-        hit.doc_id,
-        Markup(hit.title_html) if 0 < len(hit.title) <= MAX_TITLE else _title(document),
-        hit.url if online else own,
-        own,
-        _address(document),
-        _facts(document, sorted_by),
-        Markup(hit.snippet_html),
-        _cut(section.heading, MAX_FACT) if section else "",
-        tuple(others[:MAX_SECTIONS]),
-        topics.mark(document),
+        doc_id=hit.doc_id,
+        title=Markup(hit.title_html) if 0 < len(hit.title) <= MAX_TITLE else _title(document),
+        href=hit.url if online else reader_href,
+        reader_href=reader_href,
+        address=_address(document),
+        facts=_facts(document, sorted_by),
+        snippet=Markup(hit.snippet_html),
+        section=_truncate(section.heading, MAX_FACT) if section else "",
+        other_sections=tuple(others[:MAX_SECTIONS]),
+        fingerprint=grading.fingerprint(document),
     )
 
 
-def _cut(text: str, most: int) -> str:
+def _truncate(text: str, most: int) -> str:
     return printable(text if len(text) <= most else f"{text[: most - 1]}…")
 
 
 def _title(document: Document) -> str:
-    return _cut(document.get("title") or _address(document) or document["doc_id"], MAX_TITLE)
+    return _truncate(document.get("title") or _address(document) or document["doc_id"], MAX_TITLE)
 
 
 def _address(document: Document) -> str:
     url = public_url(document)
     shown = unquote(url.partition("://")[2]).removeprefix("www.") if is_link(url) else url
-    return _cut(shown or plain(document.get("filename")), MAX_TITLE)
+    return _truncate(shown or plain(document.get("filename")), MAX_TITLE)
 
 
 def _facts(document: Document, sorted_by: str = "") -> list[str]:
@@ -106,7 +112,7 @@ def _facts(document: Document, sorted_by: str = "") -> list[str]:
     field = find_field(sorted_by, document)
     if field and field not in ("price", "rating", "url") and get(field) not in facts:
         facts.append(f"{label(field)}: {plain(get(field))}")
-    return [_cut(text, MAX_FACT) for fact in facts if (text := plain(fact))]
+    return [_truncate(text, MAX_FACT) for fact in facts if (text := plain(fact))]
 
 
 def _authors(authors: object) -> object:

@@ -11,7 +11,7 @@ PAGE_SIZE = 25
 def documents(
     index: indexer.Index, query: str, only_uploads: bool, page: int
 ) -> tuple[list[Document], int]:
-    """Those on the page, and how many there are on all pages. With no query, the latest first."""
+    """One page of documents, and how many all pages have. With no query, the latest come first."""
     offset = (page - 1) * PAGE_SIZE
     if query and not only_uploads:
         found = index.search(query, PAGE_SIZE, offset=offset, match="all")
@@ -24,5 +24,5 @@ def documents(
             if fold(query) in fold(f"{each['filename']} {each.get('title', '')}")
         ]
         return named[offset : offset + PAGE_SIZE], len(named)
-    end = max(0, len(index) - offset)
+    end = max(0, len(index) - offset)  # The index lists them from the oldest.
     return list(index.documents(max(0, end - PAGE_SIZE), min(end, PAGE_SIZE)))[::-1], len(index)

@@ -16,18 +16,18 @@ from indexer.web.api import bodies
 from indexer.web.api import insights as insights_api
 from indexer.web.api import routes as api
 from indexer.web.common import commits, playground
-from indexer.web.common.failures import describe
+from indexer.web.common.failures import status_and_message
 from indexer.web.common.rendering import json_response, page
 from indexer.web.common.site import site_of
-from indexer.web.pages import listing, reader, refining, searching, topics
+from indexer.web.pages import grading, listing, reader, refining, search_view
 from indexer.web.pages.cards import document_card
-from indexer.web.pages.marking import Marker
-from indexer.web.pages.state import State, tunable
+from indexer.web.pages.highlighting import Highlighter
+from indexer.web.pages.state import SearchState, tunable_parameters
 
-SIMILAR = 5
-CHARTED = 10  # values of a field
+SIMILAR = 5  # documents listed beside the reader
+CHARTED = 10  # values of a field on the statistics page
 
-Number = Annotated[int, Query(alias="page", ge=1, le=10**9)]
+PageNumber = Annotated[int, Query(alias="page", ge=1, le=10**9)]
 
 router = APIRouter(include_in_schema=False)
 _route = partial(router.api_route, methods=["GET", "HEAD"])
@@ -39,18 +39,21 @@ async def search(request: Request) -> Response:
 
 
 def _search(request: Request) -> Response:
-    site, state = site_of(request), State.of(request.query_params.multi_items())
-    index, view, status, problem = site.index(request), None, 200, None
+    site = site_of(request)
+    state = SearchState.of(request.query_params.multi_items())
+    index = site.index(request)
+    view = problem = None
+    status = 200
     try:
-        if len(index) and searching.is_search(state):
-            view = searching.search(index, state)
+        if len(index) and search_view.is_search(state):
+            view = search_view.search(index, state)
             site.latencies.record(view.seconds)
-            # The page's script says for itself when typing has come to rest.
+            # While a query is typed, the page's script reports it only once typing has stopped.
             is_new = not (state["page"] or state.refinements or "x-as-you-go" in request.headers)
             if site.insights and is_new and request.method == "GET":
                 site.insights.searched(state["q"], view.results.total)
     except indexer.IndexerError as error:
-        status, problem = describe(error)
+        status, problem = status_and_message(error)
     rankers = {name: indexer.make_ranker(name) for name in indexer.RANKERS} | {"": index.ranker}
     return page(
         request,
@@ -62,28 +65,31 @@ def _search(request: Request) -> Response:
         index=index,
         orders=refining.sort_orders(index.fields),
         numbers=refining.offered(index.fields, "number"),
-        defaults={name: tunable(ranker) for name, ranker in rankers.items()},
-        watch=site.live.watch_status(site.access.is_owner(request.headers)),
+        defaults={name: tunable_parameters(ranker) for name, ranker in rankers.items()},
+        watch=site.live.watch_status(site.access.is_owner(request)),
         can_rewrite=language_model.is_configured(),
         # Browsers keep grades by origin, and one port may serve many indexes in turn.
         collection=xxh3_64_hexdigest(bytes(site.live.path)),
     )
 
 
-@router.post("/marks")
-async def marks(request: Request) -> Response:
-    """Of some doc_ids, those that are here: a browser asks which of its grades still apply."""
+@router.post("/fingerprints")
+async def fingerprints(request: Request) -> Response:
+    """The fingerprint of each doc_id that is here, for a browser to tell which grades apply."""
     doc_ids = TypeAdapter(list[str]).validate_json(await bodies.read_json(request))
 
     def look_up() -> dict[str, str]:
         index = site_of(request).index(request)
-        return {each: topics.mark(index.document(each)) for each in set(doc_ids) if each in index}
+        present = (doc_id for doc_id in set(doc_ids) if doc_id in index)
+        return {doc_id: grading.fingerprint(index.document(doc_id)) for doc_id in present}
 
     return json_response(await run_in_threadpool(look_up))
 
 
 @_route("/documents")
-def documents(request: Request, number: Number = 1, q: str = "", uploads: bool = False) -> Response:
+def documents(
+    request: Request, number: PageNumber = 1, q: str = "", uploads: bool = False
+) -> Response:
     site = site_of(request)
     listed, total = listing.documents(site.index(request), q.strip(), uploads, number)
     response = page(
@@ -100,14 +106,16 @@ def documents(request: Request, number: Number = 1, q: str = "", uploads: bool =
         **_rights(request),
     )
     if site.playground:  # before the first upload, which a second may overtake
-        site.recognise(request, response)
+        site.set_visitor_cookie(request, response)
     return response
 
 
 @_route("/document")
-def document(request: Request, id: str, number: Number = 1, q: str = "", at: int = 0) -> Response:
-    """`at` is a place in the text, and stands for the page that it is on."""
-    number = at // reader.PART + 1 if at > 0 else number
+def document(
+    request: Request, id: str, number: PageNumber = 1, q: str = "", at: int = 0
+) -> Response:
+    """The reader. `at` is an offset in the text, and chooses the page that holds it."""
+    number = at // reader.PART_LENGTH + 1 if at > 0 else number
     site = site_of(request)
     index = site.index(request)
     stored = index.document(id)
@@ -119,8 +127,8 @@ def document(request: Request, id: str, number: Number = 1, q: str = "", at: int
         card=document_card(stored),
         url=printable(site.url(request, stored)),
         query=q,
-        marked=Marker(index, q),
-        passages=reader.passages(stored, min(number, parts)),
+        highlight=Highlighter(index, q),
+        sections=reader.sections(stored, min(number, parts)),
         number=min(number, parts),
         pages=parts,
         similar=[document_card(hit.short_fields) for hit in index.similar(id, SIMILAR)],
@@ -147,8 +155,9 @@ def statistics(request: Request) -> Response:
 
 @_route("/insights")
 def insights(request: Request) -> Response:
-    """Without the token it is a frame, which its script fills once it has one."""
-    site, report = site_of(request), None
+    """If a token is needed and not sent, the page is empty until its script asks again with one."""
+    site = site_of(request)
+    report = None
     if not site.access.token or "authorization" in request.headers:
         report = insights_api.read_insights(request)
     pins = commits.settings(site.live.index).pins if report else {}
@@ -178,7 +187,7 @@ def _rights(request: Request) -> dict[str, Any]:
     site = site_of(request)
     visitor = site.visitor(request)
     needs_token = bool(site.access.token) and not site.playground
-    owner = site.access.is_owner(request.headers) and not site.playground
+    owner = site.access.is_owner(request) and not site.playground
     return {
         "playground": site.playground is not None,
         "needs_token": needs_token,

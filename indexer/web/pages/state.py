@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 import indexer
 from indexer.schema import ORDERED_KINDS, Kind
 from indexer.values import number_of
-from indexer.web.pages.ranges import read_end
+from indexer.web.pages.range_boxes import read_bound
 
 MAX_PAGE = 1000
 MAX_FILTERS = 100
@@ -21,11 +21,11 @@ _PANEL = ("panel", "ranker", "k1", "b")
 
 
 @dataclass(frozen=True)
-class State:
-    pairs: tuple[tuple[str, str], ...]
+class SearchState:
+    pairs: tuple[tuple[str, str], ...]  # the URL's parameters, without blanks and repeats
 
     @classmethod
-    def of(cls, pairs: Iterable[tuple[str, str]]) -> "State":
+    def of(cls, pairs: Iterable[tuple[str, str]]) -> "SearchState":
         return cls(tuple(dict.fromkeys((name, value) for name, value in pairs if value.strip())))
 
     def __getitem__(self, name: str) -> str:
@@ -38,8 +38,8 @@ class State:
         added = [(name, str(value)) for name, value in changes.items() if value is not None]
         return f"./?{urlencode(kept + added)}".rstrip("?")
 
-    def without(self, *pairs: tuple[str, str]) -> "State":
-        return State(tuple(pair for pair in self.pairs if pair not in pairs))
+    def without(self, *pairs: tuple[str, str]) -> "SearchState":
+        return SearchState(tuple(pair for pair in self.pairs if pair not in pairs))
 
     @property
     def page(self) -> int:
@@ -53,43 +53,46 @@ class State:
     def refinements(self) -> list[tuple[str, str]]:
         return [pair for pair in self.pairs if pair[0].startswith((VALUE, LOW, HIGH))]
 
-    def _ends(self, kinds: Mapping[str, Kind]) -> dict[str, str | None]:
+    def _bounds(self, kinds: Mapping[str, Kind]) -> dict[str, str | None]:
         """What each range box was understood to hold, by its name."""
-        ends = {}
+        bounds = {}
         for name, text in self.refinements:
             if not name.startswith(VALUE):
                 kind = kinds.get(name.partition(".")[2])
                 is_low = name.startswith(LOW)
-                ends[name] = read_end(text, kind, is_low) if kind in ORDERED_KINDS else text
-        return ends
+                bounds[name] = read_bound(text, kind, is_low) if kind in ORDERED_KINDS else text
+        return bounds
 
     def unreadable(self, kinds: Mapping[str, Kind]) -> list[str]:
         """The names of the range boxes that `filter` leaves out."""
-        return [name for name, end in self._ends(kinds).items() if end is None]
+        return [name for name, end in self._bounds(kinds).items() if end is None]
 
     def filter(self, kinds: Mapping[str, Kind]) -> dict[str, Any]:
         if len(self.refinements) > MAX_FILTERS:
             raise indexer.OptionError(f"A search takes up to {MAX_FILTERS} filters. Clear some.")
-        ends, wanted = self._ends(kinds), dict[str, Any]()
+        bounds = self._bounds(kinds)
+        filters: dict[str, Any] = {}
         for name, _ in self.refinements:
             field = name.partition(".")[2]
             values = [value for key, value in self.pairs if key == VALUE + field]
-            low, high = ends.get(LOW + field), ends.get(HIGH + field)
+            low, high = bounds.get(LOW + field), bounds.get(HIGH + field)
             if values or low or high:
-                wanted[field] = values or (low, high)
-        return wanted
+                filters[field] = values or (low, high)
+        return filters
 
     def ranker(self, default: indexer.Ranker, side: str = "") -> indexer.Ranker:
-        """That of `ranker`, `k1` and `b`, each with `side` before its name."""
+        """The ranker that `ranker`, `k1` and `b` describe; with `side` VERSUS, the second one."""
         ranker = indexer.make_ranker(self[f"{side}ranker"] or default)
         # The form sends k1 and b whichever ranker is picked.
-        given = {name: self[side + name] for name in tunable(ranker) if self[side + name]}
+        given = {
+            name: self[side + name] for name in tunable_parameters(ranker) if self[side + name]
+        }
         numbers = {name: number_of(text.replace(",", ".")) for name, text in given.items()}
         return indexer.make_ranker(
             ranker, **{name: given[name] if n is None else n for name, n in numbers.items()}
         )
 
 
-def tunable(ranker: indexer.Ranker) -> dict[str, float]:
-    """Its k1 and b, if it has them."""
+def tunable_parameters(ranker: indexer.Ranker) -> dict[str, float]:
+    """A ranker's k1 and b, if it has them."""
     return {f.name: getattr(ranker, f.name) for f in fields(ranker) if f.name in ("k1", "b")}

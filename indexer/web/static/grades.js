@@ -5,7 +5,8 @@ import { save } from "./load.js";
 const controls = document.getElementById("grades");
 const KEY = `grades:${controls.dataset.collection}`;
 
-// [{query, grades: [[doc_id, grade, mark], …]}, …]. A topic's id is its place, from 1, so none is removed.
+// [{query, grades: [[doc_id, grade, fingerprint], …]}, …]. A topic's id is its place, from 1, so none is removed.
+// A grade that was stored without a fingerprint counts for any document with its doc_id.
 function load() {
   try {
     return JSON.parse(localStorage.getItem(KEY)) ?? [];
@@ -15,25 +16,25 @@ function load() {
 }
 
 // A folder may come to hold another collection. A grade counts only while its document is here.
-const marks = new Map();
-const applies = ([docId, , mark]) => marks.has(docId) && marks.get(docId) === (mark ?? marks.get(docId));
+const fingerprints = new Map();
+const applies = ([docId, , fingerprint]) => fingerprints.has(docId) && fingerprints.get(docId) === (fingerprint ?? fingerprints.get(docId));
 const applying = () => load().map(({ query, grades }) => ({ query, grades: grades.filter(applies) }));
 
 async function checkDocuments() {
   const docIds = [...new Set(load().flatMap(({ grades }) => grades.map(([docId]) => docId)))];
   if (!docIds.length) return;
-  const response = await fetch("marks", { method: "POST", body: JSON.stringify(docIds) }).catch(() => null);
+  const response = await fetch("fingerprints", { method: "POST", body: JSON.stringify(docIds) }).catch(() => null);
   if (!response?.ok) return;
   const found = Object.entries(await response.json());
-  marks.clear();
-  for (const pair of found) marks.set(...pair);
+  fingerprints.clear();
+  for (const pair of found) fingerprints.set(...pair);
 }
 
 const currentQuery = () => document.querySelector("[data-topic]")?.dataset.topic;
 const hitOf = (button) => button.closest("[data-doc-id]").dataset;
 
 export function showGrades() {
-  for (const { dataset } of document.querySelectorAll("[data-mark]")) marks.set(dataset.docId, dataset.mark);
+  for (const { dataset } of document.querySelectorAll("[data-fingerprint]")) fingerprints.set(dataset.docId, dataset.fingerprint);
   const topics = applying();
   const grades = new Map(topics.find(({ query }) => query === currentQuery())?.grades);
   for (const button of document.querySelectorAll("[data-grade]")) {
@@ -48,11 +49,11 @@ export function showGrades() {
 function grade(button) {
   const topics = load();
   const query = currentQuery();
-  const { docId, mark } = hitOf(button);
+  const { docId, fingerprint } = hitOf(button);
   if (!topics.some((topic) => topic.query === query)) topics.push({ query, grades: [] });
   const topic = topics.find((each) => each.query === query);
   topic.grades = topic.grades.filter((each) => each[0] !== docId || !applies(each));
-  if (button.ariaPressed !== "true") topic.grades.push([docId, Number(button.dataset.grade), mark]);
+  if (button.ariaPressed !== "true") topic.grades.push([docId, Number(button.dataset.grade), fingerprint]);
   localStorage.setItem(KEY, JSON.stringify(topics));
 }
 

@@ -9,24 +9,24 @@ from indexer.errors import OptionError
 
 
 def read_base_path(given: str) -> str:
-    """With a slash before it and none after, or else empty."""
-    if not re.fullmatch(
-        r"(/[\w~-][\w.~-]*)*", path := f"/{given.strip('/')}".rstrip("/"), re.ASCII
-    ):
+    """The path with a slash before it and none after; empty for the root."""
+    path = f"/{given.strip('/')}".rstrip("/")
+    if not re.fullmatch(r"(/[\w~-][\w.~-]*)*", path, re.ASCII):
         raise OptionError(f"{given!r} is not a plain path, such as /search.")
     return path
 
 
-class Prefix:
+class StripBasePath:
     def __init__(self, app: ASGIApp, base_path: str) -> None:
-        self._app, self._base_path = app, base_path
+        self._app = app
+        self._base_path = base_path
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        path, answer = scope.get("path", ""), self._app
+        path = scope.get("path", "")
+        answer = self._app
         if path == self._base_path:  # The pages' addresses are relative, so they need the slash.
-            answer = RedirectResponse(
-                f"{path}/?{scope['query_string'].decode('latin-1')}".rstrip("?")
-            )
+            query = scope["query_string"].decode("latin-1")
+            answer = RedirectResponse(f"{path}/?{query}" if query else f"{path}/")
         elif path.startswith(f"{self._base_path}/"):
             scope = {**scope, "path": path.removeprefix(self._base_path)}
         await answer(scope, receive, send)

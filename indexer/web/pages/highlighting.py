@@ -1,4 +1,4 @@
-"""Mark a query's words in any text."""
+"""Highlight a query's words in any text."""
 
 from markupsafe import Markup
 
@@ -10,16 +10,15 @@ from indexer.query.lexer import check_length
 from indexer.query.parser import parse
 
 
-class Marker:
+class Highlighter:
     def __init__(self, index: indexer.Index, query: str) -> None:
         check_length(query)
         nodes = list(tree.walk(parse(query, lambda: index.fields, False)))
         words = " ".join(node.text for node in nodes if isinstance(node, tree.Word | tree.Phrase))
         self._tokens = index.analyzer.tokens
         tokens = self._tokens(words)
-        self._terms = {token.term for token in tokens if not token.stop} or {
-            token.term for token in tokens
-        }
+        content_terms = {token.term for token in tokens if not token.stop}
+        self._terms = content_terms or {token.term for token in tokens}
         self._prefixes = tuple(fold(node.text) for node in nodes if isinstance(node, tree.Prefix))
 
     def __call__(self, text: str) -> str:

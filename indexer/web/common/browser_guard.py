@@ -22,9 +22,10 @@ _HEADERS = [
 _OWN_HEADERS = [*_HEADERS, (b"cross-origin-resource-policy", b"same-origin")]
 
 
-class Guard:
+class BrowserGuard:
     def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app, self._access = app, access
+        self._app = app
+        self._access = access
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":

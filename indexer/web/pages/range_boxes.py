@@ -6,11 +6,12 @@ from indexer.schema import Kind
 from indexer.values import amount_of, period_of
 
 # A sign that only repeats what the box means: 4+ or ≥4 in "from", ≤4 in "to".
-_FROM, _TO = re.compile(r"^(>=?|≥)|\+$"), re.compile(r"^(<=?|≤)")
+_FROM = re.compile(r"^(>=?|≥)|\+$")
+_TO = re.compile(r"^(<=?|≤)")
 
 
-def read_end(text: str, kind: Kind, is_low: bool) -> str | None:
-    """As a filter takes it, or None if it cannot be understood."""
+def read_bound(text: str, kind: Kind, is_low: bool) -> str | None:
+    """The number or date in a box, as a filter takes it; None if it cannot be understood."""
     text = (_FROM if is_low else _TO).sub("", text.strip()).strip()
     if kind == "date":
         return text if period_of(text) else None
