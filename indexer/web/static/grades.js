@@ -5,8 +5,8 @@ import { save } from "./load.js";
 const controls = document.getElementById("grades");
 const KEY = `grades:${controls.dataset.collection}`;
 
-// [{query, grades: [[doc_id, grade, fingerprint], …]}, …]. A topic's id is its place, from 1, so none is removed.
-// A grade that was stored without a fingerprint counts for any document with its doc_id.
+// The topics are stored as [{query, grades: [[doc_id, grade, fingerprint], …]}, …].
+// A topic's id is its place in that list, from 1, so none is ever removed.
 function load() {
   try {
     return JSON.parse(localStorage.getItem(KEY)) ?? [];
@@ -17,7 +17,12 @@ function load() {
 
 // A folder may come to hold another collection. A grade counts only while its document is here.
 const fingerprints = new Map();
-const applies = ([docId, , fingerprint]) => fingerprints.has(docId) && fingerprints.get(docId) === (fingerprint ?? fingerprints.get(docId));
+
+function applies([docId, , fingerprint]) {
+  // A grade that was stored without a fingerprint counts for any document with its doc_id.
+  return fingerprints.has(docId) && (!fingerprint || fingerprints.get(docId) === fingerprint);
+}
+
 const applying = () => load().map(({ query, grades }) => ({ query, grades: grades.filter(applies) }));
 
 async function checkDocuments() {
@@ -34,7 +39,9 @@ const currentQuery = () => document.querySelector("[data-topic]")?.dataset.topic
 const hitOf = (button) => button.closest("[data-doc-id]").dataset;
 
 export function showGrades() {
-  for (const { dataset } of document.querySelectorAll("[data-fingerprint]")) fingerprints.set(dataset.docId, dataset.fingerprint);
+  for (const { dataset } of document.querySelectorAll("[data-fingerprint]")) {
+    fingerprints.set(dataset.docId, dataset.fingerprint);
+  }
   const topics = applying();
   const grades = new Map(topics.find(({ query }) => query === currentQuery())?.grades);
   for (const button of document.querySelectorAll("[data-grade]")) {

@@ -1,4 +1,5 @@
-// A click needs one element under both the press and the release, so pages wait for it to end.
+// Let a page wait for a click to end before it replaces its elements: a click is lost unless the
+// same element is under both the press and the release.
 
 let press = Promise.resolve();
 
@@ -7,7 +8,10 @@ addEventListener("mousedown", ({ button, target }) => {
   if (button || target.closest?.("select")) return;
   press = new Promise((resolve) => {
     const over = new AbortController();
-    const end = () => (over.abort(), setTimeout(resolve)); // after the click that follows
+    function end() {
+      over.abort();
+      setTimeout(resolve); // after the click event that follows the release
+    }
     for (const type of ["mouseup", "dragend", "contextmenu", "blur"]) addEventListener(type, end, { signal: over.signal });
   });
 }, true);

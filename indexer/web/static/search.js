@@ -20,7 +20,7 @@ let timer;
 let pending = new AbortController();
 let typing = false; // A run of keystrokes makes one entry in the history.
 let swapping = false; // Taking a focused box out of the page fires its events.
-let shown;
+let shown; // the query string of the results on the page
 let filtersOpen = !matchMedia("(max-width: 50rem)").matches;
 
 function formState() {
@@ -46,7 +46,7 @@ function search({ asYouType = false } = {}) {
   return visit(state.size ? `./?${state}` : "./", sameStep);
 }
 
-/** What is shown is always what the URL alone would give. */
+/** Show the results of `url`, just as a reload would. With `sameStep`, add no entry to the history. */
 async function visit(url, sameStep) {
   cancel();
   const { signal } = pending;
@@ -108,7 +108,7 @@ function showState(page) {
   box.placeholder = page.getElementById("q")?.placeholder ?? box.placeholder;
 }
 
-/** While documents may arrive, fill a page that has no hits, and tell of a stall. Hits stay put. */
+/** Poll while documents may arrive: show any stall, and search again if the page has no hits. */
 async function follow() {
   const state = document.getElementById("state");
   if (!("follow" in state.dataset)) return;

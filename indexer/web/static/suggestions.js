@@ -1,7 +1,7 @@
 // Complete the query in a row under the box: the ARIA combobox pattern.
 
-const MOST = 5;
-const SHORT = 24; // characters
+const MAX_SUGGESTIONS = 5;
+const SHORT = 24; // characters; a suggestion up to this long is shown whole
 
 /** A long suggestion, without the opening words that it shares with another. */
 function shortened(text, others) {
@@ -47,7 +47,7 @@ export function offerSuggestions(box, list, onChoice) {
     pending.abort();
     pending = new AbortController();
     try {
-      const query = new URLSearchParams({ q: box.value, k: MOST });
+      const query = new URLSearchParams({ q: box.value, k: MAX_SUGGESTIONS });
       const response = await fetch(`api/suggest?${query}`, { signal: pending.signal });
       const { suggestions = [] } = await response.json();
       show(suggestions.filter((each) => each.toLowerCase() !== box.value.trim().toLowerCase()));
