@@ -122,7 +122,7 @@ def page(browser, serve):
     with browser.new_context(base_url=address) as context:
         page = context.new_page()
         page.on("dialog", lambda dialog: dialog.accept())
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda fault: faults.append(fault))
         page.on(
             "console", lambda line: "Content Security" in line.text and faults.append(line.text)
         )
