@@ -8,6 +8,10 @@ from typing import Any, Literal, get_args
 
 from indexer.errors import OptionError
 
+# JSON-ready. doc_id is a non-empty str; url, title and text are str when present; fetched_at is
+# UTC in ISO 8601; a tombstone has "deleted": True.
+Document = dict[str, Any]
+
 Kind = Literal["prose", "label", "number", "date", "stored"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 ORDERED_KINDS: tuple[Kind, ...] = ("number", "date")

@@ -16,10 +16,9 @@ from indexer.index.term_statistics import count_terms, vocabulary
 from indexer.kernels.term_dictionary import find_terms
 from indexer.rank import Ranker, TfIdf
 from indexer.results.details import shown
-from indexer.schema import Kind, check_count
+from indexer.schema import Document, Kind, check_count
 from indexer.scoring.tfidf import IDFS
 from indexer.search.searcher import Searcher
-from indexer.segment.stored import Document
 from indexer.storage.folder import Folder
 
 if TYPE_CHECKING:

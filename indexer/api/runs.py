@@ -5,17 +5,18 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from indexer.errors import OptionError
 from indexer.index.snapshot import Snapshot
 from indexer.results.results import Results
-from indexer.storage.arrays import Array, concatenate
+from indexer.storage.arrays import Ints, Mask, concatenate
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 # Each row's doc_id, once a run has had it, and a flag for each row that says so.
-_DECODED: WeakKeyDictionary[Snapshot, tuple[Array, Array]] = WeakKeyDictionary()
+_DECODED: WeakKeyDictionary[Snapshot, tuple[NDArray[np.object_], Mask]] = WeakKeyDictionary()
 
 
 def topics_of(queries: Any) -> dict[str, Any]:
@@ -65,7 +66,7 @@ def run_table(snapshot: Snapshot, query_ids: list[str], answers: Iterable[Result
     return DataFrame(columns, copy=False)
 
 
-def _doc_ids(snapshot: Snapshot, doc_nums: Array) -> Array:
+def _doc_ids(snapshot: Snapshot, doc_nums: Ints) -> NDArray[np.object_]:
     if snapshot not in _DECODED:
         _DECODED[snapshot] = np.empty(snapshot.num_rows, object), np.zeros(snapshot.num_rows, bool)
     doc_ids, known = _DECODED[snapshot]

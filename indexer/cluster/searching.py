@@ -39,7 +39,10 @@ def search_on(
         return []
     snapshot, engine = searcher.snapshot, searcher.engine
     results = []
-    jobs = [(plan.meant.query, plan.meant.once, plan.depth, plan.request.sort) for plan in plans]
+    jobs = [
+        (plan.interpretation.query, plan.interpretation.once, plan.depth, plan.request.sort)
+        for plan in plans
+    ]
     rank = partial(rank_shard, folder.location, snapshot.commit.identity, plans[0].ranker.ranker)
     with connect(address) as cluster:
         shards = shard(snapshot, cluster.threads)

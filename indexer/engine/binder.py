@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+import numpy as np
+
 from indexer.analysis import STOP_MARK, Token, fold, is_stop
 from indexer.analysis.tokenizer import is_plain, is_unspaced, whole_form
 from indexer.errors import QueryError
@@ -35,10 +37,10 @@ LONGEST_PHRASE = 500
 ALONE = -1  # as a parent: the node is not to be merged into a group of its own kind
 
 
-class Context(Protocol):
+class Bindable(Protocol):
     snapshot: Snapshot
     columns: Columns
-    cells: FlatArray[str]
+    cells: FlatArray[str, np.int32]
     surface_forms: SnapshotForms
 
     def count(self, query: Query) -> int: ...
@@ -55,7 +57,7 @@ class Binder:
     _scoring = True
     _keep_stop_words = _met_stop_words = False
 
-    def __init__(self, context: Context, once: bool) -> None:
+    def __init__(self, context: Bindable, once: bool) -> None:
         """With `once`, a word or phrase that is typed again in the same way scores only once."""
         self.nodes: list[int] = []
         self.texts: list[str] = []

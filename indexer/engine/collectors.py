@@ -7,11 +7,11 @@ import numpy as np
 from indexer.index.columns import Values
 from indexer.index.leaf import Leaf
 from indexer.kernels.collectors import count_values
-from indexer.storage.arrays import Array, concatenate
+from indexer.storage.arrays import Ints, concatenate
 
 
 class Collector(Protocol):
-    def collect(self, leaf: Leaf, rows: Array) -> None:
+    def collect(self, leaf: Leaf, rows: Ints) -> None:
         """Take a segment's matches, in no set order. The array is lent for this call only."""
 
 
@@ -19,13 +19,13 @@ class Matches:
     """The doc_nums of all matches."""
 
     def __init__(self) -> None:
-        self._found: list[Array] = []
+        self._found: list[Ints] = []
 
-    def collect(self, leaf: Leaf, rows: Array) -> None:
+    def collect(self, leaf: Leaf, rows: Ints) -> None:
         self._found.append(rows + np.int64(leaf.base))
 
     @property
-    def doc_nums(self) -> Array:
+    def doc_nums(self) -> Ints:
         return concatenate(self._found)
 
 
@@ -36,7 +36,7 @@ class Facet:
         self._values = values
         self._counts = np.zeros(len(values.distinct), np.int64)
 
-    def collect(self, leaf: Leaf, rows: Array) -> None:
+    def collect(self, leaf: Leaf, rows: Ints) -> None:
         count_values.run_as[""](self._values.cells, leaf.base, rows, self._counts)
 
     def commonest(self, most: int | None) -> dict[object, int]:

@@ -30,7 +30,7 @@ from indexer.schema import Kind
 from indexer.scoring.ranker import Ranker
 from indexer.segment.near import NearStrings
 from indexer.segment.terms import sort_strings
-from indexer.storage.arrays import Array, frozen
+from indexer.storage.arrays import Floats, Ints, frozen
 
 if TYPE_CHECKING:
     from indexer.semantic import Encoder, Neighbours
@@ -41,7 +41,7 @@ _DOC_NUM = np.dtype(np.int64)
 _TERM_IN_BAG = array("q", (TERM, 1, BAG, 0, 0))
 
 # Scores and doc_nums, best first; and the number of matches, if they had to be listed.
-Top = tuple[Array, Array, int | None]
+Top = tuple[Floats, Ints, int | None]
 
 
 class Vectors(NamedTuple):
@@ -53,7 +53,9 @@ class Engine:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot, self.analyzer, self.num_docs = snapshot, snapshot.analyzer, snapshot.num_docs
         self.columns = columns = Columns(snapshot)
-        self.cells: FlatArray[str] = FlatArray(lambda field: columns.values(field).cells, np.int32)
+        self.cells: FlatArray[str, np.int32] = FlatArray(
+            lambda field: columns.values(field).cells, np.int32
+        )
         self.norms = FlatArray(partial(doc_norms, snapshot), np.float32)
         self.surface_forms = SnapshotForms(snapshot.segments)
         self.links = LinkCounts(snapshot)
@@ -84,13 +86,13 @@ class Engine:
         return [f for f in searched if self.columns.kinds.get(f) == "label"][:MOST_LABEL_FIELDS]
 
     @cached_property
-    def popularity(self) -> Array | None:
+    def popularity(self) -> Floats | None:
         """From 0 to 1 for each row, if the index names a field for it."""
         field = self.snapshot.commit.settings.popularity
         if field is None or self.columns.kinds.get(field) != "number":
             return None
         logs = np.log1p(np.array([0, *self.columns.values(field).distinct], float).clip(min=0))
-        standings: Array = (logs / (logs[-1] or 1)).astype(np.float32)
+        standings: Floats = (logs / (logs[-1] or 1)).astype(np.float32)
         return standings[self.columns.sort_keys(f"-{field}")]
 
     def fields(self) -> Mapping[str, Kind]:
@@ -119,10 +121,10 @@ class Engine:
         self,
         program: Program,
         k: int,
-        sort_keys: Array | None = None,
+        sort_keys: Ints | None = None,
         collectors: Sequence[Collector] = (),
         segments: range | None = None,
-        among: Array | None = None,
+        among: Ints | None = None,
     ) -> Top:
         """The k best matches, perhaps of some segments only, or `among` some distinct documents.
         The collectors get all of them."""
@@ -136,7 +138,7 @@ class Engine:
                     leaf.view,
                     program.nodes,
                     program.lists[number],
-                    program.step,
+                    program.num_columns,
                     self.cells.array,
                     program.packed,
                     scratch,
@@ -168,14 +170,14 @@ class Engine:
         """Returns the number of matches."""
         return self.top(program, 0, None, collectors)[2] or 0
 
-    def matching(self, program: Program, doc_nums: Array) -> Array:
+    def matching(self, program: Program, doc_nums: Ints) -> Ints:
         """Those of some distinct documents that match, in no set order."""
         self.top(program, 0, None, [found := Matches()], among=doc_nums)
         return found.doc_nums
 
     def select(
-        self, scores: Array, doc_nums: Array, k: int, sort_keys: Array | None = None
-    ) -> tuple[Array, Array]:
+        self, scores: Floats, doc_nums: Ints, k: int, sort_keys: Ints | None = None
+    ) -> tuple[Floats, Ints]:
         """The k best of some hits, in the order that `top` gives."""
         order = self._by_score if sort_keys is None else self._by_score._replace(keys=sort_keys)
         heap = np.empty(k := min(k, len(scores))), np.empty(k, np.int64)
@@ -240,7 +242,7 @@ def _labels_from(columns: list[Values], letter: str) -> NearStrings:
     return NearStrings(strings, np.arange(strings.size))
 
 
-def _list_own(leaf: Leaf, doc_nums: Array, scratch: Scratch) -> int:
+def _list_own(leaf: Leaf, doc_nums: Ints, scratch: Scratch) -> int:
     """Put the segment's rows among these documents on level 0, and return how many there are."""
     rows = [n - leaf.base for n in doc_nums.tolist() if 0 <= n - leaf.base < leaf.view.num_rows]
     scratch.sets[: len(rows)] = rows

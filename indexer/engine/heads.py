@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from indexer.index.snapshot import Snapshot
 from indexer.results.details import shown
-from indexer.segment.stored import Document
+from indexer.schema import Document
 
 
 class Heads(dict[int, Document]):

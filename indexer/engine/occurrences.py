@@ -10,7 +10,7 @@ from indexer.analysis.stopwords import FUNCTION_WORDS
 from indexer.analysis.tokenizer import Form
 from indexer.engine.program import Program
 from indexer.kernels.gains import cover
-from indexer.kernels.occurrences import MOST_TERMS, Sought, find_densest, gather, term_of
+from indexer.kernels.occurrences import MOST_TERMS, MarkedTerms, find_densest, gather, term_of
 from indexer.kernels.spans import SPAN, SPAN_END, SPAN_START, SUMMARY, find_spans
 from indexer.scoring.bm25 import idf
 from indexer.scoring.ranker import QueryTerm
@@ -53,7 +53,7 @@ class Occurrences:
         self.weights = list(map(self._weight, self.terms))
         self._nodes = array("q", [term.node for term in self.terms])
         self._whole_weights = array("q", [int(1000 * weight) + 1 for weight in self.weights])
-        self._sought: dict[tuple[int, str | None], Sought] = {}
+        self._marked: dict[tuple[int, str | None], MarkedTerms] = {}
 
     def _weight(self, term: QueryTerm) -> float:
         if term.words:
@@ -63,7 +63,7 @@ class Occurrences:
         return weight * LIGHT if is_spare or term.form in FUNCTION_WORDS else weight
 
     def _doc_freq(self, term: QueryTerm) -> int:
-        return self._program.doc_freqs[term.node * self._program.step]
+        return self._program.doc_freqs[term.node * self._program.num_columns]
 
     def _by_place(self) -> _Places:
         """A place weighs as much as the heaviest term for it that some document has."""
@@ -90,20 +90,22 @@ class Occurrences:
         cover.run_as[""](freqs.ravel(), extents, weights, seen, shares)
         return shares
 
-    def _sought_in(self, segment: int, field: str | None) -> Sought:
-        if (sought := self._sought.get((segment, field))) is None:
+    def _marked_in(self, segment: int, field: str | None) -> MarkedTerms:
+        if (marked := self._marked.get((segment, field))) is None:
             table = self._program.table_in(self._snapshot.leaves[segment], field)
-            sought = Sought(self._program.nodes, table, self._nodes, self._whole_weights, not field)
-            self._sought[segment, field] = sought
-        return sought
+            marked = MarkedTerms(
+                self._program.nodes, table, self._nodes, self._whole_weights, not field
+            )
+            self._marked[segment, field] = marked
+        return marked
 
     def find(self, segment: int, rows: Sequence[int], field: str | None = None) -> Ints:
         """In `text`, or in another field, in order. See kernels/occurrences.py."""
-        leaf, sought = self._snapshot.leaves[segment], self._sought_in(segment, field)
+        leaf, marked = self._snapshot.leaves[segment], self._marked_in(segment, field)
         room, count = 0, 256 * len(rows)
         while count > room:
-            found = np.empty((room := count) + len(sought.nodes), np.int64)
-            count = gather.run_as[leaf.variant](leaf.view, sought, array("q", rows), found)
+            found = np.empty((room := count) + len(marked.nodes), np.int64)
+            count = gather.run_as[leaf.variant](leaf.view, marked, array("q", rows), found)
         found = found[:count]
         found.sort()
         return found
@@ -118,17 +120,17 @@ class Occurrences:
     ) -> list[tuple[int, list[int], int]]:
         """For each stretch: its focus, the spans near that, and whether they are marks as they
         stand. See kernels/spans.py."""
-        leaf, sought = self._snapshot.leaves[segment], self._sought_in(segment, field)
+        leaf, marked = self._snapshot.leaves[segment], self._marked_in(segment, field)
         rows: list[int] = []
         texts = []
         for stretch in stretches:
             texts.append(text := stretch.text.encode())
             rows += (stretch.row, stretch.position, stretch.begin, len(text))
-        given = leaf.view, sought, leaf.chunking, array("q", rows), b"".join(texts), reach
+        given = leaf.view, marked, leaf.chunking, array("q", rows), b"".join(texts), reach
         size = -32
         while size < 0:
             room = -2 * size
-            work = np.empty(len(texts) * (SUMMARY + SPAN * room) + room + len(sought.nodes), int)
+            work = np.empty(len(texts) * (SUMMARY + SPAN * room) + room + len(marked.nodes), int)
             size = find_spans.run_as[leaf.variant](*given, room, work)
         located, numbers, end = [], work[:size].tolist(), 0
         while end < size:

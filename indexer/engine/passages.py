@@ -9,7 +9,7 @@ from indexer.index.snapshot import Snapshot
 from indexer.kernels.occurrences import CODE_BITS, term_of
 from indexer.results.passage import Passage, deep_link, whole_text
 from indexer.segment.stored import is_head
-from indexer.storage.arrays import Array
+from indexer.storage.arrays import Floats, Ints
 
 
 def passages_in(snapshot: Snapshot, reader: HitReader, doc_num: int) -> Iterator[Passage]:
@@ -34,7 +34,7 @@ def passages_in(snapshot: Snapshot, reader: HitReader, doc_num: int) -> Iterator
         yield Passage(doc_id, link, heading, text.strip(), float(scores[at]), start, title)
 
 
-def _scores(snapshot: Snapshot, reader: HitReader, doc_num: int, found: Array) -> tuple[int, Array]:
+def _scores(snapshot: Snapshot, reader: HitReader, doc_num: int, found: Ints) -> tuple[int, Floats]:
     """The number of the first, and the scores. A section's best passage has the section's score,
     and the others less in proportion to the sum of weight * tf / (tf + 0.5) over their terms."""
     segment, row = snapshot.locate(doc_num)

@@ -19,7 +19,7 @@ from indexer.kernels.program import END_LIST, FIRST_LIST, LIST, NODE, NOWHERE, O
 from indexer.kernels.statistics import count_occurrences, subtract_dead
 from indexer.kernels.term_dictionary import find_lists
 from indexer.scoring.ranker import Clause, DocNorm, Formula, QueryTerm
-from indexer.storage.arrays import Array
+from indexer.storage.arrays import Floats, Ints
 
 # A query may read so many postings, and each of the index's a few times more. That is about
 # half a second's work for 300,000 short documents.
@@ -65,8 +65,8 @@ class Program:
         self.nodes = nodes
         self.lines = encoded = lines.encode("utf-8", "replace")
         fields = columns.numbers
-        self.step = len(fields)  # the rows that each node has in a table of lists
-        if (num_rows := len(nodes) // NODE * self.step) > MOST_ROWS:
+        self.num_columns = len(fields)  # the rows that each node has in a table of lists
+        if (num_rows := len(nodes) // NODE * self.num_columns) > MOST_ROWS:
             raise _too_much_work()
         self.doc_freqs = doc_freqs = _ZERO * num_rows
         self.lists: list[Lists] = []
@@ -121,23 +121,27 @@ class Program:
 
     def row(self, term: QueryTerm, field: str | None) -> int:
         """In a table of lists. The field is the term's own, or one of the ranker's."""
-        return term.node * self.step + (0 if field == term.field else self._columns.of_field[field])
+        return term.node * self.num_columns + (
+            0 if field == term.field else self._columns.of_field[field]
+        )
 
     def collection_freq(self, term: QueryTerm) -> int:
         """Its occurrences in its own field."""
         if self._collection_freqs is _ZERO:
-            totals = _ZERO * (len(self.doc_freqs) // self.step)
+            totals = _ZERO * (len(self.doc_freqs) // self.num_columns)
             for leaf, lists in self.segments():
-                count_occurrences.run_as[leaf.variant](leaf.view, lists, self.step, totals)
+                count_occurrences.run_as[leaf.variant](leaf.view, lists, self.num_columns, totals)
             self._collection_freqs = totals
         return self._collection_freqs[term.node]
 
     def scored_row(
-        self, row: int, field: str | None, score: Callable[[Array, Array], Array]
+        self, row: int, field: str | None, score: Callable[[Floats, Floats], Floats]
     ) -> int:
         return add_scored_list(self.collection, self.lists, row, field, score)
 
-    def weigh(self, clauses: list[Clause], norms: FlatArray[DocNorm], pool: ScratchPool) -> None:
+    def weigh(
+        self, clauses: list[Clause], norms: FlatArray[DocNorm, np.float32], pool: ScratchPool
+    ) -> None:
         """Take a ranker's clauses, and put them into the kernels' form."""
         self.clauses = _merge_repeats(clauses) if len(clauses) > MANY_CLAUSES else clauses
         self._norms = norms
@@ -171,14 +175,14 @@ class Program:
         for row, clause in enumerate(clauses, len(self.doc_freqs)):
             clause.row = row
 
-    def freqs(self, rows: Sequence[int], doc_nums: Array) -> Array:
+    def freqs(self, rows: Sequence[int], doc_nums: Ints) -> Floats:
         """The frequency in each of these lists, with a row for each document."""
         freqs, wanted = np.zeros(len(doc_nums) * len(rows)), array("q", rows)
         for leaf, lists in self.segments():
             read_freqs.run_as[leaf.variant](leaf.view, lists, wanted, doc_nums, freqs)
         return freqs.reshape(len(doc_nums), len(rows))
 
-    def norms(self, formula: Formula, doc_nums: Array) -> Array:
+    def norms(self, formula: Formula, doc_nums: Ints) -> Floats:
         """base + slope * norm, for each document."""
         _, base, slope, norm = formula
         offset = self._norms[norm]

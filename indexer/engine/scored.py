@@ -7,7 +7,7 @@ import numpy as np
 from indexer.index.snapshot import Snapshot
 from indexer.kernels.clauses import GRID
 from indexer.kernels.program import DERIVED, END, LIST, START, Lists
-from indexer.storage.arrays import Array
+from indexer.storage.arrays import Floats
 
 
 def add_scored_list(
@@ -15,7 +15,7 @@ def add_scored_list(
     lists: list[Lists],
     row: int,
     field: str | None,
-    score: Callable[[Array, Array], Array],
+    score: Callable[[Floats, Floats], Floats],
 ) -> int:
     """Give each segment's `lists` one more row, and return its number.
 

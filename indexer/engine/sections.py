@@ -11,7 +11,7 @@ from indexer.kernels.occurrences import count_in_sections
 from indexer.query.wordings import Wording
 from indexer.scoring.bm25 import idf
 from indexer.segment.sections import Sections
-from indexer.storage.arrays import Array
+from indexer.storage.arrays import Floats, Ints
 
 SIGNALS = ("its words", "words together", "its heading", "its name", "links to it")
 
@@ -32,12 +32,12 @@ LISTING_SHARE = 0.1  # A table of contents or an index is not the answer.
 class SectionScores(NamedTuple):
     """Those of document i are edges[i] up to edges[i + 1]."""
 
-    edges: Array
-    sections: Array  # by their numbers in the segment
-    signals: Array  # a column for each of SIGNALS
-    scores: Array
+    edges: Ints
+    sections: Ints  # by their numbers in the segment
+    signals: Floats  # a column for each of SIGNALS
+    scores: Floats
 
-    def best(self) -> Array:
+    def best(self) -> Ints:
         """The place of each document's best section: the first, of equal ones."""
         starts = self.edges[:-1]
         highest = np.maximum.reduceat(self.scores, starts).repeat(np.diff(self.edges))
@@ -46,7 +46,7 @@ class SectionScores(NamedTuple):
 
 
 def score_sections(
-    engine: Engine, query: Occurrences, wordings: Sequence[Wording], segment: int, rows: Array
+    engine: Engine, query: Occurrences, wordings: Sequence[Wording], segment: int, rows: Ints
 ) -> SectionScores:
     """Of some of a segment's rows. A text that has no sections counts as one."""
     reader = engine.snapshot.segments[segment]
@@ -82,7 +82,7 @@ def score_sections(
     return SectionScores(edges, sections, signals, signals.sum(axis=1))
 
 
-def _named(engine: Engine, table: Sections, wordings: Sequence[Wording], least: float) -> Array:
+def _named(engine: Engine, table: Sections, wordings: Sequence[Wording], least: float) -> Floats:
     """For all of a segment's sections."""
     gains = np.zeros(len(table.positions))
     for wording in wordings:

@@ -6,9 +6,8 @@ from indexer.engine.occurrences import Stretch
 from indexer.engine.reader import HitReader
 from indexer.kernels.occurrences import END
 from indexer.results.snippets import LEAD, SHORT, SIZE, Snippet, after_title, excerpt, window
-from indexer.schema import MAIN_FIELD
+from indexer.schema import MAIN_FIELD, Document
 from indexer.segment.column import PROSE_FROM
-from indexer.segment.stored import Document
 
 WINDOW = 34  # words; as many as a snippet has room for from its first match on
 REACH = SIZE - LEAD  # the same, in characters

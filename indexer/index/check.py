@@ -8,7 +8,7 @@ import numpy as np
 
 from indexer.errors import DamagedIndexError
 from indexer.index import commit as commits
-from indexer.kernels.postings import MARK_EVERY
+from indexer.kernels.postings import OFFSET_EVERY
 from indexer.segment import Segment
 from indexer.storage.arrays import ArrayFile, Ints, starts_of
 from indexer.storage.folder import Folder
@@ -77,8 +77,8 @@ def _invariants(segment: Segment) -> Iterator[tuple[str, bool]]:
     yield "term frequencies are positive", bool(term_freqs.all())
     yield "each occurrence has a position", position_starts[-1] == len(segment.positions)
     yield "positions ascend in each posting", _ascend(segment.positions, position_starts, ties=True)
-    marks = position_starts[:-1:MARK_EVERY]
-    yield "marks point at positions", np.array_equal(segment.arrays["marks"][:-1], marks)
+    offsets, expected = segment.arrays["position_offsets"][:-1], position_starts[:-1:OFFSET_EVERY]
+    yield "offsets point at positions", np.array_equal(offsets, expected)
 
 
 def _ascend(values: Ints, starts: Ints, ties: bool = False) -> bool:

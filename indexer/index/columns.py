@@ -8,14 +8,19 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from indexer.analysis import fold
 from indexer.index.snapshot import Snapshot
 from indexer.kernels.collectors import NO_VALUE
 from indexer.schema import KINDS, Kind, resolve_field
 from indexer.segment.column import DATE, LABEL, NUMBER, PROSE, Column
-from indexer.storage.arrays import Array, concatenate, frozen
+from indexer.storage.arrays import Floats, Ints, Mask, concatenate, frozen
 from indexer.values import period_of, readings_of
+
+_Decoded = NDArray[np.float64 | np.object_]  # numbers, or Python's own numbers or labels
+# A segment's doc_nums and their codes; and each code's value, and whether its kind is the field's.
+_Coded = tuple[Ints, Ints, _Decoded, Mask]
 
 
 def label_key(label: str) -> str:
@@ -28,7 +33,7 @@ class Values:
     """A field's distinct values, numbered in order, and which of them each document has."""
 
     distinct: Sequence[Any]  # ascending: numbers, or the keys of labels
-    cells: Array  # see kernels/collectors.py
+    cells: Ints  # see kernels/collectors.py
     spellings: Sequence[str] = ()  # of labels
 
     def between(self, low: Any, high: Any, open_ends: Sequence[bool] = (False, False)) -> range:
@@ -46,9 +51,9 @@ class Columns:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._values: dict[tuple[str, bool], Values] = {}
-        self._sort_keys: dict[str, Array] = {}
+        self._sort_keys: dict[str, Ints] = {}
 
-    def _holders(self, field: str) -> Iterator[tuple[Column, Array, Array]]:
+    def _holders(self, field: str) -> Iterator[tuple[Column, Ints, Ints]]:
         """Each segment's column, with the snapshot's doc_num and the code of its live values."""
         snapshot = self._snapshot
         for base, segment in zip(snapshot.bases, snapshot.segments, strict=True):
@@ -91,7 +96,7 @@ class Columns:
             self._values[key] = self._labels(field) if kind == "label" else self._numbers(*key)
         return self._values[key]
 
-    def sort_keys(self, sort: str) -> Array:
+    def sort_keys(self, sort: str) -> Ints:
         """A key per row for "price" or "-price"; the highest comes first. Of several values the
         first in that order counts, and a document with none comes last."""
         if isinstance(sort, str) and (keys := self._sort_keys.get(sort)) is not None:
@@ -169,9 +174,8 @@ class Columns:
         distinct, cells = self._number(coded)
         return Values(distinct.tolist(), cells, list(map(spellings.__getitem__, distinct)))
 
-    def _number(self, coded: list[tuple[Array, Array, Array, Array]]) -> tuple[Array, Array]:
-        """The distinct values and the cells. Each segment gives its doc_nums and their codes, and
-        for each code its value and whether that is of the field's kind."""
+    def _number(self, coded: list[_Coded]) -> tuple[_Decoded, Ints]:
+        """The distinct values and the cells."""
         used = [fits & (np.bincount(c, minlength=len(fits)) > 0) for _, c, _, fits in coded]
         every = [values[chosen] for (_, _, values, _), chosen in zip(coded, used, strict=True)]
         distinct, places = np.unique(np.concatenate([np.zeros(0), *every]), return_inverse=True)
@@ -186,7 +190,7 @@ class Columns:
         return distinct, frozen(cells, np.int32)
 
 
-def _cells(doc_nums: Array, numbers: Array, num_rows: int) -> Array:
+def _cells(doc_nums: Ints, numbers: Ints, num_rows: int) -> Ints:
     """`doc_nums` ascend. A value counts once a document."""
     cells = np.full(num_rows, NO_VALUE, np.int32)
     cells[doc_nums] = numbers
@@ -200,7 +204,7 @@ def _cells(doc_nums: Array, numbers: Array, num_rows: int) -> Array:
     return np.concatenate([cells, [NO_VALUE] * 2, lists, [NO_VALUE]], dtype=np.int32)
 
 
-def _winner(votes: Array) -> Kind:
+def _winner(votes: Floats) -> Kind:
     if 2 * (votes[NUMBER] + votes[DATE]) >= votes.sum():
         return "date" if votes[DATE] >= votes[NUMBER] else "number"
     return "prose" if votes[PROSE] > votes[LABEL] else "label"

@@ -2,24 +2,24 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
-
-from indexer.storage.arrays import Array
+from numpy.typing import NDArray
 
 K = TypeVar("K", bound=Hashable)
+N = TypeVar("N", bound=np.number)
 
 
-class FlatArray(dict[K, int]):
+class FlatArray(dict[K, int], Generic[K, N]):
     """Maps a key to where its array starts, and adds the array when that is first asked for.
 
     It only grows, so an offset stays valid: read `array` after asking for the offsets.
     """
 
-    def __init__(self, compute: Callable[[K], Array], dtype: Any) -> None:
+    def __init__(self, compute: Callable[[K], NDArray[np.number]], dtype: type[N]) -> None:
         self._compute, self._lock = compute, threading.Lock()
-        self.array: Array = np.zeros(0, dtype)
+        self.array: NDArray[N] = np.zeros(0, dtype)
 
     def __missing__(self, key: K) -> int:
         with self._lock:

@@ -8,11 +8,11 @@ from indexer.kernels.postings import SegmentView
 from indexer.kernels.program import NOWHERE
 from indexer.segment import Segment
 from indexer.segment.chunks import LOWER, ROLES
-from indexer.storage.arrays import Array, frozen
+from indexer.storage.arrays import Mask, frozen
 
 
 class Leaf:
-    def __init__(self, segment: Segment, live: Array, base: int, fields: Sequence[str]) -> None:
+    def __init__(self, segment: Segment, live: Mask, base: int, fields: Sequence[str]) -> None:
         """`fields` are those with lists of their own, in the order of the snapshot's numbers."""
         self.segment, self.base = segment, base
         # These two types are all that differs among segments: see `Kernel.run_as`.
@@ -22,7 +22,7 @@ class Leaf:
         self.view = SegmentView(
             segment.postings,
             segment.positions,
-            segment.arrays["marks"],
+            segment.arrays["position_offsets"],
             segment.arrays["list_starts"],
             segment.text_widths,
             frozen(bitmap.view("<u4"), np.uint32),

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from indexer.index.snapshot import Snapshot
-from indexer.storage.arrays import Array, concatenate
+from indexer.storage.arrays import Ints, concatenate
 
 
 class LinkCounts:
@@ -16,7 +16,7 @@ class LinkCounts:
         return len(self._targets) > 0
 
     @cached_property
-    def _targets(self) -> Array:
+    def _targets(self) -> Ints:
         """The key of each link's target, ascending."""
         each = (
             part.segment.file["link.targets"][part.live[part.segment.file["link.sources"]]]
@@ -24,11 +24,11 @@ class LinkCounts:
         )
         return np.sort(concatenate(each))
 
-    def _count(self, keys: Array) -> Array:
+    def _count(self, keys: Ints) -> Ints:
         return self._targets.searchsorted(keys, "right") - self._targets.searchsorted(keys)
 
     @cached_property
-    def to_pages(self) -> Array:
+    def to_pages(self) -> Ints:
         """For each of the snapshot's rows."""
         counts = np.zeros(self._snapshot.num_rows, np.int32)
         for base, segment in zip(self._snapshot.bases, self._snapshot.segments, strict=True):
@@ -36,6 +36,6 @@ class LinkCounts:
         return counts
 
     @cached_property
-    def to_sections(self) -> list[Array]:
+    def to_sections(self) -> list[Ints]:
         """For each section of each segment."""
         return [self._count(segment.sections.link_keys) for segment in self._snapshot.segments]

@@ -15,9 +15,15 @@ from indexer.errors import UnknownDocumentError
 from indexer.index.commit import Commit
 from indexer.index.leaf import Leaf
 from indexer.kernels.program import BAG, NOWHERE, TEXT
-from indexer.schema import MAIN_FIELD
-from indexer.segment.stored import Document
-from indexer.storage.arrays import Array, concatenate, frozen, starts_of
+from indexer.schema import MAIN_FIELD, Document
+from indexer.storage.arrays import (
+    Bytes,
+    Ints,
+    Mask,
+    concatenate,
+    frozen,
+    starts_of,
+)
 from indexer.storage.strings import hashes
 
 
@@ -62,7 +68,7 @@ class Snapshot:
         return sorted(field for field, mean in self.mean_lengths.items() if field and mean)
 
     @cached_property
-    def id_table(self) -> tuple[Array, Array]:
+    def id_table(self) -> tuple[Bytes, Ints]:
         """The doc_ids of all rows end to end, and where each begins: kernels break ties by them."""
         each = [segment.id_table for segment in self.segments]
         text = concatenate((text for text, _ in each), np.uint8)
@@ -70,14 +76,14 @@ class Snapshot:
         return frozen(text, np.uint8), frozen(starts, np.int64)
 
     @cached_property
-    def unarchived(self) -> Array:
+    def unarchived(self) -> Mask:
         """A flag for each row whose text may not be shown."""
         flags = np.zeros(self.num_rows, bool)
         for base, segment in zip(self.bases, self.segments, strict=True):
             flags[base:][segment.file["unarchived"]] = True
         return flags
 
-    def lengths(self, field: str | None) -> Array:
+    def lengths(self, field: str | None) -> Ints:
         each = [segment.lengths(field) for segment in self.segments]
         return concatenate(each, np.result_type(np.uint8, *each))
 
@@ -117,7 +123,7 @@ class Snapshot:
                     return found
         return found
 
-    def with_section(self, name: str) -> Array:
+    def with_section(self, name: str) -> Ints:
         """The live documents with a section that is called so."""
         doc_nums = concatenate(
             base + segment.sections.doc_nums[segment.sections.named(name)[0]]

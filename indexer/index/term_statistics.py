@@ -11,14 +11,14 @@ from indexer.kernels.term_dictionary import number_terms
 from indexer.schema import MAIN_FIELD
 from indexer.scoring.ranker import DocNorm
 from indexer.scoring.tfidf import IDFS
-from indexer.storage.arrays import Array, concatenate
+from indexer.storage.arrays import Floats, Ints, concatenate
 
 
-def doc_norms(snapshot: Snapshot, norm: DocNorm) -> Array:
-    values = snapshot.lengths(norm.field)
-    if norm.idf:
-        values = _vector_norms(snapshot, norm.field, norm.idf)
-    values = values.astype(np.float32)
+def doc_norms(snapshot: Snapshot, norm: DocNorm) -> Floats:
+    exact = (
+        _vector_norms(snapshot, norm.field, norm.idf) if norm.idf else snapshot.lengths(norm.field)
+    )
+    values = exact.astype(np.float32)
     values[values == 0] = norm.if_zero
     return values
 
@@ -43,7 +43,7 @@ def count_terms(snapshot: Snapshot) -> int:
     return count
 
 
-def _numbers_in(snapshot: Snapshot, segment: int, of: int) -> Array:
+def _numbers_in(snapshot: Snapshot, segment: int, of: int) -> Ints:
     """The number that each term of one segment has in another, or -1."""
     own = snapshot.leaves[of].terms
     numbers = np.empty(len(own.starts) - 1, np.int64)
@@ -51,7 +51,7 @@ def _numbers_in(snapshot: Snapshot, segment: int, of: int) -> Array:
     return numbers
 
 
-def _frequencies(snapshot: Snapshot, field: str | None) -> list[Array]:
+def _frequencies(snapshot: Snapshot, field: str | None) -> list[Ints]:
     """For the terms of each segment: their df and their cf in the whole snapshot."""
     own = []
     for leaf in snapshot.leaves:
@@ -60,7 +60,7 @@ def _frequencies(snapshot: Snapshot, field: str | None) -> list[Array]:
         count_lists.run(leaf.view, first, field == MAIN_FIELD, listed[0], listed[1])
         own.append(np.zeros((2, leaf.segment.terms.size), np.int64))
         own[-1][:, term_nums] = listed
-    totals = [freqs.copy() for freqs in own]
+    totals: list[Ints] = [freqs.copy() for freqs in own]
     for one, other in permutations(range(len(own)), 2):
         if (own[one].shape[1], one) < (own[other].shape[1], other):  # The fewer are looked up.
             numbers = _numbers_in(snapshot, other, one)
@@ -70,7 +70,7 @@ def _frequencies(snapshot: Snapshot, field: str | None) -> list[Array]:
     return totals
 
 
-def _vector_norms(snapshot: Snapshot, field: str | None, idf: str) -> Array:
+def _vector_norms(snapshot: Snapshot, field: str | None, idf: str) -> Floats:
     """The Euclidean length of each document's tf * idf vector, stop words left out."""
     norms = []
     for leaf, freqs in zip(snapshot.leaves, _frequencies(snapshot, field), strict=True):

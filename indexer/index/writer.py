@@ -19,8 +19,8 @@ from indexer.index.commit import Part, Settings, Write
 from indexer.index.sources import EDITS, RECORDS
 from indexer.ingest import FieldBudget
 from indexer.ingest.source import without_file_fields
+from indexer.schema import Document
 from indexer.segment import Segment, SegmentBuilder
-from indexer.segment.stored import Document
 from indexer.storage.arrays import Mask, NamedArrays
 from indexer.storage.strings import hash_of
 

@@ -9,14 +9,8 @@ from typing import Any
 
 from bookcrawler.extraction import BINARY, FORMATS, doc_id_of, extract_file
 from indexer.ingest.files import decoding, sniffing
-from indexer.ingest.source import (
-    Document,
-    ReadContext,
-    ReadOptions,
-    SourceFile,
-    UnreadableError,
-    day_of,
-)
+from indexer.ingest.source import ReadContext, ReadOptions, SourceFile, UnreadableError, day_of
+from indexer.schema import Document
 
 MAX_PAGE_BYTES = {
     **dict.fromkeys(("markdown", *FORMATS.values()), 16 * 2**20),

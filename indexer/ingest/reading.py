@@ -19,7 +19,6 @@ from indexer.ingest.records.keyed import records_in
 from indexer.ingest.records.plain import plain
 from indexer.ingest.source import (
     Batch,
-    Document,
     InvalidRecordError,
     ReadContext,
     ReadOptions,
@@ -28,6 +27,7 @@ from indexer.ingest.source import (
     UnreadableError,
     suffix_of,
 )
+from indexer.schema import Document
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -6,15 +6,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path, PurePath
-from typing import Any
 
 from indexer.errors import OptionError, SourceError
 from indexer.ingest.files.remote import RemotePath
-from indexer.schema import address_of
+from indexer.schema import Document, address_of
 
-# JSON-ready. doc_id is a non-empty str; url, title and text are str when present; fetched_at is
-# UTC in ISO 8601; a tombstone has "deleted": True.
-Document = dict[str, Any]
 Reporter = Callable[[str], None]
 AnyPath = Path | RemotePath
 

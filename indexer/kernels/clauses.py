@@ -36,6 +36,9 @@ NUMBERS = 4
 # totals under 2^13. So a sum does not depend on its order, and pruning needs no tolerance.
 GRID = 2.0**40
 
+# In `scores_imply_match`, a list that is enough for a match is UNSCORED until a clause scores it.
+INNER, UNSCORED, SCORED = range(3)
+
 
 class Clauses(NamedTuple):
     places: Buffer  # PLACES integers for each clause
@@ -79,23 +82,23 @@ def first_filter(nodes: Buffer) -> int:
 
 
 @helper
-def scores_imply_match(nodes: Buffer, step: int, places: Buffer, scratch: Scratch) -> bool:
+def scores_imply_match(nodes: Buffer, num_columns: int, places: Buffer, scratch: Scratch) -> bool:
     """Whether, filters aside, the documents that match are exactly those that a clause scores."""
-    marks = scratch.integers[: first_filter(nodes)]
-    for node in range(len(marks)):
-        marks[node] = 0
-    root = 1 if len(marks) < len(nodes) // NODE else 0
+    states = scratch.integers[: first_filter(nodes)]
+    for node in range(len(states)):
+        states[node] = INNER
+    root = 1 if len(states) < len(nodes) // NODE else 0
     node, unscored = root + (nodes[root * NODE + OP] == ANY), 0
-    while node < len(marks):
+    while node < len(states):
         if nodes[node * NODE + OP] > UNION:
             return False
-        marks[node], node, unscored = 1, after(nodes, node), unscored + 1
+        states[node], node, unscored = UNSCORED, after(nodes, node), unscored + 1
     for at in range(LIST_ROW, len(places), PLACES):
-        node = places[at] // step
-        if node >= len(marks) or not marks[node]:
+        node = places[at] // num_columns
+        if node >= len(states) or states[node] == INNER:
             return False
-        if places[at] % step == 0 and marks[node] == 1:
-            marks[node], unscored = 2, unscored - 1
+        if places[at] % num_columns == 0 and states[node] == UNSCORED:
+            states[node], unscored = SCORED, unscored - 1
     return unscored == 0
 
 

@@ -30,7 +30,7 @@ def _accumulate(
     segment: SegmentView, start: int, end: int, in_text: bool, scratch: Scratch
 ) -> None:
     """Add the frequencies in some neighbouring lists to the scores, and mark their documents."""
-    at = first_position(segment.postings, segment.marks, segment.shift, start)
+    at = first_position(segment.postings, segment.position_offsets, segment.shift, start)
     for posting in segment.postings[start:end]:
         doc_num = doc_of(posting, segment.shift)
         scratch.scores[doc_num] += live_freq(segment, posting, at, in_text)
@@ -56,7 +56,12 @@ def drain(segment: SegmentView, lists: Lists, scratch: Scratch, size: int) -> in
 
 @helper
 def _shortlist(
-    segment: SegmentView, nodes: Buffer, step: int, table: Buffer, phrase: int, scratch: Scratch
+    segment: SegmentView,
+    nodes: Buffer,
+    num_columns: int,
+    table: Buffer,
+    phrase: int,
+    scratch: Scratch,
 ) -> int:
     """Put in `candidates` the documents with all of a phrase's words, from the rarest list up.
 
@@ -72,7 +77,7 @@ def _shortlist(
             node, end = 1, after(nodes, 0)
     while node < end:
         if nodes[node * NODE + OP] == TERM:
-            start, stop = stored_extent(segment.list_starts, table, node * step)
+            start, stop = stored_extent(segment.list_starts, table, node * num_columns)
             at, key = size, (stop - start) << 32 | start
             while at and order[at - 1] > key:
                 order[at], at = order[at - 1], at - 1
@@ -93,15 +98,15 @@ def _shortlist(
 def _find_phrase(
     segment: SegmentView,
     nodes: Buffer,
-    step: int,
+    num_columns: int,
     lists: Lists,
     node: int,
     scratch: Scratch,
     size: int,
 ) -> int:
-    count = _shortlist(segment, nodes, step, lists.table, node, scratch)
+    count = _shortlist(segment, nodes, num_columns, lists.table, node, scratch)
     cursors = scratch.integers[: (after(nodes, node) - node - 1) * phrases.CURSOR]
-    phrases.open_cursors(segment, lists.table, (node + 1) * step, step, cursors)
+    phrases.open_cursors(segment, lists.table, (node + 1) * num_columns, num_columns, cursors)
     slop, in_text = nodes[node * NODE + LOW], nodes[node * NODE + FIELD] == TEXT
     for each in scratch.candidates[:count]:
         doc_num, freq = each + 0, 0
@@ -134,17 +139,19 @@ def derive_lists(
 
     They hold live documents only.
     """
-    size, step, table = 0, len(columns), lists.table
+    size, num_columns, table = 0, len(columns), lists.table
     for row in range(len(table) // LIST):
         if not table[row * LIST + DERIVED]:
             continue
-        node, column, start = row // step, row % step, size
+        node, column, start = row // num_columns, row % num_columns, size
         if nodes[node * NODE + OP] == PHRASE:
-            size = _find_phrase(segment, nodes, step, lists, node, scratch, size)
+            size = _find_phrase(segment, nodes, num_columns, lists, node, scratch, size)
         else:
             in_text = field_of(nodes, node, columns, column) == TEXT
             for member in range(node, after(nodes, node)):
-                first, end = stored_extent(segment.list_starts, table, member * step + column)
+                first, end = stored_extent(
+                    segment.list_starts, table, member * num_columns + column
+                )
                 _accumulate(segment, first, end, in_text, scratch)
             size = drain(segment, lists, scratch, size)
         table[row * LIST + START], table[row * LIST + END] = start, size

@@ -4,7 +4,7 @@ A span is one value of one field of one document: stream[starts[i]:ends[i]]. Chu
 the tokens token_starts[c] up to token_starts[c + 1], each a term and a position in the chunk.
 """
 
-from indexer.kernels.postings import MARK_EVERY
+from indexer.kernels.postings import OFFSET_EVERY
 from indexer.kernels.runtime import Buffer, kernel
 
 Bounds = tuple[Buffer, Buffer]  # the spans' starts and ends
@@ -72,7 +72,7 @@ def highest_freq(doc_nums: Buffer, bounds: Buffer) -> int:
 
 @kernel(steps=lambda postings, *_: 2 * len(postings))
 def compact(
-    postings: Buffer, bounds: Buffer, shift: int, list_starts: Buffer, marks: Buffer
+    postings: Buffer, bounds: Buffer, shift: int, list_starts: Buffer, position_offsets: Buffer
 ) -> int:
     """Turn a doc_num for each occurrence into a posting for each document, in place.
 
@@ -87,10 +87,10 @@ def compact(
             first, doc_num = at, postings[at] + 0
             while at < end and postings[at] == doc_num:
                 at += 1
-            if count % MARK_EVERY == 0:
-                marks[count // MARK_EVERY] = first
+            if count % OFFSET_EVERY == 0:
+                position_offsets[count // OFFSET_EVERY] = first
             postings[count] = (doc_num << shift) | (at - first)
             count += 1
     list_starts[len(bounds) - 1] = count
-    marks[(count + MARK_EVERY - 1) // MARK_EVERY] = len(postings)
+    position_offsets[(count + OFFSET_EVERY - 1) // OFFSET_EVERY] = len(postings)
     return count

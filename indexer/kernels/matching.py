@@ -39,12 +39,12 @@ FRAME = 3
 
 
 @helper
-def _estimate(nodes: Buffer, table: Buffer, step: int, num_rows: int, costs: Buffer) -> None:
+def _estimate(nodes: Buffer, table: Buffer, num_columns: int, num_rows: int, costs: Buffer) -> None:
     """At most how many documents each node lets through."""
     for node in range(len(costs) - 1, -1, -1):
         op = nodes[node * NODE + OP]
         if op <= UNION:
-            costs[node] = length_of(table, node * step)
+            costs[node] = length_of(table, node * num_columns)
         elif op == ROWS:
             costs[node] = nodes[node * NODE + HIGH] - nodes[node * NODE + LOW]
         elif op == MAYBE:
@@ -122,7 +122,7 @@ def match(
     segment: SegmentView,
     nodes: Buffer,
     lists: Lists,
-    step: int,
+    num_columns: int,
     cells: Buffer,
     scratch: Scratch,
     count: int,
@@ -135,7 +135,7 @@ def match(
     levels = len(scratch.sets) // len(scratch.chosen)
     costs, sizes = scratch.integers[:num_nodes], scratch.integers[num_nodes:]
     frames = scratch.integers[num_nodes + levels :]
-    _estimate(nodes, lists.table, step, num_rows, costs)
+    _estimate(nodes, lists.table, num_columns, num_rows, costs)
     sizes[0] = count
     top = frames[FRAME_NODE] = frames[FRAME_LEVEL] = frames[FRAME_CHILD] = 0
     while top >= 0:
@@ -147,7 +147,7 @@ def match(
         if inner >= levels:
             return TOO_DEEP
         if op <= UNION:
-            postings = postings_in(segment, lists, node * step)
+            postings = postings_in(segment, lists, node * num_columns)
             sizes[level] = sets.intersect(
                 postings, segment.shift, doc_nums, sizes[level], bits, scratch.chosen
             )

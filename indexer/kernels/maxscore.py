@@ -46,11 +46,11 @@ def _heaviest_first(clauses: Clauses, table: Buffer, order: Buffer, remaining: B
             at -= 1
         order[at] = clause
     remaining[len(order)] = 0.0
-    for step in range(len(order) - 1, -1, -1):
-        weight, saturation, _, _ = formula_of(clauses, order[step])
+    for turn in range(len(order) - 1, -1, -1):
+        weight, saturation, _, _ = formula_of(clauses, order[turn])
         bound = on_grid(weight) if saturation else np.inf
-        length = length_of(table, clauses.places[order[step] * PLACES + LIST_ROW])
-        remaining[step] = remaining[step + 1] + (bound if length else 0.0)
+        length = length_of(table, clauses.places[order[turn] * PLACES + LIST_ROW])
+        remaining[turn] = remaining[turn + 1] + (bound if length else 0.0)
 
 
 @helper
@@ -132,26 +132,26 @@ def offer_best(
     for at in range(count):
         candidates[at], partial[at] = matches[at], 0.0
 
-    for step in range(num_clauses if count or not listed else 0):
-        clause, later = sequence[step], remaining[step + 1]
+    for turn in range(num_clauses if count or not listed else 0):
+        clause, later = sequence[turn], remaining[turn + 1]
         row = clauses.places[clause * PLACES + LIST_ROW]
         postings, freqs = postings_in(segment, lists, row), freqs_in(lists, row)
         if not len(postings):
             continue
         # This costs less than the list itself, and is of use only once scores can exceed the rest.
-        if by_score and step and 4 * len(postings) > count >= len(best):
+        if by_score and turn and 4 * len(postings) > count >= len(best):
             threshold = _kth_best(partial[:count], best, threshold)
-            if remaining[step] < threshold:
+            if remaining[turn] < threshold:
                 sets.unmark(bits, candidates[:enrolled])
                 count, enrolled = (
-                    _prune(candidates[:count], partial, threshold - remaining[step]),
+                    _prune(candidates[:count], partial, threshold - remaining[turn]),
                     0,
                 )
         _enrol(candidates, enrolled, count, places, bits)
         enrolled = count
 
         # Whether a document not seen so far could still make it.
-        admitting = not listed and remaining[step] >= threshold
+        admitting = not listed and remaining[turn] >= threshold
         size = len(postings)
         if not admitting:
             size = sets.choose(postings, shift, candidates[:count], bits, True, chosen)

@@ -21,7 +21,7 @@ MOST_TERMS = 1 << (CODE_BITS - 1)
 END = 1 << 32  # past any position
 
 
-class Sought(NamedTuple):
+class MarkedTerms(NamedTuple):
     """A query's words and phrases in one field of one segment."""
 
     nodes: Buffer
@@ -65,7 +65,7 @@ def _seek(segment: SegmentView, cursors: Buffer, doc_num: int) -> bool:
 @helper
 def gather_in(
     segment: SegmentView,
-    sought: Sought,
+    marked: MarkedTerms,
     doc_num: int,
     place: int,
     start: int,
@@ -75,11 +75,11 @@ def gather_in(
 ) -> int:
     """Append a document's occurrences at positions in [start, end) to out[:count], as far as there
     is room, and return the new count. `out` ends with room for the longest phrase's cursors."""
-    nodes, table = sought.nodes, sought.table
+    nodes, table = marked.nodes, marked.table
     cursors, out = out[len(out) - len(nodes) :], out[: len(out) - len(nodes)]
-    end = min(end, segment.text_widths[doc_num] + 0) if sought.in_text else end
-    for term in range(len(sought.terms)):
-        node, code = sought.terms[term], place << DOC_SHIFT | term << 1
+    end = min(end, segment.text_widths[doc_num] + 0) if marked.in_text else end
+    for term in range(len(marked.terms)):
+        node, code = marked.terms[term], place << DOC_SHIFT | term << 1
         if nodes[node * NODE + OP] == PHRASE:
             own = cursors[: (after(nodes, node) - node - 1) * phrases.CURSOR]
             phrases.open_cursors(segment, table, node + 1, 1, own)
@@ -100,12 +100,12 @@ def gather_in(
     return count
 
 
-@kernel(steps=lambda segment, sought, doc_nums, *_: 20 * len(sought.nodes) * len(doc_nums))
-def gather(segment: SegmentView, sought: Sought, doc_nums: Buffer, out: Buffer) -> int:
+@kernel(steps=lambda segment, marked, doc_nums, *_: 20 * len(marked.nodes) * len(doc_nums))
+def gather(segment: SegmentView, marked: MarkedTerms, doc_nums: Buffer, out: Buffer) -> int:
     """As `gather_in`, for the whole of each document."""
     count = 0
     for place in range(len(doc_nums)):
-        count = gather_in(segment, sought, doc_nums[place], place, 0, END, out, count)
+        count = gather_in(segment, marked, doc_nums[place], place, 0, END, out, count)
     return count
 
 

@@ -15,11 +15,13 @@ CURSOR = 5
 
 @helper
 def open_cursors(
-    segment: SegmentView, table: Buffer, first_row: int, step: int, cursors: Buffer
+    segment: SegmentView, table: Buffer, first_row: int, stride: int, cursors: Buffer
 ) -> None:
-    """Put each at the start of its list. The words' rows in `table` are `step` apart."""
+    """Put each at the start of its list. The words' rows in `table` are `stride` apart."""
     for cursor in range(0, len(cursors), CURSOR):
-        start, end = stored_extent(segment.list_starts, table, first_row + cursor // CURSOR * step)
+        start, end = stored_extent(
+            segment.list_starts, table, first_row + cursor // CURSOR * stride
+        )
         cursors[cursor + POSTING], cursors[cursor + LIST_END] = start, end
         cursors[cursor + TWIN] = -1
         for earlier in range(0, cursor, CURSOR):
@@ -41,7 +43,9 @@ def next_phrase(segment: SegmentView, cursors: Buffer, slop: int, first: bool) -
         cursor = place * CURSOR
         if place == opened:
             posting = cursors[cursor + POSTING]
-            start = first_position(segment.postings, segment.marks, segment.shift, posting)
+            start = first_position(
+                segment.postings, segment.position_offsets, segment.shift, posting
+            )
             cursors[cursor + POSITION] = start
             cursors[cursor + POSITIONS_END] = start + freq_of(
                 segment.postings[posting], segment.shift

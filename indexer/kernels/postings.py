@@ -2,14 +2,14 @@
 
 A posting is doc_num << shift | term_freq, so a list is sorted as plain integers. All of a
 segment's lists lie end to end in `postings`, and their positions in the same order in
-`positions`. marks[i] is where the positions of posting i * MARK_EVERY begin.
+`positions`. position_offsets[i] is where the positions of posting i * OFFSET_EVERY begin.
 """
 
 from typing import NamedTuple
 
 from indexer.kernels.runtime import Buffer, helper, slicer
 
-MARK_EVERY = 32
+OFFSET_EVERY = 32
 
 
 class SegmentView(NamedTuple):
@@ -17,7 +17,7 @@ class SegmentView(NamedTuple):
 
     postings: Buffer
     positions: Buffer
-    marks: Buffer
+    position_offsets: Buffer
     list_starts: Buffer
     text_widths: Buffer  # how many positions each row's `text` takes; it comes first
     live: Buffer  # a bit per row, in words of 32
@@ -70,10 +70,10 @@ def find_doc(postings: Buffer, start: int, end: int, shift: int, doc_num: int) -
 
 
 @helper
-def first_position(postings: Buffer, marks: Buffer, shift: int, at: int) -> int:
+def first_position(postings: Buffer, position_offsets: Buffer, shift: int, at: int) -> int:
     """Where the positions of the posting at `at` begin."""
-    start: int = marks[at // MARK_EVERY] + 0
-    for posting in postings[at - at % MARK_EVERY : at]:
+    start: int = position_offsets[at // OFFSET_EVERY] + 0
+    for posting in postings[at - at % OFFSET_EVERY : at]:
         start += freq_of(posting, shift)
     return start
 
@@ -81,5 +81,5 @@ def first_position(postings: Buffer, marks: Buffer, shift: int, at: int) -> int:
 @slicer
 def positions_of(segment: SegmentView, at: int) -> Buffer:
     """The positions of the posting at `at`."""
-    start = first_position(segment.postings, segment.marks, segment.shift, at)
+    start = first_position(segment.postings, segment.position_offsets, segment.shift, at)
     return segment.positions[start : start + freq_of(segment.postings[at], segment.shift)]

@@ -24,7 +24,7 @@ def search_segment(
     segment: SegmentView,
     nodes: Buffer,
     lists: Lists,
-    step: int,
+    num_columns: int,
     cells: Buffer,
     clauses: Clauses,
     scratch: Scratch,
@@ -42,10 +42,10 @@ def search_segment(
         topk.clear(heap)
     # A ranked OR, filtered or not, is quicker without a list of its matches.
     listed = not (k and among == EVERY and len(order.keys) == 0) or not scores_imply_match(
-        nodes, step, clauses.places, scratch
+        nodes, num_columns, clauses.places, scratch
     )
     if listed or task & LISTING:
-        count = match(segment, nodes, lists, step, cells, scratch, among)
+        count = match(segment, nodes, lists, num_columns, cells, scratch, among)
     if count == TOO_DEEP or not k:
         return count, 0
     matches = scratch.sets[: count if listed else 0]

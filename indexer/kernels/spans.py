@@ -1,6 +1,6 @@
 """Find a query's words in a document's stored text, by their positions in the index."""
 
-from indexer.kernels.occurrences import CODE_BITS, Sought, densest, gather_in, position_of
+from indexer.kernels.occurrences import CODE_BITS, MarkedTerms, densest, gather_in, position_of
 from indexer.kernels.postings import SegmentView, bisect
 from indexer.kernels.runtime import Buffer, helper, kernel
 from indexer.kernels.scan import JOINS, PLAIN, SIGN, WIDTH_BITS, chunk_start, read_chunk
@@ -108,10 +108,10 @@ def _keep_spans(spans: Buffer, first: int, end: int) -> bool:
     return are_marks
 
 
-@kernel(steps=lambda segment, sought, chunking, stretches, texts, *_: 3 * len(texts))
+@kernel(steps=lambda segment, marked, chunking, stretches, texts, *_: 3 * len(texts))
 def find_spans(
     segment: SegmentView,
-    sought: Sought,
+    marked: MarkedTerms,
     chunking: tuple[Buffer, Buffer, Buffer],
     stretches: Buffer,
     texts: Buffer,
@@ -124,24 +124,24 @@ def find_spans(
     stretch has more occurrences than `room`, return the negative of how many.
 
     `work` has a summary and `room` spans for each stretch, then `room` more, and then the length
-    of `sought.nodes`.
+    of `marked.nodes`.
     """
     lower, roles, odd_widths = chunking
-    found = work[len(work) - room - len(sought.nodes) :]
+    found = work[len(work) - room - len(marked.nodes) :]
     size = text_end = 0
     for at in range(0, len(stretches), STRETCH):
         row, position, begin = stretches[at + ROW], stretches[at + POSITION], stretches[at + BEGIN]
         text_start, text_end = text_end, text_end + stretches[at + SIZE]
         text, spans = texts[text_start:text_end], work[size + SUMMARY :]
-        count = gather_in(segment, sought, row, 0, position, position + 2 * len(text), found, 0)
+        count = gather_in(segment, marked, row, 0, position, position + 2 * len(text), found, 0)
         if count > room:
             return -count
         _shell_sort(found[:count])
         count = _locate(text, position, lower, roles, odd_widths, found[:count], spans)
-        counts = found[room : room + len(sought.terms)]
+        counts = found[room : room + len(marked.terms)]
         for term in range(len(counts)):
             counts[term] = 0
-        focus = max(begin, densest(found[:count], sought.weights, begin, len(text), reach, counts))
+        focus = max(begin, densest(found[:count], marked.weights, begin, len(text), reach, counts))
         first = bisect(found, 0, count, (focus - 2 * reach - SLACK) << CODE_BITS)
         end = bisect(found, first, count, (focus + 2 * reach + SLACK) << CODE_BITS)
         work[size + FOCUS], work[size + NUM_SPANS] = focus, end - first

@@ -52,18 +52,23 @@ def subtract_dead(segment: SegmentView, table: Buffer, doc_freqs: Buffer) -> Non
 
 
 @kernel(steps=lambda segment, lists, *_: _steps(segment, lists.table))
-def count_occurrences(segment: SegmentView, lists: Lists, step: int, totals: Buffer) -> None:
+def count_occurrences(segment: SegmentView, lists: Lists, num_columns: int, totals: Buffer) -> None:
     """Add to each node's total the live occurrences in its list."""
-    postings, marks, shift, table = segment.postings, segment.marks, segment.shift, lists.table
+    postings, position_offsets, shift, table = (
+        segment.postings,
+        segment.position_offsets,
+        segment.shift,
+        lists.table,
+    )
     for node in range(len(totals)):
-        at = node * step * LIST
+        at = node * num_columns * LIST
         start, end = table[at + START], table[at + END]
         if table[at + DERIVED]:
             for term_freq in lists.derived_freqs[start:end]:
                 totals[node] += int(term_freq)
         elif start < end:
-            totals[node] += first_position(postings, marks, shift, end)
-            totals[node] -= first_position(postings, marks, shift, start)
+            totals[node] += first_position(postings, position_offsets, shift, end)
+            totals[node] -= first_position(postings, position_offsets, shift, start)
             totals[node] -= _dead_part(segment, start, end)[1]
 
 
@@ -74,7 +79,7 @@ def count_lists(
     """Write the live documents and occurrences of each list from `first` on."""
     for number in range(len(doc_freqs)):
         start, end = segment.list_starts[first + number], segment.list_starts[first + number + 1]
-        at = first_position(segment.postings, segment.marks, segment.shift, start + 0)
+        at = first_position(segment.postings, segment.position_offsets, segment.shift, start + 0)
         doc_freq = collection_freq = 0
         for posting in segment.postings[start:end]:
             term_freq = live_freq(segment, posting, at, in_text)
@@ -91,7 +96,7 @@ def sum_squares(
     """Add (tf * idf)^2 to each document, for each list from `first` on."""
     for number in range(len(idfs)):
         start, end = segment.list_starts[first + number], segment.list_starts[first + number + 1]
-        at = first_position(segment.postings, segment.marks, segment.shift, start + 0)
+        at = first_position(segment.postings, segment.position_offsets, segment.shift, start + 0)
         for posting in segment.postings[start:end]:
             weight = live_freq(segment, posting, at, in_text) * idfs[number]
             squares[doc_of(posting, segment.shift)] += weight * weight

@@ -16,7 +16,7 @@ class SurfaceForms(Protocol):
     def neighbours(self, word: str, edits: int) -> dict[str, int]: ...
 
 
-class Collection(Protocol):
+class Lookups(Protocol):
     """Of the live documents."""
 
     @property

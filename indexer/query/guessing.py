@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from indexer.query.collection import Collection
+from indexer.query.collection import Lookups
 from indexer.query.completion import Completion, completions
 from indexer.query.lookalikes import joined, lookalikes
 from indexer.query.sentence import Sentence
@@ -24,7 +24,7 @@ class Guess(NamedTuple):
 def guess(
     text: str,
     query: Query,
-    collection: Collection,
+    collection: Lookups,
     parse: Callable[[str], Query],
     is_word: Callable[[str], bool],
     syntax: bool,

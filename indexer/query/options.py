@@ -2,14 +2,14 @@
 
 import re
 
-from indexer.query.collection import Collection
+from indexer.query.collection import Lookups
 from indexer.query.tree import And, Term, Word
 
 _DOUBTFUL = re.compile(r"(?<!\S)(?:-[A-Za-z][\w-]*|NOT\s+[A-Z][A-Z_]+\b)")
 MOST_DOUBTFUL = 20
 
 
-def literal_operators(text: str, collection: Collection) -> set[int]:
+def literal_operators(text: str, collection: Lookups) -> set[int]:
     """Where the `-` and `NOT` are that the documents have just so: `commit -m`, `NOT NULL`."""
     found = set()
     for doubtful in list(_DOUBTFUL.finditer(text))[:MOST_DOUBTFUL]:

@@ -7,7 +7,7 @@ from itertools import compress
 
 from indexer.analysis import fold, is_stop
 from indexer.analysis.tokenizer import is_plain, is_unspaced
-from indexer.query.collection import Collection
+from indexer.query.collection import Lookups
 from indexer.query.tree import And, Query, Term, Word, walk
 
 # What speaks for a word in some place, in the units of ln(count).
@@ -21,7 +21,7 @@ LONGEST = 12  # words; a longer query is a text, and says enough without such he
 
 
 @dataclass(slots=True)
-class Typed:
+class TypedWord:
     word: Word
     form: str  # folded, without punctuation around it; empty unless it is one word or compound
     term: str
@@ -35,7 +35,7 @@ class Typed:
 class Sentence:
     """The words that are searched for in prose; not phrases, exclusions or labels."""
 
-    def __init__(self, query: Query, collection: Collection) -> None:
+    def __init__(self, query: Query, collection: Lookups) -> None:
         self.collection = collection
         self.words = [
             self._read(node)
@@ -47,16 +47,16 @@ class Sentence:
         for typed, doc_freq in zip(self.words, collection.doc_freqs(terms), strict=True):
             typed.doc_freq = doc_freq
 
-    def _read(self, word: Word) -> Typed:
+    def _read(self, word: Word) -> TypedWord:
         analyzer = self.collection.analyzer
         if is_plain(word.text):
-            return Typed(word, form := word.text.lower(), analyzer.term_of(form))
+            return TypedWord(word, form := word.text.lower(), analyzer.term_of(form))
         found = analyzer.words(word.text)
         if len(found) != 1 or is_unspaced(found[0][0][0].text):
-            return Typed(word, "", "")
+            return TypedWord(word, "", "")
         parts, wholes = found[0]
         token = wholes[0] if wholes and fold(wholes[0].folded) == wholes[0].folded else parts[0]
-        return Typed(word, token.folded, token.term)
+        return TypedWord(word, token.folded, token.term)
 
     def replace(self, at: int, text: str) -> None:
         self.words[at] = typed = self._read(self.words[at].word._replace(text=text))

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from indexer.analysis import Token, is_stop, word_lists
 from indexer.analysis.stopwords import FUNCTION_WORDS
 from indexer.analysis.tokenizer import is_unspaced
-from indexer.query.collection import Collection
+from indexer.query.collection import Lookups
 from indexer.query.lexer import Lexer
-from indexer.query.sentence import PHRASE_EVIDENCE, Sentence, Typed
+from indexer.query.sentence import PHRASE_EVIDENCE, Sentence, TypedWord
 from indexer.query.slips import (
     EDIT_COST,
     SHORTEST,
@@ -59,7 +59,7 @@ class Speller:
                 self._sentence.replace(at, correction.text)
         return corrections
 
-    def is_no_word(self, typed: Typed) -> bool:
+    def is_no_word(self, typed: TypedWord) -> bool:
         """Whether neither the documents, but for a stray one, nor the language have it."""
         known = word_lists.is_word(self._analyzer.name, typed.word.text.lower())
         absent = self._is_rare(typed.form) or not self._surface_forms.count(typed.form)
@@ -187,7 +187,7 @@ class Speller:
 
 
 def respell(
-    text: str, replacements: Mapping[str, str], collection: Collection, syntax: bool
+    text: str, replacements: Mapping[str, str], collection: Lookups, syntax: bool
 ) -> str | None:
     """The query with other words for some, or None if none can be changed.
 
@@ -202,7 +202,7 @@ def respell(
     return None if respelt == text else respelt
 
 
-def _words(text: str, collection: Collection, syntax: bool) -> Iterator[tuple[int, int, bool]]:
+def _words(text: str, collection: Lookups, syntax: bool) -> Iterator[tuple[int, int, bool]]:
     """Where each word that may be changed lies, and whether it can be replaced by two."""
     if not syntax:
         yield from ((*word.span(), True) for word in re.finditer(r"\S+", text))

@@ -13,7 +13,7 @@ from indexer.analysis import fold, is_stop
 from indexer.analysis.stemmers import require_wordnet
 from indexer.analysis.stopwords import FUNCTION_WORDS
 from indexer.errors import OptionError
-from indexer.query.collection import Collection
+from indexer.query.collection import Lookups
 from indexer.query.tree import Bare, Either, Phrase, Query, Word, rewrite
 from indexer.scoring.bm25 import idf
 
@@ -55,7 +55,7 @@ def _group(given: object) -> list[str]:
 
 
 class Synonyms:
-    def __init__(self, collection: Collection, recorded: list[list[str]] | str) -> None:
+    def __init__(self, collection: Lookups, recorded: list[list[str]] | str) -> None:
         self._collection, self._analyzer = collection, collection.analyzer
         self._wordnet = recorded == WORDNET
         self._groups: dict[Terms, dict[Terms, str]] = defaultdict(dict)

@@ -5,13 +5,13 @@ from dataclasses import dataclass, fields
 
 from indexer.analysis.stopwords import FUNCTION_WORDS
 from indexer.rank.coverage import Coverage
-from indexer.rank.dense import Dense
+from indexer.rank.dense import DenseFusion
 from indexer.rank.forms import TypedForms
 from indexer.rank.labels import Labels
 from indexer.rank.links import Links
 from indexer.rank.popularity import Popularity
 from indexer.rank.proximity import Proximity
-from indexer.rank.sections import Sections
+from indexer.rank.sections import BestSection
 from indexer.rank.stage import Stage
 from indexer.rank.titles import Titles
 from indexer.schema import MAIN_FIELD, check_number
@@ -64,13 +64,13 @@ class Auto(Ranker):
         stages = (
             Coverage(self.coverage),
             Proximity(self.proximity, self.k1, self.b),
-            Sections(self.sections),
+            BestSection(self.sections),
             Labels(self.labels),
             Links(self.links),
             Popularity(self.popularity),
             Titles(self.whole_title),
             TypedForms(self.typed_forms),
-            Dense(self.meaning),
+            DenseFusion(self.meaning),
         )
         return [stage for stage in stages if stage.weight]
 

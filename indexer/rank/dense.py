@@ -10,7 +10,7 @@ from indexer.query import tree
 from indexer.query.conditions import conditions_of
 from indexer.query.tree import Documents, Query
 from indexer.rank.stage import Candidates, Context, Stage
-from indexer.storage.arrays import Array
+from indexer.storage.arrays import Floats, Ints
 
 DEPTH = 100  # documents taken by meaning
 FEEDBACK_DOCS, FEEDBACK_WEIGHT = 5, 0.5
@@ -23,7 +23,7 @@ class Nearest(Documents):
     __slots__ = ()
 
 
-class Dense(Stage):
+class DenseFusion(Stage):
     """The nearest candidate gains `weight` times the best score, and the others in proportion.
 
     Nearness is to the query's vector plus the mean of the best hits' (Rocchio, 1971). Each of the
@@ -74,15 +74,15 @@ class Dense(Stage):
         )
 
 
-def _shares(cosines: Array) -> Array:
+def _shares(cosines: Floats) -> Floats:
     """From 1 for the nearest, down to 0 for the first that is past DEPTH."""
     floor = max(float(np.sort(cosines)[-DEPTH - 1]), 0.0) if len(cosines) > DEPTH else 0.0
     above = (cosines.astype(float) - floor).clip(min=0)
-    shares: Array = above / (above.max() or 1)
+    shares: Floats = above / (above.max() or 1)
     return shares
 
 
-def _from_neighbours(scores: Array, vectors: Array) -> Array:
+def _from_neighbours(scores: Floats, vectors: Floats) -> Floats:
     gains, best = np.zeros(len(scores)), (-scores).argsort(kind="stable")[:SMOOTHED]
     if len(best) > 2 * NEIGHBOURS:  # Among fewer, the nearest need not be near at all.
         # A matrix product would wake BLAS's threads, which takes far longer than this.
@@ -93,7 +93,7 @@ def _from_neighbours(scores: Array, vectors: Array) -> Array:
     return gains
 
 
-def as_node(cosines: Array, doc_nums: Array, vector: Array) -> Nearest:
+def as_node(cosines: Floats, doc_nums: Ints, vector: Floats) -> Nearest:
     return Nearest(tuple(doc_nums.tolist()), (tuple(cosines.tolist()), tuple(vector.tolist())))
 
 
@@ -101,7 +101,7 @@ def chosen(query: Query) -> Nearest | None:
     return next((node for node in tree.walk(query) if isinstance(node, Nearest)), None)
 
 
-def nearest(query: Query, engine: Engine, depth: int) -> tuple[Array, Array, Array] | None:
+def nearest(query: Query, engine: Engine, depth: int) -> tuple[Floats, Ints, Floats] | None:
     """Cosines, doc_nums and the query's vector. A document is as near as its best passage."""
     if not (text := " ".join(_texts(query))).strip():
         return None
@@ -117,7 +117,7 @@ def nearest(query: Query, engine: Engine, depth: int) -> tuple[Array, Array, Arr
     return *engine.select(best[doc_nums].astype(np.float64), doc_nums, depth), vector
 
 
-def best_vectors(query: Array, doc_nums: Array, context: Context) -> Array:
+def best_vectors(query: Floats, doc_nums: Ints, context: Context) -> Floats:
     """That of each document's nearest passage, which the reader is told of. 0 if it has none."""
     engine, vectors = context.engine, np.zeros((len(doc_nums), len(query)), np.float32)
     assert engine.vectors is not None

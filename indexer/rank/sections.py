@@ -11,7 +11,7 @@ from indexer.rank.stage import Candidates, Context, Stage
 MOST_NOMINEES = 50
 
 
-class Sections(Stage):
+class BestSection(Stage):
     """A long page that defines a name scores less, as a whole, than a short one that uses it."""
 
     def applies_to(self, engine: Engine) -> bool:

@@ -23,7 +23,7 @@ from indexer.results.details import Details
 from indexer.results.explanation import Explanation
 from indexer.results.hit import Hit
 from indexer.scoring.ranker import Ranker
-from indexer.storage.arrays import Array
+from indexer.storage.arrays import Floats, Ints
 
 WINDOW = 50
 
@@ -38,7 +38,7 @@ class Context(NamedTuple):
     details: Details
     text: str  # the query as it was given
 
-    def hits(self, doc_nums: Array, scores: Array) -> list[Hit]:
+    def hits(self, doc_nums: Ints, scores: Floats) -> list[Hit]:
         """From which to read these documents' fields, snippets and passages."""
         pairs = enumerate(zip(scores.tolist(), doc_nums.tolist(), strict=True), 1)
         return [Hit(self.details, rank, *pair) for rank, pair in pairs]
@@ -48,7 +48,7 @@ class Gain(NamedTuple):
     """What one stage added. Each array has a row for each candidate."""
 
     name: str
-    values: Array  # with a column for each of `parts`, if there are any
+    values: Floats  # with a column for each of `parts`, if there are any
     parts: Sequence[str]
     details: Mapping[str, Any]  # arrays of the same shape, or what holds for all
 
@@ -67,8 +67,8 @@ class Gain(NamedTuple):
 class Candidates(NamedTuple):
     """They stay in one order through all stages, whatever their scores."""
 
-    doc_nums: Array
-    scores: Array
+    doc_nums: Ints
+    scores: Floats
     unit: float  # the first stage's best score
     gains: tuple[Gain, ...] = ()
 
@@ -86,7 +86,7 @@ class Candidates(NamedTuple):
         gain = Gain(name, gains, parts, details)
         return Candidates(self.doc_nums, scores, self.unit, (*self.gains, gain))
 
-    def with_rest(self, scores: Array, doc_nums: Array) -> tuple[Array, Array]:
+    def with_rest(self, scores: Floats, doc_nums: Ints) -> tuple[Floats, Ints]:
         """The scores and doc_nums of the candidates, and of the first stage's other hits."""
         if len(doc_nums) <= WINDOW:
             return self.scores, self.doc_nums
@@ -135,7 +135,7 @@ class Stage:
         return candidates
 
 
-def refine(stages: Sequence[Stage], context: Context, scores: Array, doc_nums: Array) -> Candidates:
+def refine(stages: Sequence[Stage], context: Context, scores: Floats, doc_nums: Ints) -> Candidates:
     """Put the first stage's hits, which are in order, through the later stages."""
     scores, doc_nums = scores[:WINDOW], doc_nums[:WINDOW]
     if len(doc_nums) == WINDOW:  # Otherwise every match is a candidate already.

@@ -34,7 +34,7 @@ class Dense(Ranker):
 
 
 @dataclass(frozen=True)
-class _Cosine(dense.Dense):
+class _Cosine(dense.DenseFusion):
     depth: int = 0
 
     def applies_to(self, engine: Engine) -> bool:

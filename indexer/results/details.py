@@ -8,9 +8,7 @@ from indexer.errors import OptionError
 from indexer.results.explanation import Explanation
 from indexer.results.passage import Passage
 from indexer.results.snippets import Snippet
-from indexer.schema import UNARCHIVED_FIELDS, find_field
-
-Document = dict[str, Any]
+from indexer.schema import UNARCHIVED_FIELDS, Document, find_field
 
 
 class Details(Protocol):

@@ -4,9 +4,10 @@ import html
 from typing import Any
 
 from indexer.display import NO_MATH, is_link, marked_html
-from indexer.results.details import Details, Document, Recording
+from indexer.results.details import Details, Recording
 from indexer.results.explanation import Explanation
 from indexer.results.passage import Passage, deep_link
+from indexer.schema import Document
 
 _LONG = frozenset({"text", "headings", "sections", "outlinks"})  # They grow with the document.
 _NOT_REPEATED = _LONG | {"doc_id", "url", "title"}  # in `to_dict`, which gives these by themselves

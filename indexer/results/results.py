@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, overload
 from indexer.display import NO_MATH
 from indexer.results.details import Details, Recording
 from indexer.results.hit import Hit
-from indexer.storage.arrays import Array
+from indexer.storage.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     import pandas
@@ -26,7 +26,7 @@ class Results(Sequence[Hit]):
     _hits: list[Hit] | None = None
 
     def __init__(
-        self, details: Details, query: str, offset: int, scores: Array, doc_nums: Array
+        self, details: Details, query: str, offset: int, scores: Floats, doc_nums: Ints
     ) -> None:
         """The scores and doc_nums are those from `offset` on."""
         self.query, self.offset = query, offset
@@ -46,7 +46,7 @@ class Results(Sequence[Hit]):
         return self._details
 
     @property
-    def arrays(self) -> tuple[Array, Array]:
+    def arrays(self) -> tuple[Floats, Ints]:
         """The hits' scores and doc_nums."""
         return self._scores, self._doc_nums
 

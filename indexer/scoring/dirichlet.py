@@ -6,7 +6,7 @@ import numpy as np
 
 from indexer.schema import check_positive
 from indexer.scoring.similarity import Similarity, TermStatistics
-from indexer.storage.arrays import Array
+from indexer.storage.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class QueryLikelihood(Similarity):
         super().__post_init__()
         check_positive("mu", self.mu)
 
-    def score(self, tf: Array, doc_len: Array, term: TermStatistics) -> Array:
+    def score(self, tf: Floats, doc_len: Floats, term: TermStatistics) -> Floats:
         prior = self.mu * term.collection_freq / term.num_tokens
-        scores: Array = np.log1p(tf / prior) + np.log(self.mu / (doc_len + self.mu))
+        scores: Floats = np.log1p(tf / prior) + np.log(self.mu / (doc_len + self.mu))
         return scores.clip(min=0)

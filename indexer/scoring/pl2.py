@@ -6,7 +6,7 @@ import numpy as np
 
 from indexer.schema import check_positive
 from indexer.scoring.similarity import Similarity, TermStatistics
-from indexer.storage.arrays import Array
+from indexer.storage.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -21,9 +21,9 @@ class PL2(Similarity):
         super().__post_init__()
         check_positive("c", self.c)
 
-    def score(self, tf: Array, doc_len: Array, term: TermStatistics) -> Array:
+    def score(self, tf: Floats, doc_len: Floats, term: TermStatistics) -> Floats:
         tfn = tf * np.log2(1 + self.c * term.mean_length / doc_len)
         expected = term.collection_freq / term.num_docs
         bits = tfn * np.log2(tfn / expected) + (expected - tfn) * np.log2(np.e)
-        scores: Array = (bits + 0.5 * np.log2(2 * np.pi * tfn)) / (tfn + 1)
+        scores: Floats = (bits + 0.5 * np.log2(2 * np.pi * tfn)) / (tfn + 1)
         return scores.clip(min=0)

@@ -8,7 +8,7 @@ import numpy as np
 
 from indexer.errors import OptionError
 from indexer.scoring.ranker import Clause, DocNorm, Formula, Ranker, Statistics
-from indexer.storage.arrays import Array
+from indexer.storage.arrays import Floats
 
 
 class TermStatistics(NamedTuple):
@@ -28,7 +28,7 @@ class TermStatistics(NamedTuple):
 class Similarity(Ranker):
     """A document's score is the sum of `score` over the query's terms, each times its boost."""
 
-    def score(self, tf: Array, doc_len: Array, term: TermStatistics) -> Array:
+    def score(self, tf: Floats, doc_len: Floats, term: TermStatistics) -> Floats:
         """A number, 0 or more, for each document that has the term."""
         raise NotImplementedError
 
@@ -44,7 +44,7 @@ class Similarity(Ranker):
                 clauses.append(clause)
         return clauses
 
-    def _checked(self, query: Statistics, field: str | None, tf: Array, doc_len: Array) -> Array:
+    def _checked(self, query: Statistics, field: str | None, tf: Floats, doc_len: Floats) -> Floats:
         num_docs, mean = query.collection.num_docs, query.collection.mean_lengths[field]
         term = TermStatistics(len(tf), float(tf.sum()), num_docs, mean or 1.0)
         scores = np.asarray(self.score(tf, doc_len, term), float)

@@ -15,11 +15,11 @@ from indexer.errors import OptionError
 from indexer.index.columns import show_date, show_number
 from indexer.query import tree
 from indexer.rank.stage import Candidates
-from indexer.results.details import Document, shown
+from indexer.results.details import shown
 from indexer.results.explanation import Explanation
 from indexer.results.passage import Passage
 from indexer.results.snippets import Snippet
-from indexer.schema import ORDERED_KINDS
+from indexer.schema import ORDERED_KINDS, Document
 from indexer.search.plan import Plan
 from indexer.storage.arrays import Ints
 
@@ -46,7 +46,7 @@ class SearchDetails:
 
     def reader(self) -> HitReader:
         if self._reader is None:
-            meant = self._plan.meant
+            meant = self._plan.interpretation
             self._reader = HitReader(self._engine, meant.query, meant.program, self.heads())
         return self._reader
 
@@ -71,10 +71,10 @@ class SearchDetails:
         return self._total
 
     def understood(self) -> str:
-        return tree.describe(self._plan.meant.typed)
+        return tree.describe(self._plan.interpretation.typed)
 
     def excluded(self) -> list[str]:
-        nodes = tree.walk(self._plan.meant.typed)
+        nodes = tree.walk(self._plan.interpretation.typed)
         return [tree.describe(node.part) for node in nodes if type(node) is tree.Not]
 
     def ordered_fields(self) -> list[str]:
@@ -125,7 +125,9 @@ class SearchDetails:
         if not len(self._engine.matching(self._plan.program, np.array([doc_num]))):
             return Explanation(f"{name}, which does not match", 0.0)
         gains = self.candidates.explain(doc_num) if self.candidates else []
-        return Explanation.total(name, explain_clauses(self._plan.meant.program, doc_num) + gains)
+        return Explanation.total(
+            name, explain_clauses(self._plan.interpretation.program, doc_num) + gains
+        )
 
     def field_scores(self, doc_num: int) -> dict[str, float]:
         scales = self._plan.ranker.ranker.field_scales(self._engine.snapshot)

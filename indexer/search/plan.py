@@ -10,15 +10,15 @@ from indexer.rank.stage import WINDOW
 from indexer.schema import check_count
 from indexer.search.interpreter import BoundRanker, Interpretation, Interpreter
 from indexer.search.request import Request, read_facets
-from indexer.storage.arrays import Array
+from indexer.storage.arrays import Ints
 
 
 class Plan:
-    sort_keys: Array | None = None
+    sort_keys: Ints | None = None
     facets: Mapping[str, tuple[Facet, int | None]] = {}  # by field, with the most values wanted
     collectors: Sequence[Facet] = ()
     remarks: Mapping[str, str | None] = {}
-    _meant: Interpretation | None = None
+    _interpretation: Interpretation | None = None
 
     def __init__(
         self,
@@ -41,7 +41,7 @@ class Plan:
         if ranker.shortcut and query is None and request.is_as_typed():
             program = ranker.shortcut.compile(request.query, request.syntax)
         if program is None:
-            self._meant = meant = interpreter.interpret(request, ranker, query)
+            self._interpretation = meant = interpreter.interpret(request, ranker, query)
             program, self.remarks = meant.program, meant.remarks
         self.program, depth = program, offset + k
         if request.sort is not None:
@@ -57,8 +57,8 @@ class Plan:
             self.collectors = [facet for facet, _ in self.facets.values()]
 
     @property
-    def meant(self) -> Interpretation:
+    def interpretation(self) -> Interpretation:
         """After the shortcut, this is worked out only if it is wanted."""
-        if self._meant is None:
-            self._meant = self._interpreter.interpret(self.request, self.ranker)
-        return self._meant
+        if self._interpretation is None:
+            self._interpretation = self._interpreter.interpret(self.request, self.ranker)
+        return self._interpretation

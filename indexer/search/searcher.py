@@ -12,7 +12,7 @@ from indexer.search.details import SearchDetails
 from indexer.search.interpreter import BoundRanker, Interpreter
 from indexer.search.plan import Plan
 from indexer.search.request import Request
-from indexer.storage.arrays import Array
+from indexer.storage.arrays import Floats, Ints
 
 MOST_RANKERS = 32
 
@@ -68,15 +68,15 @@ class Searcher:
         return details.explain(doc_num)
 
     def _refine(
-        self, plan: Plan, details: SearchDetails, scores: Array, doc_nums: Array
-    ) -> tuple[Array, Array]:
+        self, plan: Plan, details: SearchDetails, scores: Floats, doc_nums: Ints
+    ) -> tuple[Floats, Ints]:
         """Apply the ranker's stages, which a sort order has no use for."""
         request, stages = plan.request, plan.ranker.stages
         if not (stages and plan.sort_keys is None and request.k and len(scores)):
             return scores, doc_nums
         context = Context(
             self.engine,
-            plan.meant.query,
+            plan.interpretation.query,
             plan.program,
             details.reader(),
             details.snippets(),

@@ -9,7 +9,13 @@ from typing import Any
 import numpy as np
 import zstandard
 
-from indexer.storage.arrays import Array, ArrayFile, narrow, starts_of
+from indexer.storage.arrays import (
+    ArrayFile,
+    Ints,
+    NamedArrays,
+    narrow,
+    starts_of,
+)
 
 # A hit costs the decompression of its block, so blocks are small; the dictionary makes up for
 # the compression that this loses.
@@ -20,7 +26,7 @@ SAMPLES = 3000
 FEWEST_SAMPLES = 200  # Training needs plenty, and fewer would not repay it.
 
 
-def cut_blocks(lines: list[bytes]) -> tuple[list[bytes], Array]:
+def cut_blocks(lines: list[bytes]) -> tuple[list[bytes], Ints]:
     """Blocks of whole lines, and the number of lines in each."""
     ends = np.cumsum(np.fromiter(map(len, lines), np.int64, len(lines)))
     cuts = [0, *(np.flatnonzero(np.diff(ends // BLOCK_BYTES)) + 1).tolist(), len(lines)]
@@ -34,9 +40,9 @@ class BlockWriter:
         self._dictionary = b""
         self._frames = bytearray()
         self._frame_sizes: list[int] = []
-        self._lines_per_block: list[Array] = [np.zeros(0, np.int64)]
+        self._lines_per_block: list[Ints] = [np.zeros(0, np.int64)]
 
-    def add(self, blocks: list[bytes], lines_per_block: Array) -> None:
+    def add(self, blocks: list[bytes], lines_per_block: Ints) -> None:
         if self._compressor is None:
             if len(blocks) >= FEWEST_SAMPLES:
                 samples = [block[:4096] for block in blocks[:SAMPLES]]
@@ -52,7 +58,7 @@ class BlockWriter:
         self._frame_sizes += map(len, frames)
         self._lines_per_block.append(lines_per_block)
 
-    def arrays(self) -> dict[str, Array]:
+    def arrays(self) -> NamedArrays:
         name = self._name
         return {
             name: np.frombuffer(self._frames, np.uint8),

@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 
 from indexer.analysis import Analyzer
-from indexer.schema import Kind
+from indexer.schema import Document, Kind
 from indexer.segment.blocks import BlockWriter, cut_blocks
 from indexer.segment.chunks import ChunkStream, analyze_chunks
 from indexer.segment.doc_values import DocValuesWriter
 from indexer.segment.inverter import Inverted, Spans, invert, pack
-from indexer.segment.stored import Document
-from indexer.storage.arrays import Array
+from indexer.storage.arrays import Ints, NamedArrays
 from indexer.storage.strings import encode_all
 
 # Documents are gone over several times, so a batch is to fit the processor's cache. Each job waits
@@ -45,14 +44,14 @@ class SegmentBuilder:
         self._stored = {"stored": BlockWriter("stored")}
         self._chunks = ChunkStream()
         self._fields: dict[str, int] = {}
-        self._spans: list[Array] = [np.zeros((3, 0), np.int32)]
+        self._spans: list[Ints] = [np.zeros((3, 0), np.int32)]
         self._scanner, self._compressor = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._jobs: deque[Future[None]] = deque()
         self._documents: list[Document] = []
         self._lines: list[bytes] = []
         self._origins: list[int] = []
-        self._texts: list[tuple[bytes, Array]] = []
-        self._blocks: dict[str, list[tuple[list[bytes], Array]]] = defaultdict(list)
+        self._texts: list[tuple[bytes, Ints]] = []
+        self._blocks: dict[str, list[tuple[list[bytes], Ints]]] = defaultdict(list)
         self._bytes = self._bytes_taken = self._bytes_handed_on = 0
 
     @property
@@ -106,7 +105,7 @@ class SegmentBuilder:
         while len(self._jobs) > JOBS_AHEAD:
             self._jobs.popleft().result()
 
-    def finish(self) -> tuple[dict[str, Array], dict[str, Any]]:
+    def finish(self) -> tuple[NamedArrays, dict[str, Any]]:
         """The segment's arrays and metadata. The builder is of no use afterwards."""
         if self._documents:
             self._take_batch()
@@ -117,11 +116,11 @@ class SegmentBuilder:
             while self._jobs:
                 self._jobs.popleft().result()
         for writer in self._stored.values():
-            arrays |= writer.arrays()
+            arrays = {**arrays, **writer.arrays()}
         meta |= {"source_bytes": self._bytes, "full": self.full}
         del self._table, self._stored  # Inverting is when memory peaks.
         lists, list_meta = pack(self._inverted or self._invert(num_rows), num_rows)
-        return arrays | lists, meta | list_meta
+        return {**arrays, **lists}, meta | list_meta
 
     def _invert(self, num_rows: int) -> Inverted:
         chunks, stream, bounds = self._chunks.finish()

@@ -6,11 +6,12 @@ from itertools import compress, count
 from operator import itemgetter
 
 import numpy as np
+from numpy.typing import NDArray
 
 from indexer.analysis import STOP_MARK, Analyzer, symbols, tokenizer
 from indexer.kernels.scan import JOINS, OPENS, PLAIN, SIGN, STARTS, WIDTH_BITS, digest_lines, scan
 from indexer.segment.terms import SortedStrings, sort_strings
-from indexer.storage.arrays import Array, starts_of
+from indexer.storage.arrays import Bytes, Ints, Mask, Scalar, starts_of
 
 LOWER = np.frombuffer(bytes(range(256)).lower(), np.uint8).copy()
 LOWER[[byte for byte in range(128) if chr(byte) not in tokenizer.WORD_CHARACTERS]] = 0
@@ -30,11 +31,11 @@ class ChunkStream:
     def __init__(self) -> None:
         self.size = self.pool_size = self._num_chunks = 0
         self._table = np.zeros(2 << 12, np.int64)
-        self._pool = np.empty(0, np.uint8)
-        self._stream = np.empty(0, np.uint32)
-        self._ends: list[Array] = [np.zeros(1, np.int64)]
+        self._pool: Bytes = np.empty(0, np.uint8)
+        self._stream: Ints = np.empty(0, np.uint32)
+        self._ends: list[Ints] = [np.zeros(1, np.int64)]
 
-    def add(self, text: Array, ends: Array) -> None:
+    def add(self, text: Bytes, ends: Ints) -> None:
         """Append values that lie end to end in `text`."""
         room = len(text) + len(ends)
         self._pool = _with_room(self._pool, self.pool_size, room)
@@ -45,7 +46,7 @@ class ChunkStream:
         self._ends.append(out_ends + self.size)
         self.size += int(out_ends[-1]) if len(ends) else 0
 
-    def _scan(self, text: Array, ends: Array, out: Array, out_ends: Array) -> bool:
+    def _scan(self, text: Bytes, ends: Ints, out: Ints, out_ends: Ints) -> bool:
         known = (self._table, self._pool, self.pool_size, self._num_chunks)
         pool_size, num_chunks = scan.run(text, ends, LOWER, ROLES, *known, out, out_ends)
         if pool_size >= 0:
@@ -60,13 +61,13 @@ class ChunkStream:
         self.pool_size = self._num_chunks = 0
         self._scan(known, np.array([len(known)]), out, np.empty(1, np.int64))
 
-    def finish(self) -> tuple[Array, Array, Array]:
+    def finish(self) -> tuple[Bytes, Ints, Ints]:
         """The distinct chunks, a line each; the stream of their numbers; and where each value
         begins in that and the last ends."""
         return self._pool[: self.pool_size], self._stream[: self.size], np.concatenate(self._ends)
 
 
-def _with_room(array: Array, used: int, room: int) -> Array:
+def _with_room(array: NDArray[Scalar], used: int, room: int) -> NDArray[Scalar]:
     if used + room <= len(array):
         return array
     larger = np.empty(4 * (used + room), array.dtype)  # Pages never written cost nothing.
@@ -80,21 +81,21 @@ class ChunkAnalysis:
 
     terms: SortedStrings
     forms: SortedStrings  # folded and unstemmed
-    form_terms: Array
-    token_starts: Array
-    token_forms: Array
-    token_terms: Array
-    token_offsets: Array  # position within the chunk
-    token_is_word: Array  # as people write it: a part, or a name such as os.path
-    widths: Array  # positions that each chunk takes
-    lengths: Array  # its parts that are not stop words
-    odd_widths: Array  # digest << WIDTH_BITS | width of each chunk whose width is not 1, ascending
+    form_terms: Ints
+    token_starts: Ints
+    token_forms: Ints
+    token_terms: Ints
+    token_offsets: Ints  # position within the chunk
+    token_is_word: Mask  # as people write it: a part, or a name such as os.path
+    widths: Ints  # positions that each chunk takes
+    lengths: Ints  # its parts that are not stop words
+    odd_widths: Ints  # digest << WIDTH_BITS | width of each chunk whose width is not 1, ascending
 
-    def per_token(self, per_chunk: Array) -> Array:
+    def per_token(self, per_chunk: Ints) -> Ints:
         return np.repeat(per_chunk, np.diff(self.token_starts))
 
 
-def analyze_chunks(lines: Array, analyzer: Analyzer) -> ChunkAnalysis:
+def analyze_chunks(lines: Bytes, analyzer: Analyzer) -> ChunkAnalysis:
     chunks = str(lines.data, "utf-8").split("\n")[:-1]
     # A chunk of ASCII letters and digits is its own folded form. The others need the tokenizer.
     simple = np.fromiter(map(tokenizer.is_plain, chunks), bool, len(chunks))

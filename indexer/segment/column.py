@@ -12,9 +12,10 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from indexer.schema import KINDS, Kind
-from indexer.storage.arrays import Array, ArrayFile, narrow
+from indexer.storage.arrays import ArrayFile, Ints, NamedArrays, narrow
 from indexer.storage.strings import pack_json, unpack_json
 from indexer.values import EXACT_UP_TO, amount_of, looks_numeric, number_of, period_of, readings_of
 
@@ -63,12 +64,12 @@ class ColumnWriter:
         self._kind, self._unsearched = kind, _UNSEARCHED.get(field)
         self._values = [_NOTHING, _LONG_PROSE]  # by code
         self._searched = [False, True]
-        self._doc_nums: list[Array] = []
-        self._codes: list[Array] = []
+        self._doc_nums: list[Ints] = []
+        self._codes: list[Ints] = []
         # A table for each type, as to Python True and 1 are the same key.
         self._known: dict[type, dict[Any, int]] = defaultdict(dict)
 
-    def add(self, doc_nums: Array, values: list[Any]) -> tuple[Array, list[str]]:
+    def add(self, doc_nums: Ints, values: list[Any]) -> tuple[Ints, list[str]]:
         """Take plain values. Returns the documents and the text of those that are searched."""
         known = self._known
         codes = [known[type(value)].get(value) or self._code(value) for value in values]
@@ -122,7 +123,7 @@ class ColumnWriter:
             return TypedValue(DATE, math.nan, text, True)  # The field's other dates will tell.
         return TypedValue(PROSE if len(text) >= PROSE_FROM else LABEL, label=text, searched=True)
 
-    def arrays(self, field: str, num_rows: int) -> dict[str, Array]:
+    def arrays(self, field: str, num_rows: int) -> NamedArrays:
         doc_nums, codes = np.concatenate(self._doc_nums), np.concatenate(self._codes)
         doc_nums, codes = doc_nums[codes > 0], codes[codes > 0]
         if not len(codes):
@@ -150,7 +151,7 @@ class Column:
         listed = file[f"column.doc_nums/{field}"]
         self.doc_nums = listed if len(listed) else np.arange(len(self.codes), dtype=np.uint32)
 
-    def numbers(self) -> Array:
+    def numbers(self) -> NDArray[np.float64 | np.object_]:
         """NaN for what is neither a number nor a date. Python's own, if floats would round any."""
         numbers = np.full(len(self.kinds), np.nan)
         numbers[self.kinds >= NUMBER] = self._file[f"column.numbers/{self._field}"]
@@ -160,7 +161,7 @@ class Column:
                 numbers[code] = number_of(text)
         return numbers
 
-    def doubtful(self) -> Array:
+    def doubtful(self) -> Ints:
         """The codes of the dates that can be read in two ways, such as 01/02/2020."""
         ordered = np.flatnonzero(self.kinds >= NUMBER)
         return ordered[np.isnan(self._file[f"column.numbers/{self._field}"])]

@@ -13,14 +13,14 @@ import orjson
 
 from indexer.analysis.names import title_keys
 from indexer.errors import SourceError
-from indexer.schema import MAIN_FIELD, MAX_FIELDS, UNARCHIVED_FIELDS, Kind
+from indexer.schema import MAIN_FIELD, MAX_FIELDS, UNARCHIVED_FIELDS, Document, Kind
 from indexer.segment.column import PROSE_FROM, ColumnWriter, leaves
 from indexer.segment.inverter import COPY, GOES_ON, HIDDEN
 from indexer.segment.links import LinkWriter
 from indexer.segment.passages import LONG_TEXT, passages_of
 from indexer.segment.sections import SectionWriter
-from indexer.segment.stored import OUTLINE_FIELDS, Document, take_apart
-from indexer.storage.arrays import Array, narrow
+from indexer.segment.stored import OUTLINE_FIELDS, take_apart
+from indexer.storage.arrays import Ints, Mask, NamedArrays, narrow
 from indexer.storage.strings import hashes, pack_strings
 
 _OPENING = 40  # characters; a value whose first so many are in the text may be a copy
@@ -31,9 +31,9 @@ class FieldTexts(NamedTuple):
     """What is to be searched in one field of some documents."""
 
     field: str
-    doc_nums: Array
+    doc_nums: Ints
     values: list[str]
-    flags: Array  # see `inverter`
+    flags: Ints  # see `inverter`
 
 
 class DocValuesWriter:
@@ -41,7 +41,7 @@ class DocValuesWriter:
         self._kinds = kinds
         self._ids, self._id_sizes, self._id_hashes = bytearray(), array("I"), array("I")
         self._origins = array("q")
-        self._title_keys: list[Array] = [np.zeros((2, 0), np.uint32)]
+        self._title_keys: list[Ints] = [np.zeros((2, 0), np.uint32)]
         self._tombstones: list[int] = []
         self._unarchived: list[int] = []
         self._columns: dict[str, ColumnWriter] = {}
@@ -96,7 +96,7 @@ class DocValuesWriter:
         return taken
 
     def _add_field(
-        self, name: str, documents: list[Document], first: int, hidden: Array
+        self, name: str, documents: list[Document], first: int, hidden: Mask
     ) -> Iterator[FieldTexts]:
         if self._kinds.get(name) == "stored":
             return
@@ -144,7 +144,7 @@ class DocValuesWriter:
             counts.append(len(own))
         return _cut_up(texts, pieces, counts)
 
-    def pack(self) -> tuple[dict[str, Array], dict[str, Any]]:
+    def pack(self) -> tuple[NamedArrays, dict[str, Any]]:
         titles, leads = np.concatenate(self._title_keys, axis=1)
         arrays = {
             "title_keys": titles,
@@ -166,7 +166,7 @@ class DocValuesWriter:
         return arrays, {"num_rows": len(self), "columns": columns}
 
 
-def _flatten(name: str, documents: list[Document]) -> dict[str, tuple[Array, list[Any]]]:
+def _flatten(name: str, documents: list[Document]) -> dict[str, tuple[Ints, list[Any]]]:
     """For the field and each one inside it: its plain values, and the place of each's document."""
     values = list(map(dict.get, documents, repeat(name)))
     if {str, int, float, bool}.issuperset(map(type, values)):

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from indexer.kernels.invert import compact, highest_freq, scatter, tally
-from indexer.kernels.postings import MARK_EVERY
+from indexer.kernels.postings import OFFSET_EVERY
 from indexer.schema import MAIN_FIELD
 from indexer.segment.chunks import ChunkAnalysis
 from indexer.segment.surface_forms import pack_surface_forms
 from indexer.segment.terms import SortedStrings
-from indexer.storage.arrays import Array, narrow, starts_of
+from indexer.storage.arrays import Ints, Mask, NamedArrays, narrow, starts_of
 
 VALUE_GAP = 128
 
@@ -33,10 +33,10 @@ MEASURES = ("bag_lengths", "text_widths", "odd_widths", "cuts")
 class Spans(NamedTuple):
     """Each searched value, or piece of one, and its part of the stream."""
 
-    doc_nums: Array
-    fields: Array  # by number
-    flags: Array
-    bounds: tuple[Array, Array]  # where each starts and ends
+    doc_nums: Ints
+    fields: Ints  # by number
+    flags: Ints
+    bounds: tuple[Ints, Ints]  # where each starts and ends
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,15 +44,15 @@ class Inverted:
     """Posting lists before they are packed: first a list per term, then the fields' lists."""
 
     terms: SortedStrings
-    field_terms: dict[str, Array]  # the terms that each field has a list for, ascending
-    list_sizes: Array  # in occurrences
-    doc_nums: Array  # of each occurrence
-    positions: Array
-    lengths: dict[str, Array]  # by field
+    field_terms: dict[str, Ints]  # the terms that each field has a list for, ascending
+    list_sizes: Ints  # in occurrences
+    doc_nums: Ints  # of each occurrence
+    positions: Ints
+    lengths: dict[str, Ints]  # by field
     words: SortedStrings
-    word_counts: Array
-    word_terms: Array
-    measures: dict[str, Array]  # see MEASURES
+    word_counts: Ints
+    word_terms: Ints
+    measures: dict[str, Ints]  # see MEASURES
 
 
 def position_type(highest: int) -> type[np.uint16 | np.uint32]:
@@ -60,7 +60,7 @@ def position_type(highest: int) -> type[np.uint16 | np.uint32]:
 
 
 def invert(
-    stream: Array, spans: Spans, fields: list[str], analysis: ChunkAnalysis, num_docs: int
+    stream: Ints, spans: Spans, fields: list[str], analysis: ChunkAnalysis, num_docs: int
 ) -> Inverted:
     """`spans` are in document order."""
     sizes = _measure(stream, spans, fields, analysis)
@@ -70,7 +70,7 @@ def invert(
     list_sizes = np.concatenate([sizes.in_bag, *(counts for _, counts in sizes.in_fields.values())])
     list_starts, size = starts_of(list_sizes).astype(np.uint32), int(list_sizes.sum())
 
-    def per_document(values: Array, chosen: Array) -> Array:
+    def per_document(values: Ints, chosen: Mask) -> Ints:
         return narrow(_sum_by(spans.doc_nums[chosen], values[chosen], num_docs))
 
     in_bag = spans.flags & COPY == 0
@@ -122,19 +122,19 @@ def invert(
 
 
 class _Sizes(NamedTuple):
-    widths: Array  # of each span, in positions
-    lengths: Array  # of each span, in words that are not stop words
-    in_bag: Array  # each term's occurrences
-    in_fields: dict[int, tuple[Array, Array]]  # the terms that a field has, and their occurrences
-    word_counts: Array
+    widths: Ints  # of each span, in positions
+    lengths: Ints  # of each span, in words that are not stop words
+    in_bag: Ints  # each term's occurrences
+    in_fields: dict[int, tuple[Ints, Ints]]  # the terms that a field has, and their occurrences
+    word_counts: Ints
 
 
-def _measure(stream: Array, spans: Spans, fields: list[str], analysis: ChunkAnalysis) -> _Sizes:
+def _measure(stream: Ints, spans: Spans, fields: list[str], analysis: ChunkAnalysis) -> _Sizes:
     # One pass sums both measures of a chunk, packed in one integer.
     sizes = analysis.widths.astype(np.int64) << 32 | analysis.lengths
     totals = np.empty(len(spans.flags), np.int64)
     in_bag, offered = np.zeros((2, len(sizes)), np.uint32)
-    in_field: dict[int, Array] = {}
+    in_field: dict[int, Ints] = {}
     groups = spans.fields << 3 | spans.flags & (HIDDEN | COPY)
     for group in np.unique(groups).tolist():
         counts = np.zeros(len(sizes), np.uint32)
@@ -146,13 +146,13 @@ def _measure(stream: Array, spans: Spans, fields: list[str], analysis: ChunkAnal
             used = np.flatnonzero(counts)
             in_field[group >> 3] = np.hstack([earlier, [used, counts[used]]])
 
-    def per_term(chunk_counts: Array) -> Array:
+    def per_term(chunk_counts: Ints) -> Ints:
         return _sum_by(analysis.token_terms, analysis.per_token(chunk_counts), analysis.terms.size)
 
-    in_fields = {}
-    for number, (chunks, counts) in in_field.items():
-        counts = per_term(_sum_by(chunks, counts, len(sizes)))
-        in_fields[number] = np.flatnonzero(counts).astype(np.uint32), counts[counts > 0]
+    in_fields: dict[int, tuple[Ints, Ints]] = {}
+    for number, (chunks, chunk_counts) in in_field.items():
+        freqs = per_term(_sum_by(chunks, chunk_counts, len(sizes)))
+        in_fields[number] = np.flatnonzero(freqs).astype(np.uint32), freqs[freqs > 0]
     word_counts = analysis.per_token(offered) * analysis.token_is_word
     return _Sizes(
         (totals >> 32).astype(np.uint32),
@@ -163,21 +163,21 @@ def _measure(stream: Array, spans: Spans, fields: list[str], analysis: ChunkAnal
     )
 
 
-def _origins(doc_nums: Array, steps: Array) -> Array:
+def _origins(doc_nums: Ints, steps: Ints) -> Ints:
     """The first position of each span, if each document's start from 0."""
-    passed: Array = steps.cumsum(dtype=np.uint32) - steps  # It may wrap round; differences hold.
+    passed: Ints = steps.cumsum(dtype=np.uint32) - steps  # It may wrap round; differences hold.
     firsts = np.flatnonzero(np.diff(doc_nums, prepend=np.int32(-1)))
     passed -= np.repeat(passed[firsts], np.diff(firsts, append=len(steps)))
     return passed
 
 
-def _sum_by(keys: Array, values: Array, size: int) -> Array:
+def _sum_by(keys: Ints, values: Ints, size: int) -> Ints:
     sums = np.zeros(size, np.uint32)
     np.add.at(sums, keys, values.astype(np.uint32, copy=False))
     return sums
 
 
-def pack(inverted: Inverted, num_docs: int) -> tuple[dict[str, Array], dict[str, Any]]:
+def pack(inverted: Inverted, num_docs: int) -> tuple[NamedArrays, dict[str, Any]]:
     """A segment's arrays and metadata for these lists, which are used up."""
     with ThreadPoolExecutor(1) as pool:  # The kernels leave the interpreter free for the words.
         packing = pool.submit(_pack_postings, inverted.doc_nums, inverted.list_sizes, num_docs)
@@ -195,16 +195,20 @@ def pack(inverted: Inverted, num_docs: int) -> tuple[dict[str, Array], dict[str,
     edges = starts_of([len(term_nums) for term_nums in inverted.field_terms.values()]).tolist()
     extents = {field: edges[at : at + 2] for at, field in enumerate(inverted.field_terms)}
     meta = {"shift": shift, "searched": list(inverted.lengths), "field_extents": extents}
-    return arrays | postings, meta
+    return {**arrays, **postings}, meta
 
 
-def _pack_postings(postings: Array, sizes: Array, num_docs: int) -> tuple[dict[str, Array], int]:
+def _pack_postings(postings: Ints, sizes: Ints, num_docs: int) -> tuple[NamedArrays, int]:
     bounds, shift = starts_of(sizes), 32 - num_docs.bit_length()
     # A posting takes 32 bits, unless a term frequency needs more than the doc_num leaves over.
     if highest_freq.run(postings, bounds) >> shift:
         postings, shift = postings.astype(np.int64), 32
     list_starts = np.empty(len(bounds), np.uint32)
-    marks = np.empty(len(postings) // MARK_EVERY + 2, np.uint32)
-    count = compact.run(postings, bounds, shift, list_starts, marks)
-    marks = marks[: -(-count // MARK_EVERY) + 1]
-    return {"list_starts": list_starts, "postings": postings[:count], "marks": marks}, shift
+    position_offsets = np.empty(len(postings) // OFFSET_EVERY + 2, np.uint32)
+    count = compact.run(postings, bounds, shift, list_starts, position_offsets)
+    position_offsets = position_offsets[: -(-count // OFFSET_EVERY) + 1]
+    return {
+        "list_starts": list_starts,
+        "postings": postings[:count],
+        "position_offsets": position_offsets,
+    }, shift

@@ -5,9 +5,9 @@ from array import array
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from indexer.schema import address_of
-from indexer.segment.stored import OUTLINE_FIELDS, Document
-from indexer.storage.arrays import Array, narrow
+from indexer.schema import Document, address_of
+from indexer.segment.stored import OUTLINE_FIELDS
+from indexer.storage.arrays import NamedArrays, narrow
 
 
 def link_key(url: str) -> int:
@@ -36,7 +36,7 @@ class LinkWriter:
         self._targets.extend(sorted(targets))
         self._sources.extend([doc_num] * len(targets))
 
-    def arrays(self) -> dict[str, Array]:
+    def arrays(self) -> NamedArrays:
         return {
             "page.doc_nums": narrow(self._pages),
             "page.keys": np.array(self._page_keys),

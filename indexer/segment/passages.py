@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from indexer.schema import MAIN_FIELD
-from indexer.segment.stored import Document, StoredPassage
+from indexer.schema import MAIN_FIELD, Document
+from indexer.segment.stored import StoredPassage
 
 LONG_TEXT = 4000  # characters; a shorter text with no sections is left whole
 PASSAGE = 1600  # about 250 words

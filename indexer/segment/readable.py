@@ -14,19 +14,19 @@ from indexer.segment.reader import Segment
 from indexer.segment.terms import sort_strings
 from indexer.storage.arrays import ArrayFile
 
-Lists = dict[str, dict[str, dict[str, Any]]]  # term, then doc_id, then count and positions
+PostingsByTerm = dict[str, dict[str, dict[str, Any]]]  # term, then doc_id, then count and positions
 
 
 def to_json(segment: Segment) -> dict[str, Any]:
     """The segment's doc_ids must be distinct."""
     ids, terms = segment.ids.all(), segment.terms.strings().all()
 
-    def lists(field: str | None) -> Lists:
+    def lists(field: str | None) -> PostingsByTerm:
         first, term_nums = segment.lists_of(field)
         end = first + len(term_nums)
         doc_nums, term_freqs, positions = (each.tolist() for each in segment.unpack(first, end))
         owners = np.repeat(term_nums, np.diff(segment.arrays["list_starts"][first : end + 1]))
-        found: Lists = {terms[term_num]: {} for term_num in term_nums.tolist()}
+        found: PostingsByTerm = {terms[term_num]: {} for term_num in term_nums.tolist()}
         at = 0
         for term_num, doc_num, count in zip(owners.tolist(), doc_nums, term_freqs, strict=True):
             posting = {"count": count, "positions": positions[at : at + count]}

@@ -6,14 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from indexer.kernels.postings import MARK_EVERY, first_position
+from indexer.kernels.postings import OFFSET_EVERY, first_position
 from indexer.memo import Memo
+from indexer.schema import Document
 from indexer.segment.column import Column
 from indexer.segment.sections import Sections
-from indexer.segment.stored import Document, StoredReader
+from indexer.segment.stored import StoredReader
 from indexer.segment.surface_forms import SegmentForms
 from indexer.segment.terms import SortedStrings
-from indexer.storage.arrays import Array, ArrayFile, frozen
+from indexer.storage.arrays import ArrayFile, Bytes, Ints, frozen
 from indexer.storage.strings import Strings, unpack_strings
 
 
@@ -31,14 +32,14 @@ class Segment:
         # These two are verified list by list, in `verify_lists`.
         self.postings = file.unverified("postings")
         self.positions = file.unverified("positions")
-        self.arrays: Memo[str, Array] = Memo(file.__getitem__)
+        self.arrays: Memo[str, Ints] = Memo(file.__getitem__)
 
     @cached_property
     def terms(self) -> SortedStrings:
         return SortedStrings(*(self.file[f"terms.{name}"] for name in SortedStrings._fields))
 
     @cached_property
-    def id_table(self) -> tuple[Array, Array]:
+    def id_table(self) -> tuple[Bytes, Ints]:
         return unpack_strings(self.file, "ids")
 
     @cached_property
@@ -58,11 +59,11 @@ class Segment:
         return SegmentForms(self.file)
 
     @cached_property
-    def text_widths(self) -> Array:
+    def text_widths(self) -> Ints:
         return frozen(self.file["text_widths"], np.uint32)
 
     @cached_property
-    def titles(self) -> Array:
+    def titles(self) -> Ints:
         """key << 31 | doc_num << 1 | is_whole, ascending, for each title and each title's lead."""
         wholes = self.file["title_keys"].astype(np.int64) << 31
         wholes += np.arange(1, 2 * self.num_rows, 2)
@@ -71,7 +72,7 @@ class Segment:
         return np.sort(np.concatenate([wholes, leads]))
 
     @cached_property
-    def names(self) -> Array:
+    def names(self) -> Ints:
         """As `titles`, with the names of sections as well."""
         of_sections = self.sections.by_name()
         return np.sort(np.append(self.titles, of_sections)) if len(of_sections) else self.titles
@@ -82,23 +83,30 @@ class Segment:
     def document(self, doc_num: int) -> Document:
         return self.stored.document(doc_num)
 
-    def lengths(self, field: str | None) -> Array:
+    def lengths(self, field: str | None) -> Ints:
         key = "bag_lengths" if field is None else f"lengths/{field}"
         return self.arrays[key] if key in self.file else np.zeros(self.num_rows, np.uint8)
 
     def verify_lists(self, first_list: int, end_list: int) -> tuple[int, int]:
         """Verify some neighbouring lists' postings and positions, and return where they lie."""
-        list_starts, marks = self.arrays["list_starts"].data, self.arrays["marks"].data
+        list_starts, position_offsets = (
+            self.arrays["list_starts"].data,
+            self.arrays["position_offsets"].data,
+        )
         start, end = list_starts[first_list], list_starts[end_list]
         size = self.postings.itemsize
-        self.file.verify("postings", (start - start % MARK_EVERY) * size, end * size)
+        self.file.verify("postings", (start - start % OFFSET_EVERY) * size, end * size)
         size = self.positions.itemsize
-        first, last = marks[start // MARK_EVERY], marks[-(-end // MARK_EVERY)]
+        first, last = (
+            position_offsets[start // OFFSET_EVERY],
+            position_offsets[-(-end // OFFSET_EVERY)],
+        )
         self.file.verify("positions", first * size, last * size)
         return start, end
 
-    def lists_of(self, field: str | None) -> tuple[int, Array]:
+    def lists_of(self, field: str | None) -> tuple[int, Ints]:
         """The number of a field's first list, and the term of each. The lists are verified."""
+        term_nums: Ints
         if field is None:
             first, term_nums = 0, np.arange(self.terms.size)
         else:
@@ -107,21 +115,25 @@ class Segment:
         self.verify_lists(first, first + len(term_nums))
         return first, term_nums
 
-    def unpack(self, first_list: int, end_list: int) -> tuple[Array, Array, Array]:
+    def unpack(self, first_list: int, end_list: int) -> tuple[Ints, Ints, Ints]:
         """The doc_nums and term frequencies in some lists, and all their positions end to end."""
         start, end = self.verify_lists(first_list, end_list)
-        postings, marks = self.postings[start:end].astype(np.int64), self.arrays["marks"].data
+        postings, position_offsets = (
+            self.postings[start:end].astype(np.int64),
+            self.arrays["position_offsets"].data,
+        )
         first, last = (
-            first_position(self.postings.data, marks, self.shift, at) for at in (start, end)
+            first_position(self.postings.data, position_offsets, self.shift, at)
+            for at in (start, end)
         )
         return postings >> self.shift, postings & (1 << self.shift) - 1, self.positions[first:last]
 
     @cached_property
-    def _by_hash(self) -> tuple[Array, Array]:
+    def _by_hash(self) -> tuple[Ints, Ints]:
         packed = np.sort(self.arrays["id_hashes"].astype(np.int64) << 31 | np.arange(self.num_rows))
         return (packed >> 31).astype(np.uint32), (packed & 0x7FFFFFFF).astype(np.int32)
 
-    def count_hashes(self, hashes: Array) -> Array:
+    def count_hashes(self, hashes: Ints) -> Ints:
         """How many rows have each of these id hashes."""
         known = self._by_hash[0]
         return known.searchsorted(hashes, "right") - known.searchsorted(hashes)

@@ -9,11 +9,19 @@ import numpy as np
 import orjson
 
 from indexer.analysis.names import exact_key, name_key, section_names
-from indexer.schema import address_of
+from indexer.schema import Document, address_of
 from indexer.segment.links import link_key
 from indexer.segment.passages import heading_size, headings_among, is_list_of_links, is_listing
-from indexer.segment.stored import Document, StoredPassage
-from indexer.storage.arrays import Array, ArrayFile, frozen, narrow, starts_of
+from indexer.segment.stored import StoredPassage
+from indexer.storage.arrays import (
+    ArrayFile,
+    Ints,
+    Mask,
+    NamedArrays,
+    frozen,
+    narrow,
+    starts_of,
+)
 
 
 class SectionWriter:
@@ -62,7 +70,7 @@ class SectionWriter:
                 self._names.append((key, exact_key(name), len(self._sections), is_full))
         self._sections.append((start, body_cut, link_key(f"{url}#{anchor}"), listing))
 
-    def arrays(self) -> dict[str, Array]:
+    def arrays(self) -> NamedArrays:
         tables = {
             "passage": (self._passages, ("doc_nums", "cuts")),
             "section": (self._sections, ("passages", "body_cuts", "links", "is_listing")),
@@ -94,7 +102,7 @@ class Sections:
         self.is_listing = np.append(file["section.is_listing"], 0).astype(bool)
 
     @property
-    def divided(self) -> Array:
+    def divided(self) -> Ints:
         """The rows with more than one section; they may repeat."""
         return self.doc_nums[np.flatnonzero(self.doc_nums[1:] == self.doc_nums[:-1])]
 
@@ -102,7 +110,7 @@ class Sections:
         doc_nums = self.doc_nums.data
         return range(bisect_left(doc_nums, doc_num), bisect_left(doc_nums, doc_num + 1))
 
-    def of_rows(self, rows: Array) -> tuple[Array, Array]:
+    def of_rows(self, rows: Ints) -> tuple[Ints, Ints]:
         """Where each row's sections begin and the last row's end, and their numbers end to end."""
         firsts = self.doc_nums.searchsorted(rows)
         counts = self.doc_nums.searchsorted(rows, "right") - firsts
@@ -111,20 +119,20 @@ class Sections:
         return edges, np.arange(edges[-1]) + (firsts - edges[:-1]).repeat(counts)
 
     @cached_property
-    def link_keys(self) -> Array:
+    def link_keys(self) -> Ints:
         return np.append(self._file["section.links"].astype(np.int64), -1)
 
     @cached_property
-    def _names(self) -> list[Array]:
+    def _names(self) -> list[Ints]:
         columns = "keys", "exact_keys", "sections", "is_full"
         return [self._file[f"name.{column}"].astype(np.int64) for column in columns]
 
-    def by_name(self) -> Array:
+    def by_name(self) -> Ints:
         """As `Segment.titles`, for the names of sections."""
         keys, _, sections, _ = self._names
         return keys << 31 | self.doc_nums[sections] << 1
 
-    def named(self, name: str) -> tuple[Array, Array, Array]:
+    def named(self, name: str) -> tuple[Ints, Ints, Mask]:
         """The sections that are called so; whether in full; and whether exactly as it is typed."""
         keys, exact_keys, sections, is_full = self._names
         key = name_key(name)

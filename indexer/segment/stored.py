@@ -9,15 +9,13 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import orjson
 
-from indexer.schema import MAIN_FIELD
+from indexer.schema import MAIN_FIELD, Document
 from indexer.segment.blocks import BlockReader
 from indexer.storage.arrays import ArrayFile
-
-Document = dict[str, Any]
 
 OUTLINE_FIELDS = ("headings", "sections", "outlinks")
 

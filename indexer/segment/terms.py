@@ -3,23 +3,24 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from indexer.kernels.sorting import as_lines, read_keys, sort_distinct
 from indexer.kernels.term_dictionary import KEY_EVERY, TermDictionary
-from indexer.storage.arrays import Array, Ints, frozen, starts_of
+from indexer.storage.arrays import Bytes, Ints, frozen, starts_of
 from indexer.storage.strings import Strings, encode_all
 
 
 class SortedStrings(NamedTuple):
-    text: Array  # UTF-8, end to end
-    starts: Array  # where each begins, and the last ends
-    keys: Array  # see TermDictionary
+    text: Bytes  # UTF-8, end to end
+    starts: Ints  # where each begins, and the last ends
+    keys: Ints  # see TermDictionary
 
     @property
     def size(self) -> int:
         return len(self.starts) - 1
 
-    def first_bytes(self) -> Array:
+    def first_bytes(self) -> Bytes:
         return self.text[self.starts[:-1]]
 
     def strings(self) -> Strings:
@@ -33,12 +34,19 @@ class SortedStrings(NamedTuple):
             size = as_lines.run_as[""](self.text, self.starts, numbers, lines)
         return lines[: size - 1].decode().split("\n") if size else []
 
-    def dictionary(self, field_terms: object = (), field_extents: object = ()) -> TermDictionary:
-        arrays = self.text, self.starts, self.keys, field_terms, field_extents
-        return TermDictionary(*map(frozen, arrays, ("u1", "u4", "i8", "u4", "i8")))
+    def dictionary(
+        self, field_terms: ArrayLike = (), field_extents: ArrayLike = ()
+    ) -> TermDictionary:
+        return TermDictionary(
+            frozen(self.text, np.uint8),
+            frozen(self.starts, np.uint32),
+            frozen(self.keys, np.int64),
+            frozen(field_terms, np.uint32),
+            frozen(field_extents, np.int64),
+        )
 
 
-def sort_strings(strings: list[str]) -> tuple[SortedStrings, Array]:
+def sort_strings(strings: list[str]) -> tuple[SortedStrings, Ints]:
     """The distinct strings, and the place among them of each one given. None is empty."""
     data, sizes = encode_all(strings)
     text, starts = np.frombuffer(data, np.uint8), starts_of(sizes)

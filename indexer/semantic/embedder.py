@@ -12,9 +12,9 @@ from xxhash import xxh3_64_intdigest
 from indexer.errors import SourceError
 from indexer.progress import progress
 from indexer.results.passage import whole_text
+from indexer.schema import Document
 from indexer.segment import Segment
 from indexer.segment.passages import passages_of
-from indexer.segment.stored import Document
 from indexer.semantic.encoder import load_encoder, unit
 from indexer.semantic.neighbours import graph_arrays
 from indexer.storage.arrays import ArrayFile, Floats, Mask, NamedArrays

@@ -8,7 +8,7 @@ import mmap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import orjson
@@ -17,13 +17,15 @@ from xxhash import xxh3_64, xxh3_64_hexdigest
 
 from indexer.errors import DamagedIndexError
 
-Array = NDArray[Any]
 # A segment keeps each array in the narrowest type that holds its values, so widths are left open.
 Ints = NDArray[np.integer]
 Floats = NDArray[np.floating]
 Mask = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]
+StoredArray = NDArray[Any]  # of a type that is known only once a file has been read
 NamedArrays = Mapping[str, NDArray[np.generic]]  # the contents of a file
+
+Scalar = TypeVar("Scalar", bound=np.generic)
 
 ALIGNMENT = 64
 BLOCK = 1 << 18
@@ -122,13 +124,13 @@ class ArrayFile:
     def __contains__(self, key: str) -> bool:
         return key in self._places
 
-    def __getitem__(self, key: str) -> Array:
+    def __getitem__(self, key: str) -> StoredArray:
         """A whole array, verified. Its type is whatever was stored under the key."""
         array = self.unverified(key)
         self.verify(key, 0, array.nbytes)
         return array
 
-    def unverified(self, key: str) -> Array:
+    def unverified(self, key: str) -> StoredArray:
         """An array that is too large to verify at every start. Call `verify` on the part in use."""
         dtype, shape, offset = self._places[key]
         return np.ndarray(shape, dtype, self._body, offset)
@@ -160,14 +162,14 @@ def narrow(numbers: ArrayLike) -> Ints:
     return array.astype(np.min_scalar_type(int(array.max(initial=0))), copy=False)
 
 
-def frozen(array: object, dtype: DTypeLike) -> Array:
+def frozen(array: object, dtype: type[Scalar]) -> NDArray[Scalar]:
     """A read-only view of this type, like a mapped array. Numba would recompile for another."""
     view = np.asarray(array, dtype).view()
     view.flags.writeable = False
     return view
 
 
-def concatenate(arrays: Iterable[NDArray[np.generic]], dtype: DTypeLike = np.int64) -> Array:
+def concatenate(arrays: Iterable[NDArray[np.generic]], dtype: DTypeLike = np.int64) -> StoredArray:
     """Join any number of arrays as `dtype`. A single one of that type is not copied."""
     arrays = list(arrays)
     if len(arrays) == 1:

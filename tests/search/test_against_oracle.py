@@ -179,12 +179,20 @@ def test_the_shortcut_ranks_as_the_binder_does(seed):
         text = form.format(*map(between.join, lists))
         ranker = searcher.bound(indexer.BM25(k1=chance.choice([0, 1.7]), b=0.4))
         plan = searcher.plan(Request(text, correct=False, syntax=chance.random() < 0.8), ranker)
-        if plan.program is not plan.meant.program:
+        if plan.program is not plan.interpretation.program:
             taken[form] += 1
-            short, long = (searcher.engine.top(p, 50) for p in (plan.program, plan.meant.program))
+            short, long = (
+                searcher.engine.top(p, 50) for p in (plan.program, plan.interpretation.program)
+            )
             assert np.array_equal(short[:2], long[:2]), text
             assert (
-                len({searcher.engine.collect(p) for p in (plan.program, plan.meant.program)}) == 1
+                len(
+                    {
+                        searcher.engine.collect(p)
+                        for p in (plan.program, plan.interpretation.program)
+                    }
+                )
+                == 1
             )
     assert set(taken) == set(forms[:9]) and taken.total() > 200
 

@@ -19,12 +19,12 @@ from indexer.ingest.records.keyed import has_prose, keyed_records
 from indexer.ingest.records.plain import TOO_DEEP, plain
 from indexer.ingest.source import (
     Batch,
-    Document,
     InvalidRecordError,
     ReadContext,
     SourceFile,
     UnreadableError,
 )
+from indexer.schema import Document
 
 PlacedRecords = Iterator[tuple[int | str, Any]]  # each with its line, or such as "record 7"
 

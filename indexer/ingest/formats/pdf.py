@@ -1,7 +1,8 @@
 """Read a PDF file as the crawler reads a fetched one."""
 
 from bookcrawler.extraction import extract_pdf
-from indexer.ingest.source import Document, ReadContext
+from indexer.ingest.source import ReadContext
+from indexer.schema import Document
 
 
 def fields(data: bytes, context: ReadContext) -> Document:

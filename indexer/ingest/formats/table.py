@@ -23,7 +23,6 @@ from indexer.ingest.records.documents import Normaliser, record_id
 from indexer.ingest.records.ids import IdAssigner
 from indexer.ingest.source import (
     Batch,
-    Document,
     InvalidRecordError,
     ReadContext,
     SourceFile,
@@ -31,6 +30,7 @@ from indexer.ingest.source import (
 )
 from indexer.ingest.tables import cells
 from indexer.ingest.tables.rows import DelimitedRows, Row, RowSource
+from indexer.schema import Document
 
 _TEXT_FIELDS = ("doc_id", "url", "title", "text")
 _TOP_ROWS = 30  # where a header is looked for

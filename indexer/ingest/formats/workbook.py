@@ -11,9 +11,10 @@ from indexer.ingest.files.decoding import read_bytes
 from indexer.ingest.formats import table
 from indexer.ingest.records.batching import batched
 from indexer.ingest.records.ids import IdAssigner
-from indexer.ingest.source import Batch, Document, ReadContext, SourceFile, UnreadableError
+from indexer.ingest.source import Batch, ReadContext, SourceFile, UnreadableError
 from indexer.ingest.tables.cells import decimal_mark
 from indexer.ingest.tables.rows import Row
+from indexer.schema import Document
 
 
 @dataclass

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 import orjson
 
 from indexer.ingest.records.ids import IdAssigner
-from indexer.ingest.source import BATCH_BYTES, Batch, Document
+from indexer.ingest.source import BATCH_BYTES, Batch
+from indexer.schema import Document
 
 
 def batched(documents: Iterable[Document], end: int, assigner: IdAssigner) -> Iterator[Batch]:

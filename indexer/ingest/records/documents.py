@@ -12,7 +12,8 @@ import orjson
 from bookcrawler.extraction import doc_id_of
 from bookcrawler.versions import instant
 from indexer.ingest.records.column_roles import IdKind, id_column, renames, simplified
-from indexer.ingest.source import Document, InvalidRecordError
+from indexer.ingest.source import InvalidRecordError
+from indexer.schema import Document
 
 
 class Normaliser:

@@ -6,8 +6,8 @@ import orjson
 
 from indexer.ingest.records.batching import json_line
 from indexer.ingest.records.column_roles import MOST_STRAY_FIELDS, field_names
-from indexer.ingest.source import FILE_FIELDS, Batch, Document, Reporter, SourceFile
-from indexer.schema import MAX_FIELDS
+from indexer.ingest.source import FILE_FIELDS, Batch, Reporter, SourceFile
+from indexer.schema import MAX_FIELDS, Document
 
 OVERFLOW_FIELD = "other_fields"
 MOST_FIELDS = MAX_FIELDS // 2  # The other half is kept for pages and for files that are named.

@@ -7,7 +7,8 @@ import orjson
 from bookcrawler.versions import is_tombstone
 from indexer.ingest.records.column_roles import IdKind
 from indexer.ingest.records.documents import record_id, short_repr
-from indexer.ingest.source import Document, InvalidRecordError
+from indexer.ingest.source import InvalidRecordError
+from indexer.schema import Document
 
 
 class IdAssigner:
