@@ -9,7 +9,7 @@ a bitmap tells which documents are among them.
 
 import numpy as np
 
-from indexer.kernels import sets, topk
+from indexer.kernels import bounds, sets, topk
 from indexer.kernels.clauses import (
     LIST_ROW,
     PLACES,
@@ -37,11 +37,18 @@ BLOCK = 128  # postings
 
 
 @helper
-def _heaviest_first(clauses: Clauses, table: Buffer, order: Buffer, remaining: Buffer) -> None:
+def _cost(clauses: Clauses, table: Buffer, clause: int) -> float:
+    """The postings to read for each unit of score that the clause can give."""
+    length = length_of(table, clauses.places[clause * PLACES + LIST_ROW])
+    return length / formula_of(clauses, clause)[0]
+
+
+@helper
+def _cheapest_first(clauses: Clauses, table: Buffer, order: Buffer, remaining: Buffer) -> None:
     """remaining[i] is the most that the clauses from order[i] on can add to a score."""
     for clause in range(len(order)):
-        at, weight = clause, formula_of(clauses, clause)[0]
-        while at and formula_of(clauses, order[at - 1])[0] < weight:
+        at, cost = clause, _cost(clauses, table, clause)
+        while at and _cost(clauses, table, order[at - 1]) > cost:
             order[at] = order[at - 1]
             at -= 1
         order[at] = clause
@@ -54,36 +61,12 @@ def _heaviest_first(clauses: Clauses, table: Buffer, order: Buffer, remaining: B
 
 
 @helper
-def _fill(best: Buffer, value: float) -> None:
-    for at in range(len(best)):
-        best[at] = value
-
-
-@helper
-def _kth_best(values: Buffer, best: Buffer, floor: float) -> float:
-    """Or `floor`, if that is higher. `best` is scratch of length k."""
-    _fill(best, floor)
-    for value in values:
-        if value > floor:
-            floor = topk.raise_lowest(best, value)
-    return floor
-
-
-@helper
-def keep_first(doc_nums: Buffer, keys: Buffer, best: Buffer, kept: Buffer) -> int:
-    """Write to `kept` the documents whose sort keys could put them among the first k."""
-    count, least = 0, 0.0
-    _fill(best, least)
-    for doc_num in doc_nums:
-        if keys[doc_num] >= least:
-            kept[count], count = doc_num, count + 1
-            if keys[doc_num] > least:
-                least = topk.raise_lowest(best, float(keys[doc_num]))
-    size = 0
-    for doc_num in kept[:count]:
-        kept[size] = doc_num
-        size += keys[doc_num] >= least
-    return size
+def _scale(clauses: Clauses) -> float:
+    """Bins for each unit of score. Saturating clauses add up to less than their weights."""
+    total = 0.0
+    for clause in range(len(clauses.places) // PLACES):
+        total += formula_of(clauses, clause)[0]
+    return bounds.BINS / min(max(total, 1e-100), 1e100)
 
 
 @helper
@@ -121,14 +104,16 @@ def offer_best(
     """Offer the best of the matches to the heap. Unless they are `listed`, they are all the live
     documents that score and that pass the filters among the `nodes`."""
     shift, candidates, chosen = segment.shift, scratch.candidates, scratch.chosen
-    num_clauses, best = len(clauses.places) // PLACES, scratch.best[: len(heap[0])]
-    sequence, remaining = scratch.integers[:num_clauses], scratch.floats[BLOCK:]
     gains, partial, places = scratch.floats, scratch.partial, scratch.places
-    _heaviest_first(clauses, lists.table, sequence, remaining)
+    num_clauses, k = len(clauses.places) // PLACES, len(heap[0])
+    sequence, remaining = scratch.integers[:num_clauses], scratch.floats[BLOCK:]
+    _cheapest_first(clauses, lists.table, sequence, remaining)
     bits, by_score = scratch.bits[: (segment.num_rows >> 5) + 1], len(order.keys) == 0
-    threshold, count, enrolled = heap[0][0] if by_score else 0.0, len(matches), 0
     filters = first_filter(nodes)
     filtered = filters * NODE < len(nodes)
+    histogram, scale = scratch.integers[num_clauses:], _scale(clauses)
+    bounds.clear(histogram)
+    threshold, count, enrolled = heap[0][0] if by_score else 0.0, len(matches), 0
     for at in range(count):
         candidates[at], partial[at] = matches[at], 0.0
 
@@ -138,15 +123,11 @@ def offer_best(
         postings, freqs = postings_in(segment, lists, row), freqs_in(lists, row)
         if not len(postings):
             continue
-        # This costs less than the list itself, and is of use only once scores can exceed the rest.
-        if by_score and turn and 4 * len(postings) > count >= len(best):
-            threshold = _kth_best(partial[:count], best, threshold)
-            if remaining[turn] < threshold:
-                sets.unmark(bits, candidates[:enrolled])
-                count, enrolled = (
-                    _prune(candidates[:count], partial, threshold - remaining[turn]),
-                    0,
-                )
+        # Pruning costs less than reading the list, unless that is far shorter.
+        if remaining[turn] < threshold and 4 * len(postings) > count:
+            sets.unmark(bits, candidates[:enrolled])
+            count = _prune(candidates[:count], partial, threshold - remaining[turn])
+            enrolled = 0
         _enrol(candidates, enrolled, count, places, bits)
         enrolled = count
 
@@ -157,7 +138,6 @@ def offer_best(
             size = sets.choose(postings, shift, candidates[:count], bits, True, chosen)
         weight, saturation, base, slope = formula_of(clauses, clause)
         norms = norms_of(clauses, clause, segment)
-        _fill(best, threshold)
         for first in range(0, size, BLOCK):
             # With no branch that waits for them, many norms are on their way from memory at once.
             for number in range(first, min(first + BLOCK, size)):
@@ -167,26 +147,25 @@ def offer_best(
                 gains[number - first] = term_score(weight, term_freq, saturation, norm)
             for number in range(first, min(first + BLOCK, size)):
                 at = number if admitting else chosen[number] + 0
-                doc_num, score = doc_of(postings[at], shift), gains[number - first]
+                doc_num, earlier, score = doc_of(postings[at], shift), 0.0, gains[number - first]
                 if sets.has(bits, doc_num):
-                    score += partial[places[doc_num]]
-                    partial[places[doc_num]] = score
-                elif (len(segment.dead) and not sets.has(segment.live, doc_num)) or (
-                    filtered
-                    and (
-                        score + later < threshold
-                        or not passes(nodes, filters, cells, segment.base + doc_num)
-                    )
+                    earlier = partial[places[doc_num]]
+                    partial[places[doc_num]] = score = earlier + score
+                elif len(segment.dead) and not sets.has(segment.live, doc_num):
+                    continue
+                elif filtered and (
+                    score + later < threshold
+                    or not passes(nodes, filters, cells, segment.base + doc_num)
                 ):
                     continue
                 else:
                     candidates[count], partial[count] = doc_num, score
                     count += score + later >= threshold
-                if score > threshold and by_score:
-                    threshold = topk.raise_lowest(best, score)
+                if score > threshold:
+                    bounds.count(histogram, scale, earlier, score)
+            if by_score and count >= k:
+                threshold = bounds.kth_best(histogram, scale, k, threshold)
 
     sets.unmark(bits, candidates[:enrolled])
-    threshold = _kth_best(partial[:count], best, threshold) if by_score else 0.0
-    for at in range(count):
-        if partial[at] >= threshold:
-            topk.offer(heap, partial[at], segment.base + candidates[at], order)
+    for at in range(_prune(candidates[:count], partial, threshold)):
+        topk.offer(heap, partial[at], segment.base + candidates[at], order)

@@ -3,7 +3,7 @@
 from indexer.kernels import topk
 from indexer.kernels.clauses import Clauses, scores_imply_match
 from indexer.kernels.matching import EVERY, TOO_DEEP, match
-from indexer.kernels.maxscore import keep_first, offer_best
+from indexer.kernels.maxscore import offer_best
 from indexer.kernels.postings import SegmentView
 from indexer.kernels.program import Lists, Scratch, num_postings
 from indexer.kernels.runtime import Buffer, kernel
@@ -51,7 +51,7 @@ def search_segment(
     matches = scratch.sets[: count if listed else 0]
     if len(order.keys):
         keys = order.keys[segment.base :]
-        size = keep_first(matches, keys, scratch.best[:k], scratch.candidates)
+        size = topk.keep_first(matches, keys, scratch.best[:k], scratch.candidates)
         matches = scratch.candidates[:size]
     offer_best(segment, lists, clauses, scratch, matches, listed, nodes, cells, order, heap)
     return count, topk.sort(heap, order) if task & LAST else 0

@@ -75,7 +75,7 @@ def sort(heap: Heap, order: Order) -> int:
 
 
 @helper
-def raise_lowest(values: Buffer, value: float) -> float:
+def _raise_lowest(values: Buffer, value: float) -> float:
     """In a heap of numbers alone, replace the lowest with a higher one. Returns the new lowest."""
     at, child = 0, 1
     while child < len(values):
@@ -95,3 +95,24 @@ def select(scores: Buffer, doc_nums: Buffer, order: Order, heap: Heap) -> None:
     for at in range(len(scores)):
         offer(heap, scores[at], doc_nums[at], order)
     sort(heap, order)
+
+
+@helper
+def keep_first(doc_nums: Buffer, keys: Buffer, best: Buffer, kept: Buffer) -> int:
+    """Write to `kept` the documents whose sort keys could put them among the first k.
+
+    `best` is scratch of length k.
+    """
+    count, least = 0, 0.0
+    for at in range(len(best)):
+        best[at] = least
+    for doc_num in doc_nums:
+        if keys[doc_num] >= least:
+            kept[count], count = doc_num, count + 1
+            if keys[doc_num] > least:
+                least = _raise_lowest(best, float(keys[doc_num]))
+    size = 0
+    for doc_num in kept[:count]:
+        kept[size] = doc_num
+        size += keys[doc_num] >= least
+    return size
