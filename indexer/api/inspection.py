@@ -10,8 +10,10 @@ import numpy as np
 
 from indexer.analysis import Analyzer, is_stop
 from indexer.errors import OptionError
+from indexer.index.commit import Settings
 from indexer.index.document_terms import document_terms
 from indexer.index.snapshot import Snapshot
+from indexer.index.sources import RECORDS
 from indexer.index.term_statistics import count_terms, vocabulary
 from indexer.kernels.term_dictionary import find_terms
 from indexer.rank import Ranker, TfIdf
@@ -98,6 +100,22 @@ class Inspection:
     def sources(self) -> list[str]:
         """The files and folders that it mirrors; none if it was built from records."""
         return list(self._snapshot.commit.settings.roots)
+
+    @property
+    def settings(self) -> Settings:
+        """What the index keeps of how it was built and configured, such as its synonyms."""
+        return self._snapshot.commit.settings
+
+    @property
+    def has_records(self) -> bool:
+        """Whether it was built from dicts or a DataFrame, which a build from files would drop."""
+        return any(RECORDS in segment.arrays["origins"] for segment in self._snapshot.segments)
+
+    @property
+    def max_doc_len(self) -> int:
+        """The number of terms in the longest document."""
+        snapshot = self._snapshot
+        return int(snapshot.lengths(None)[snapshot.live].max(initial=0))
 
     def __len__(self) -> int:
         return self._snapshot.num_docs

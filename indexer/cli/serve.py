@@ -54,7 +54,6 @@ def run(args: argparse.Namespace) -> None:
     require_extra("web", "fastapi", "jinja2", "python_multipart", "uvicorn")
     from indexer.web import Access, Brand, create_app, server
     from indexer.web.common.access import is_loopback
-    from indexer.web.common.commits import settings
 
     token = None if args.read_only else os.environ.get(TOKEN_VARIABLE, "").strip()
     if token and not (token.isascii() and token.isprintable()):
@@ -81,7 +80,7 @@ def run(args: argparse.Namespace) -> None:
     )
 
     live = app.state.site.live
-    listeners = _listeners(address, port, _count_workers(args, bool(settings(live.index).model)))
+    listeners = _listeners(address, port, _count_workers(args, bool(live.index.settings.model)))
     if not live.exists:
         common.warn(f"There is no index at {args.index} yet. It is served once it is built.")
     if not (access.trust_local or token or args.read_only or args.playground):

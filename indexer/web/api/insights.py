@@ -6,7 +6,6 @@ from pydantic import BaseModel, Field
 
 import indexer
 from indexer.web.api import bodies, schemas
-from indexer.web.common import commits
 from indexer.web.common.insights import MAX_QUERY, Insights, InsightsReport
 from indexer.web.common.site import site_of
 
@@ -75,7 +74,7 @@ async def add_synonyms(request: Request) -> None:
     group = SynonymGroup.model_validate_json(await bodies.read_json(request)).words
 
     def add(index: indexer.Index) -> None:
-        if isinstance(groups := commits.settings(index).synonyms or [], str):
+        if isinstance(groups := index.settings.synonyms or [], str):
             raise indexer.OptionError("This index takes its synonyms from WordNet alone.")
         index.configure(synonyms=groups if group in groups else [*groups, group])
 
@@ -93,6 +92,6 @@ async def pin(request: Request) -> None:
         for doc_id in asked.doc_ids:
             index.document(doc_id)  # raises if it is unknown
         query = index.search(asked.q, 0).corrected or asked.q  # Pins apply after spelling.
-        index.configure(pins=commits.settings(index).pins | {query: asked.doc_ids})
+        index.configure(pins=index.settings.pins | {query: asked.doc_ids})
 
     await run_in_threadpool(site.live.change, change)

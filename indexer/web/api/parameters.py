@@ -80,7 +80,7 @@ class Matching(Scoring):
         return given
 
 
-class Passages(Matching):
+class PassageSearch(Matching):
     q: str = Field(description="A query, as for a search.")
     k: int = Field(5, ge=0, le=100, description="The most passages to give.")
 

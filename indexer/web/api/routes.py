@@ -81,13 +81,13 @@ def _search(site: Site, request: Request, asked: parameters.Search) -> Response:
 
 @searches.get(
     "/api/passages",
-    response_model=schemas.Passages,
-    openapi_extra=schemas.in_query(parameters.Passages),
+    response_model=schemas.PassageList,
+    openapi_extra=schemas.in_query(parameters.PassageSearch),
 )
 async def passages(request: Request) -> Response:
     """The best passages across documents, each with its heading and a link to it."""
     site = site_of(request)
-    asked = parameters.Passages.from_query_string(request.scope["query_string"])
+    asked = parameters.PassageSearch.from_query_string(request.scope["query_string"])
 
     def find() -> Response:
         index = site.index(request)
@@ -141,17 +141,17 @@ def list_documents(
     request: Request,
     k: Annotated[int, Query(ge=0, le=MAX_K, description="Documents on a page.")] = 50,
     page: Annotated[int, Query(ge=1, le=10**9, description="Counts from 1.")] = 1,
-) -> schemas.Documents:
+) -> schemas.DocumentList:
     """The documents, in an order that holds until the next commit."""
     site = site_of(request)
     index = site.index(request)
     entries = [
-        schemas.Entry(
+        schemas.DocumentSummary(
             doc_id=each["doc_id"], title=each.get("title", ""), url=site.url(request, each)
         )
         for each in index.documents((page - 1) * k, k)
     ]
-    return schemas.Documents(total=len(index), page=page, documents=entries)
+    return schemas.DocumentList(total=len(index), page=page, documents=entries)
 
 
 @router.post("/api/documents", status_code=201, openapi_extra=schemas.UPLOAD)

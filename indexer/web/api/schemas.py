@@ -18,7 +18,7 @@ class Explanation(BaseModel):
     formula: str
 
 
-class Passages(BaseModel):
+class PassageList(BaseModel):
     query: str
     passages: list[indexer.Passage]
 
@@ -52,16 +52,16 @@ class Suggestions(BaseModel):
     suggestions: list[str]
 
 
-class Entry(BaseModel):
+class DocumentSummary(BaseModel):
     doc_id: str
     title: str
     url: str
 
 
-class Documents(BaseModel):
+class DocumentList(BaseModel):
     total: int
     page: int
-    documents: list[Entry]
+    documents: list[DocumentSummary]
 
 
 class Change(BaseModel):

@@ -16,10 +16,10 @@ from typing import TypeVar
 import indexer
 from indexer.api.sources import log_skipped
 from indexer.display import printable
-from indexer.web.common import commits
 
 REFRESH_SECONDS = 0.2
 WATCH_SECONDS = 2.0
+LONG_DOCUMENT = 20_000  # terms
 
 T = TypeVar("T")
 log = logging.getLogger("indexer")
@@ -29,6 +29,11 @@ log = logging.getLogger("indexer")
 class WatchStatus:
     sources: list[str]  # empty for a visitor
     trouble: str  # why it has stalled, if it has
+
+
+def _is_quick(index: indexer.Index) -> bool:
+    """Whether no search has a query to embed, or a long document to take a snippet from."""
+    return index.settings.model is None and index.max_doc_len <= LONG_DOCUMENT
 
 
 class LiveIndex:
@@ -54,7 +59,7 @@ class LiveIndex:
         except indexer.NoIndexError:
             self.index = indexer.build([])
         self.index.warm_up()
-        self.is_quick = commits.is_quick(self.index)
+        self.is_quick = _is_quick(self.index)
 
     @property
     def exists(self) -> bool:
@@ -94,7 +99,7 @@ class LiveIndex:
             latest = self._latest()
             if latest.commit_id != self.index.commit_id:
                 latest.warm_up()
-                self.is_quick = commits.is_quick(latest)
+                self.is_quick = _is_quick(latest)
             self.index = latest
 
     def catch_up(self) -> None:
@@ -102,7 +107,7 @@ class LiveIndex:
         self.refresh()
         if self.index.sources:
             self.change(lambda index: index.update(report=self._report_once))
-        elif commits.has_records(self.index):
+        elif self.index.has_records:
             raise indexer.SourceError("This index was not built from files, so none are watched.")
         elif any(self._crawl_folder.glob("*.jsonl")):
             indexer.build(self._crawl_folder, self.path, report=self._report_once)

@@ -15,7 +15,7 @@ from indexer.query import language_model
 from indexer.web.api import bodies
 from indexer.web.api import insights as insights_api
 from indexer.web.api import routes as api
-from indexer.web.common import commits, playground
+from indexer.web.common import playground
 from indexer.web.common.failures import status_and_message
 from indexer.web.common.rendering import json_response, page
 from indexer.web.common.site import site_of
@@ -160,7 +160,7 @@ def insights(request: Request) -> Response:
     report = None
     if not site.access.token or "authorization" in request.headers:
         report = insights_api.read_insights(request)
-    pins = commits.settings(site.live.index).pins if report else {}
+    pins = site.live.index.settings.pins if report else {}
     rights = _rights(request) | {"needs_token": bool(site.access.token)}
     return page(request, "insights", report=report, pins=pins, **rights)
 
