@@ -1,6 +1,8 @@
 """The `indexer` command: each subcommand reads its arguments, calls the API and prints."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -34,6 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    atexit.register(gc.freeze)  # A last collection would take a tenth of a search's time.
     parser = argparse.ArgumentParser(prog="indexer", description="Build and search an index.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():

@@ -44,17 +44,15 @@ def run(args: argparse.Namespace) -> None:
         "sort": args.sort,
         "facets": args.facet,
     }
-    query, reading = (
-        " ".join(args.query),
-        {
-            "ranker": common.chosen_ranker(args, index),
-            "correct": not args.no_correct,
-            "syntax": not args.no_syntax,
-            "strict": args.strict,
-            "match": args.match,
-            "rewrite": args.rewrite,
-        },
-    )
+    query = " ".join(args.query)
+    reading = {
+        "ranker": common.chosen_ranker(args, index),
+        "correct": not args.no_correct,
+        "syntax": not args.no_syntax,
+        "strict": args.strict,
+        "match": args.match,
+        "rewrite": args.rewrite,
+    }
     if args.passages:
         if args.like or args.explain:
             raise indexer.OptionError("--passages goes with neither --like nor --explain.")

@@ -28,7 +28,7 @@ from indexer.memo import Memo
 from indexer.query.tree import Query
 from indexer.schema import Kind
 from indexer.scoring.ranker import Ranker
-from indexer.segment.near import NearStrings
+from indexer.segment.near import NearStrings, letter_sets
 from indexer.segment.terms import sort_strings
 from indexer.storage.arrays import Floats, Ints, frozen
 
@@ -209,7 +209,8 @@ class Engine:
         """1 for each that is a live document's title, or what one of its sections is called."""
         keys, found = array("q", name_keys(texts)), bytearray(len(texts))
         for leaf in self.snapshot.leaves:
-            find_names.run_as[""](leaf.segment.names, leaf.view.live, keys, found)
+            for names in leaf.segment.names:
+                find_names.run_as[""](names, leaf.view.live, keys, found)
         return found
 
     def labels_near(self, key: str, edits: int) -> list[str]:
@@ -239,7 +240,7 @@ def _labels_from(columns: list[Values], letter: str) -> NearStrings:
         numbers = values.between(letter, letter + "\U0010ffff")
         keys += values.distinct[numbers.start : numbers.stop]
     strings, _ = sort_strings(keys)
-    return NearStrings(strings, np.arange(strings.size))
+    return NearStrings(strings, letter_sets(strings, np.arange(strings.size)))
 
 
 def _list_own(leaf: Leaf, doc_nums: Ints, scratch: Scratch) -> int:

@@ -151,12 +151,10 @@ def offer_best(
                 if sets.has(bits, doc_num):
                     earlier = partial[places[doc_num]]
                     partial[places[doc_num]] = score = earlier + score
-                elif len(segment.dead) and not sets.has(segment.live, doc_num):
-                    continue
-                elif filtered and (
+                elif (len(segment.dead) and not sets.has(segment.live, doc_num)) or (filtered and (
                     score + later < threshold
                     or not passes(nodes, filters, cells, segment.base + doc_num)
-                ):
+                )):
                     continue
                 else:
                     candidates[count], partial[count] = doc_num, score

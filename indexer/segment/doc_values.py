@@ -145,11 +145,10 @@ class DocValuesWriter:
         return _cut_up(texts, pieces, counts)
 
     def pack(self) -> tuple[NamedArrays, dict[str, Any]]:
-        titles, leads = np.concatenate(self._title_keys, axis=1)
-        arrays = {
-            "title_keys": titles,
-            "lead_doc_nums": np.flatnonzero(leads != titles).astype(np.uint32),
-            "lead_keys": leads[leads != titles],
+        titles, leads = np.concatenate(self._title_keys, axis=1).astype(np.int64) << 31
+        rows = np.arange(len(self)) << 1
+        arrays = {  # `Segment.titles` tells their form.
+            "titles": np.sort(np.append(titles | rows | 1, (leads | rows)[leads != titles])),
             **pack_strings("ids", self._ids, np.array(self._id_sizes)),
             "id_hashes": np.array(self._id_hashes, np.uint32),
             "origins": narrow(np.array(self._origins, np.int64)),

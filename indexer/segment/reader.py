@@ -65,17 +65,14 @@ class Segment:
     @cached_property
     def titles(self) -> Ints:
         """key << 31 | doc_num << 1 | is_whole, ascending, for each title and each title's lead."""
-        wholes = self.file["title_keys"].astype(np.int64) << 31
-        wholes += np.arange(1, 2 * self.num_rows, 2)
-        leads = self.file["lead_keys"].astype(np.int64) << 31
-        leads += 2 * self.file["lead_doc_nums"].astype(np.int64)
-        return np.sort(np.concatenate([wholes, leads]))
+        return self.file["titles"]
 
     @cached_property
-    def names(self) -> Ints:
-        """As `titles`, with the names of sections as well."""
-        of_sections = self.sections.by_name()
-        return np.sort(np.append(self.titles, of_sections)) if len(of_sections) else self.titles
+    def names(self) -> list[Ints]:
+        """The titles and, if there are any, the names of sections in the same form."""
+        if not len(self.file.unverified("name.keys")):
+            return [self.titles]
+        return [self.titles, frozen(self.sections.by_name(), np.int64)]
 
     def column(self, field: str) -> Column:
         return Column(self.file, field)

@@ -7,9 +7,9 @@ import zstandard
 
 from indexer.kernels.sorting import shared_starts
 from indexer.kernels.term_dictionary import find_commonest, find_terms
-from indexer.segment.near import NearStrings
+from indexer.segment import near
 from indexer.segment.terms import SortedStrings
-from indexer.storage.arrays import ArrayFile, Bytes, Ints, starts_of
+from indexer.storage.arrays import ArrayFile, Ints, starts_of
 
 _ARRAYS = {
     "text": np.uint8,
@@ -22,15 +22,17 @@ _ARRAYS = {
 
 def pack_surface_forms(
     words: SortedStrings, counts: Ints, terms: SortedStrings, term_nums: Ints
-) -> dict[str, Bytes]:
-    """Compressed, since they are only ever read whole."""
+) -> dict[str, Ints]:
+    """The _ARRAYS are compressed, since they are only ever read whole."""
     kept = np.empty(words.size, np.uint8)  # how much of its start each word's term has
     shared_starts.run(words.text, words.starts, terms.text, terms.starts, term_nums, kept)
     arrays = words.text, np.diff(words.starts), words.keys, counts, kept
-    return {
+    packed: dict[str, Ints] = {
         f"words.{name}": np.frombuffer(zstandard.compress(array.astype(dtype).data, 1), np.uint8)
         for (name, dtype), array in zip(_ARRAYS.items(), arrays, strict=True)
     }
+    offered = near.letter_sets(words, np.flatnonzero(counts))
+    return packed | {f"near.{name}": array for name, array in offered.items()}
 
 
 class SegmentForms:
@@ -38,6 +40,7 @@ class SegmentForms:
     "email" for "e-mail", or occurs only in text that may not be shown."""
 
     def __init__(self, file: ArrayFile) -> None:
+        self._file = file
         text, sizes, keys, self.counts, self._kept = (
             np.frombuffer(zstandard.decompress(file[f"words.{name}"].data), dtype)
             for name, dtype in _ARRAYS.items()
@@ -65,11 +68,12 @@ class SegmentForms:
         return self.words.take(first + places)
 
     @cached_property
-    def _near(self) -> NearStrings:
-        return NearStrings(self.words, np.flatnonzero(self.counts))
+    def _near(self) -> near.NearStrings:
+        arrays = {name: self._file[f"near.{name}"] for name in near.ARRAYS}
+        return near.NearStrings(self.words, arrays)
 
     def neighbours(self, word: str, edits: int) -> dict[str, int]:
         """The other words within so many edits that may be offered, and how many each takes."""
-        near = self._near.within(word, edits)
-        near.pop(word, None)
-        return near
+        found = self._near.within(word, edits)
+        found.pop(word, None)
+        return found
