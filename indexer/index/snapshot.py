@@ -98,10 +98,12 @@ class Snapshot:
 
     def by_segment(self, doc_nums: list[int]) -> list[tuple[int, list[int], list[int]]]:
         """The number of each segment that has some of them, with their doc_nums and rows."""
+        if len(self.segments) == 1:
+            return [(0, doc_nums, doc_nums)] if doc_nums else []
         groups = []
         for number, (base, end) in enumerate(self._extents):
             if own := [doc_num for doc_num in doc_nums if base <= doc_num < end]:
-                groups.append((number, own, [doc_num - base for doc_num in own] if base else own))
+                groups.append((number, own, [doc_num - base for doc_num in own]))
         return groups
 
     def doc_id(self, doc_num: int) -> str:

@@ -151,10 +151,13 @@ def offer_best(
                 if sets.has(bits, doc_num):
                     earlier = partial[places[doc_num]]
                     partial[places[doc_num]] = score = earlier + score
-                elif (len(segment.dead) and not sets.has(segment.live, doc_num)) or (filtered and (
-                    score + later < threshold
-                    or not passes(nodes, filters, cells, segment.base + doc_num)
-                )):
+                elif (len(segment.dead) and not sets.has(segment.live, doc_num)) or (
+                    filtered
+                    and (
+                        score + later < threshold
+                        or not passes(nodes, filters, cells, segment.base + doc_num)
+                    )
+                ):
                     continue
                 else:
                     candidates[count], partial[count] = doc_num, score

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import compress
 
 from indexer.analysis import fold, is_stop
@@ -26,10 +26,10 @@ class TypedWord:
     form: str  # folded, without punctuation around it; empty unless it is one word or compound
     term: str
     doc_freq: int = 0
+    is_content: bool = field(init=False)
 
-    @property
-    def is_content(self) -> bool:
-        return bool(self.form) and not is_stop(self.term)
+    def __post_init__(self) -> None:
+        self.is_content = bool(self.form) and not is_stop(self.term)
 
 
 class Sentence:

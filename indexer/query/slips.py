@@ -1,7 +1,6 @@
 """How likely it is that one word was typed for another."""
 
 import re
-from itertools import groupby
 
 SHORTEST, LONGEST = 3, 40
 
@@ -10,6 +9,7 @@ EDIT_COST = 7.0
 DISCOUNTS = {"doubling": 4.0, "swap": 3.5, "vowels": 2.5, "omission": 2.0, "first letter": 2.0}
 
 _DIGITS = re.compile(r"\d")
+_DOUBLED = re.compile(r"(.)(?=\1)")
 _VOWELS = re.compile("[aeiouy]")
 
 
@@ -26,21 +26,18 @@ def same_digits(typed: str, meant: str) -> bool:
 def common_slips(typed: str, meant: str) -> set[str]:
     """The ways in which this mistake is of a kind that people often make."""
     slips = {"first letter"} if typed[0] == meant[0] else set()
-    if _undoubled(typed) == _undoubled(meant):
+    typed_once, meant_once = _DOUBLED.sub("", typed), _DOUBLED.sub("", meant)
+    if typed_once == meant_once:
         slips.add("doubling")
     elif sorted(typed) == sorted(meant):
         slips.add("swap")
-    elif _VOWELS.sub("", _undoubled(typed)) == _VOWELS.sub("", _undoubled(meant)):
+    elif _VOWELS.sub("", typed_once) == _VOWELS.sub("", meant_once):
         slips.add("vowels")
     letters = iter(meant)
-    if all(letter in letters for letter in typed):
+    if len(typed) <= len(meant) and all(letter in letters for letter in typed):
         slips.add("omission")
     return slips
 
 
 def cost_of(edits: int, slips: set[str]) -> float:
     return edits * EDIT_COST - sum(DISCOUNTS[slip] for slip in slips)
-
-
-def _undoubled(word: str) -> str:
-    return "".join(letter for letter, _ in groupby(word))

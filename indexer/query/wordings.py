@@ -23,9 +23,8 @@ def wordings(query: Query) -> list[Wording]:
         return [Wording(tuple(query.text.split()) if named else (), min(query.boost, 1.0))]
     if isinstance(query, Either):
         return [each for part in query.parts for each in wordings(part)][:MOST_WORDINGS]
-    found = [Wording((), 1.0)]
-    for part in wanted_parts(query):
-        own = wordings(part)
+    found, *others = list(map(wordings, wanted_parts(query))) or [[Wording((), 1.0)]]
+    for own in others:
         found = [Wording(a.words + b.words, a.weight * b.weight) for a in found for b in own]
         del found[MOST_WORDINGS:]
     return found

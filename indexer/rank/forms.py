@@ -45,25 +45,25 @@ class _Likenesses(dict[str, list[float]]):
     def __init__(self, typed: dict[str, str], term_of: Callable[[str], str]) -> None:
         """`typed` gives each word's term."""
         self._typed, self._term_of = typed, term_of
+        # Only a word with its term's first letters is worth stemming.
+        self._starts = [(word, term, term[:2]) for word, term in typed.items()]
 
     def __missing__(self, text: str) -> list[float]:
-        spelt, folded = as_typed(text), fold(text)
+        spelt = as_typed(text)
+        folded = spelt if spelt.isascii() else fold(text)
         words = spelt.split() if spelt.replace(" ", "").isalnum() else _WORD.findall(spelt)
         self[text] = found = []
-        for word, term in self._typed.items():
+        for word, term, start in self._starts:
             if word in words:
                 found.append(1.0)
-            elif term[:2] in folded and (forms := self._other_forms(term, words)):
+            elif start in folded and (forms := self._other_forms(term, words)):
                 found.append(INFLECTED * any(_differ_by_an_ending(word, form) for form in forms))
         return found
 
     def _other_forms(self, term: str, words: list[str]) -> list[str]:
-        typed, term_of = self._typed, self._term_of
-        return [
-            word
-            for word in words
-            if word not in typed and term[:2] in (form := fold(word)) and term_of(form) == term
-        ]
+        typed, term_of, start = self._typed, self._term_of, term[:2]
+        alike = [word for word in words if start in word or not word.isascii()]
+        return [word for word in alike if word not in typed and term_of(fold(word)) == term]
 
 
 def _differ_by_an_ending(word: str, other: str) -> bool:

@@ -100,13 +100,17 @@ class Hit:
 
     def to_dict(self) -> dict[str, Any]:
         head, snippet = self._details.head(self._doc_num), self._details.snippet(self._doc_num)
+        fields = head.copy()
+        for name in _NOT_REPEATED.intersection(head):
+            del fields[name]
+        url = head.get("url") or ""
         return {
             "doc_id": head["doc_id"],
             "score": self._score,
             "title": head.get("title") or "",
-            "url": deep_link(head.get("url") or "", snippet.anchor),
+            "url": deep_link(url, snippet.anchor) if snippet.anchor else url,
             "snippet": snippet.text,
-            "fields": {name: value for name, value in head.items() if name not in _NOT_REPEATED},
+            "fields": fields,
         }
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -29,15 +29,16 @@ def after_title(text: str, title: str) -> int:
 
 def window(text: str, begin: int, focus: int) -> tuple[int, int]:
     """The part of text[begin:] to show for matches from `focus` on: whole words, if it has any."""
-    start = max(begin, min(focus - LEAD, len(text) - SIZE))
-    if start > begin:
-        found = _LAST_SENTENCE_END.match(text, start, focus) or _SPACE.search(text, start, focus)
-        start = found.end() if found else start
-    end = start + SIZE
-    if end >= len(text):
-        return start, len(text)
-    space = max(text.rfind(" ", end - LEAD, end + 1), text.rfind("\n", end - LEAD, end + 1))
-    return start, space if space > focus else end
+    size = len(text)
+    start = focus - LEAD if focus - LEAD + SIZE < size else size - SIZE
+    if start <= begin:
+        start = begin
+    elif found := _LAST_SENTENCE_END.match(text, start, focus) or _SPACE.search(text, start, focus):
+        start = found.end()
+    if (end := start + SIZE) >= size:
+        return start, size
+    space = end - LEAD + text[end - LEAD : end + 1].replace("\n", " ").rfind(" ")
+    return start, space if space >= end - LEAD and space > focus else end
 
 
 def excerpt(
@@ -51,11 +52,14 @@ def excerpt(
 ) -> Snippet:
     """text[start:end] on one line, with its marks, and with dots where there is more."""
     shown = text[start:end]
-    if marks and (before or start or marks[-1][1] > end):
-        shift = (2 if before else 0) - start
+    if marks and (marks[0][0] < start or marks[-1][1] > end):
         marks = [
-            (max(a, start) + shift, min(b, end) + shift) for a, b in marks if a < end and b > start
+            (a if a > start else start, b if b < end else end)
+            for a, b in marks
+            if a < end and b > start
         ]
+    if shift := (len("… ") if before else 0) - start:
+        marks = [(a + shift, b + shift) for a, b in marks]
     if before:
         shown = f"… {shown}"
     if not shown.isprintable() or "  " in shown or shown != shown.strip():
