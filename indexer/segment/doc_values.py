@@ -129,20 +129,19 @@ class DocValuesWriter:
         self, texts: FieldTexts, documents: list[Document], first: int, have_sections: bool
     ) -> FieldTexts:
         """Cut up the texts that are stored as passages."""
-        if not have_sections and max(map(len, texts.values), default=0) <= LONG_TEXT:
-            return texts
-        pieces: list[str] = []
-        counts = []
-        for doc_num, text in zip(texts.doc_nums.tolist(), texts.values, strict=True):
-            document, own = documents[doc_num - first], [text]
-            if passages := passages_of(document):
+        sizes = np.fromiter(map(len, texts.values), np.int64, len(texts.values))
+        candidates = range(len(sizes)) if have_sections else np.flatnonzero(sizes > LONG_TEXT)
+        pieces, counts, done = list[str](), np.ones(len(sizes), np.int64), 0
+        for at in candidates:
+            doc_num = int(texts.doc_nums[at])
+            if passages := passages_of(document := documents[doc_num - first]):
                 own = self._sections.add(doc_num, document, passages)
                 head, outline = map(orjson.dumps, take_apart(document))
                 self._heads[doc_num] = head
                 self._outlines.append(outline)
-            pieces += own
-            counts.append(len(own))
-        return _cut_up(texts, pieces, counts)
+                pieces += texts.values[done:at] + own
+                counts[at], done = len(own), int(at) + 1
+        return _cut_up(texts, pieces + texts.values[done:], counts) if done else texts
 
     def pack(self) -> tuple[NamedArrays, dict[str, Any]]:
         titles, leads = np.concatenate(self._title_keys, axis=1).astype(np.int64) << 31
@@ -178,7 +177,7 @@ def _flatten(name: str, documents: list[Document]) -> dict[str, tuple[Ints, list
     return {field: (np.array(places), own) for field, (places, own) in found.items()}
 
 
-def _cut_up(texts: FieldTexts, pieces: list[str], counts: list[int]) -> FieldTexts:
+def _cut_up(texts: FieldTexts, pieces: list[str], counts: Ints) -> FieldTexts:
     """The same values, each in so many pieces."""
     flags = texts.flags.repeat(counts) | GOES_ON
     flags[np.cumsum(counts, dtype=np.int64) - 1] ^= GOES_ON
@@ -199,7 +198,7 @@ def _with_copies_apart(texts: FieldTexts, documents: list[Document], first: int)
         copies += [repeated and f" {' '.join(piece.split())} " in spaced for piece in own]
         pieces += own
         counts.append(len(own))
-    texts = _cut_up(texts, pieces, counts)
+    texts = _cut_up(texts, pieces, np.array(counts))
     return texts._replace(flags=texts.flags | COPY * np.array(copies))
 
 

@@ -63,7 +63,8 @@ def invert(
     stream: Ints, spans: Spans, fields: list[str], analysis: ChunkAnalysis, num_docs: int
 ) -> Inverted:
     """`spans` are in document order."""
-    sizes = _measure(stream, spans, fields, analysis)
+    late = (spans.bounds[1] - spans.bounds[0]).cumsum() > len(stream) // 2
+    sizes = _measure(stream, spans, late, fields, analysis)
     widths, lengths, num_terms = sizes.widths, sizes.lengths, analysis.terms.size
     steps = widths + (spans.flags & GOES_ON == 0) * np.uint32(VALUE_GAP)
     widest = _sum_by(spans.doc_nums, steps, num_docs).max(initial=0)
@@ -88,25 +89,22 @@ def invert(
 
     doc_nums, positions = np.empty(size, np.uint32), np.empty(size, position_type(widest))
     tokens = (analysis.widths, analysis.token_starts, analysis.token_terms, analysis.token_offsets)
+
+    def write(chosen: Mask, cursors: Ints) -> None:
+        spanned = stream, spans.bounds, chosen, spans.doc_nums, origins
+        scatter.run(*spanned, tokens, cursors, doc_nums, positions)
+
+    # Each half of the spans has its own part of every list, so two threads write the bag at once.
     cursors, first = list_starts[:num_terms].copy(), num_terms
-    scatter.run(
-        stream, spans.bounds, in_bag, spans.doc_nums, origins, tokens, cursors, doc_nums, positions
-    )
+    with ThreadPoolExecutor(1) as pool:
+        writing = pool.submit(write, in_bag & late, cursors + sizes.early_in_bag)
+        write(in_bag & ~late, cursors)
+        writing.result()
     for number, (term_nums, _) in sizes.in_fields.items():
         cursors[term_nums], first = list_starts[first:][: len(term_nums)], first + len(term_nums)
         chosen = spans.fields == number
         origins[chosen] = _origins(spans.doc_nums[chosen], steps[chosen])
-        scatter.run(
-            stream,
-            spans.bounds,
-            chosen,
-            spans.doc_nums,
-            origins,
-            tokens,
-            cursors,
-            doc_nums,
-            positions,
-        )
+        write(chosen, cursors)
     return Inverted(
         analysis.terms,
         {fields[number]: term_nums for number, (term_nums, _) in sizes.in_fields.items()},
@@ -125,20 +123,25 @@ class _Sizes(NamedTuple):
     widths: Ints  # of each span, in positions
     lengths: Ints  # of each span, in words that are not stop words
     in_bag: Ints  # each term's occurrences
+    early_in_bag: Ints  # those in the spans that are not `late`
     in_fields: dict[int, tuple[Ints, Ints]]  # the terms that a field has, and their occurrences
     word_counts: Ints
 
 
-def _measure(stream: Ints, spans: Spans, fields: list[str], analysis: ChunkAnalysis) -> _Sizes:
+def _measure(
+    stream: Ints, spans: Spans, late: Mask, fields: list[str], analysis: ChunkAnalysis
+) -> _Sizes:
     # One pass sums both measures of a chunk, packed in one integer.
     sizes = analysis.widths.astype(np.int64) << 32 | analysis.lengths
     totals = np.empty(len(spans.flags), np.int64)
-    in_bag, offered = np.zeros((2, len(sizes)), np.uint32)
+    in_bag, early_in_bag, offered = np.zeros((3, len(sizes)), np.uint32)
     in_field: dict[int, Ints] = {}
     groups = spans.fields << 3 | spans.flags & (HIDDEN | COPY)
     for group in np.unique(groups).tolist():
         counts = np.zeros(len(sizes), np.uint32)
-        tally.run(stream, spans.bounds, groups == group, sizes, counts, totals)
+        tally.run(stream, spans.bounds, (groups == group) & ~late, sizes, counts, totals)
+        early_in_bag += 0 if group & COPY else counts
+        tally.run(stream, spans.bounds, (groups == group) & late, sizes, counts, totals)
         in_bag += 0 if group & COPY else counts
         offered += 0 if group & (HIDDEN | COPY) else counts
         if fields[group >> 3] != MAIN_FIELD:
@@ -158,6 +161,7 @@ def _measure(stream: Ints, spans: Spans, fields: list[str], analysis: ChunkAnaly
         (totals >> 32).astype(np.uint32),
         totals.astype(np.uint32),
         per_term(in_bag),
+        per_term(early_in_bag),
         in_fields,
         _sum_by(analysis.token_forms, word_counts, analysis.forms.size),
     )
