@@ -41,7 +41,7 @@ def add_index_argument(parser: argparse.ArgumentParser) -> None:
 
 def add_ranker_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--ranker", metavar="NAME", help=", ".join(indexer.RANKERS))
+    add("--ranker", metavar="NAME", help=f"{', '.join(indexer.RANKERS)}, dense, or NAME+rm3")
     add("--k1", type=float, help="how soon a term's repeats stop counting")
     add("--b", type=float, help="how much length counts against a document, 0 to 1")
     add("--idf", choices=("smooth", "plain"), help="of the tfidf ranker")

@@ -21,7 +21,8 @@ class RM3(Stage):
         (score / best score) ^ sharpness * tf / (length + smoothing * mean length)
 
     The power stands in for P(query | hit), which falls faster than BM25 does, and the smoothing
-    keeps a very short hit from deciding it all. With 1 and 0 this is the usual formula.
+    keeps a very short hit from deciding it all. With 1 and 0 this is the usual formula, which
+    does worse than no feedback on the judged collections.
 
     The query keeps `original_weight` of the whole, and the `fb_terms` likeliest share the rest.
     """

@@ -38,7 +38,9 @@ _PASSAGES = (
     "Trains to the airport leave from platform four.",
     "Red wool coat",
 )
-DEVIATIONS = 3.5  # standard deviations from their mean cosine up to the floor
+# The floor is so many standard deviations above their mean cosine. That makes it 0.26 for
+# all-MiniLM-L6-v2, and 0.81 for e5-small-v2.
+DEVIATIONS = 3.5
 
 
 def model_name(embedding: Embedding, earlier: str | None = None) -> str:

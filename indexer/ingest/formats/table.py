@@ -229,5 +229,5 @@ def _column_values(
             message = f"{place}: in column {names[index]}, {error}"
             if not context.stray:
                 raise SourceError(message) from None
-            context.report(f"{message} (the column is kept as it is written)")
+            context.report(f"{message} (its cells are stored as they are written)")
     return values
