@@ -13,7 +13,8 @@ FROM python:3.11-slim
 
 COPY --from=build /opt/venv /opt/venv
 ENV PATH=/opt/venv/bin:$PATH PYTHONUNBUFFERED=1
-# The home folder takes the compiled kernels. A new volume takes its owner from /srv/data.
+# The user needs a home folder, where Numba's compiled kernels are cached. Docker gives a new volume
+# the owner of the folder that it is mounted on, so /srv/data is made first, as the user's.
 RUN useradd --create-home --uid 1000 bookcrawler \
     && install -d -o bookcrawler -g bookcrawler /srv/data
 USER 1000

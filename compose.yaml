@@ -2,6 +2,7 @@
 # docs/scaling.md lists the variables, which go in the environment or in .env.
 name: bookcrawler
 
+# What every service but the database shares, by `<<: *app`.
 x-app: &app
   build: .
   init: true
@@ -41,7 +42,8 @@ services:
 
   indexer:
     <<: *app
-    # Each build reads only what the crawlers have added since the last.
+    # Each build reads only what the crawlers have added since the last. `$$` leaves a variable
+    # to the container's shell, which passes --cluster only if CLUSTER is set.
     command:
       - sh
       - -c

@@ -10,6 +10,7 @@ from indexer.evaluation import evaluate_runs
 DATA = Path(__file__).parents[3] / "shared/data/trec/trec_eval"
 pytestmark = pytest.mark.skipif(not DATA.exists(), reason="needs ../shared")
 
+# trec_eval's name for a measure, and ours.
 OURS = {
     **{"map": "MAP", "map_cut": "MAP", "recip_rank": "MRR", "Rprec": "Rprec", "bpref": "Bpref"},
     **{"P": "P", "recall": "R", "success": "Success", "iprec_at_recall": "IPrec"},

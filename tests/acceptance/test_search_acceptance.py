@@ -18,6 +18,7 @@ needs_docs = pytest.mark.skipif(not PYTHON_DOCS.is_dir(), reason="python3.11-doc
 
 
 def figures(tmp_path, script, *arguments):
+    """Run one of the shared checks, and return the table that it prints."""
     command = [sys.executable, SHARED / "checks" / script, *arguments, "--json", tmp_path / "out"]
     subprocess.run(command, check=True)
     return json.loads((tmp_path / "out").read_text())
@@ -41,7 +42,7 @@ def test_relevance(tmp_path):
 @needs_docs
 def test_known_items(tmp_path):
     table = figures(tmp_path, "known_item.py", PYTHON_DOCS)
-    assert table["modules"] >= 0.98 and table["members"] >= 0.95 and table["typos"] >= 0.98
+    assert table["modules"] >= 0.98 and table["members"] >= 0.98 and table["typos"] >= 0.98
 
 
 @needs_docs
@@ -66,9 +67,8 @@ def test_misspellings_are_put_right(goodreads):
     lines = (SHARED / "data/spelling/wikipedia.tsv").read_text().lower().splitlines()
     pairs = [line.split("\t") for line in lines]
     pairs = [(wrong, right) for wrong, right in pairs if found(right) and not found(wrong)]
-    share = sum(goodreads.search(wrong, 1).corrected == right for wrong, right in pairs) / len(
-        pairs
-    )
+    put_right = sum(goodreads.search(wrong, 1).corrected == right for wrong, right in pairs)
+    share = put_right / len(pairs)
     print(f"{share:.3f} of {len(pairs)} misspellings put right")
     assert share >= 0.8
 

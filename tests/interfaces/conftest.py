@@ -11,6 +11,8 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.fixture(scope="session")
 def make():
+    """Run make in a folder as a user would, even when these tests were started by make."""
+
     def make(folder, *arguments, check=True):
         environment = {k: v for k, v in os.environ.items() if not k.startswith(("MAKE", "MFLAGS"))}
         command = ["make", *arguments]
@@ -42,4 +44,5 @@ def demo(tmp_path_factory, make):
 
 @pytest.fixture
 def project(demo, tmp_path):
+    """A copy of `demo` that a test may change."""
     return shutil.copytree(demo, tmp_path / "project", symlinks=True)

@@ -75,32 +75,14 @@ def test_no_control_character_reaches_the_terminal(run, command):
 
 def test_change_and_inspect(run, tmp_path):
     (tmp_path / "note.md").write_text("# Krill\n\nWhales eat it.")
-    run(
-        "build",
-        "--field",
-        "price=label",
-        "--field",
-        "title=3",
-        "--analyzer",
-        "plain",
-        "--stop-words",
-        "none",
-    )
+    run(*"build --field price=label --field title=3 --analyzer plain --stop-words none".split())
     assert run("add", "note.md") == "Added 1 document; the index has 3.\n"
     assert "Not in the index: nosuch" in run("delete", "evil", "nosuch", status=1)
     assert run("merge") == "2 documents in 1 segment.\n"
     assert "price (label)" in run("stats")
     assert json.loads(run("stats", "--json"))["documents"] == 2
-    assert run("analyze", "The Cafés").split()[4:] == [
-        "0",
-        "The",
-        "the",
-        "the",
-        "1",
-        "Cafés",
-        "cafes",
-        "cafes",
-    ]
+    _header, *rows = map(str.split, run("analyze", "The Cafés").splitlines())
+    assert rows == [["0", "The", "the", "the"], ["1", "Cafés", "cafes", "cafes"]]
     assert run("compact").startswith("Kept 2 documents")
     assert run("build").startswith("2 documents")
     assert run("check") == "The index is sound.\n"
