@@ -84,7 +84,6 @@ lint: .venv/.has-dev ## check style, types and layers
 bench: .venv/.has-bench ## time us beside tantivy, PISA and bm25s, and then each feature
 	@$(PIP_INSTALL) --only-binary pyterrier-pisa --editable '.[pisa]' \
 		|| echo "PISA could not be installed, as it has wheels for few platforms. Going on without it." >&2
-	[ -e data/bench/corpus.jsonl ] || $(BIN)/python benchmarks/corpus.py
 	$(BIN)/python benchmarks/compare.py
 	$(BIN)/python benchmarks/features.py
 

@@ -2,10 +2,11 @@
 
     python benchmarks/corpus.py [--dictd FOLDER]
 
-The dictionaries come from Debian's dict-gcide, dict-wn and dict-foldoc packages, which apt-get
-downloads without root. Where there is no apt, unpack them yourself, and give the folder that holds
-their .index and .dict.dz files. Each document also has a number (`words`) and a label (`shelf`) to
-filter, sort and count by.
+compare.py and serving.py do this by themselves when the corpus is missing. The dictionaries come
+from Debian's dict-gcide, dict-wn and dict-foldoc packages, which apt-get downloads without root.
+Where there is no apt, unpack them yourself, and give the folder that holds their .index and
+.dict.dz files. Each document also has a number (`words`) and a label (`shelf`) to filter, sort and
+count by.
 """
 
 import argparse
@@ -46,13 +47,21 @@ def write(path: Path, documents: Iterable[Document]) -> None:
     unfinished.replace(path)
 
 
+def create(dictd: Path | None = None) -> None:
+    """Write the corpus from the dictionaries in `dictd`, or else download them."""
+    print(f"Writing {CORPUS}", file=sys.stderr)
+    with tempfile.TemporaryDirectory() as scratch:
+        dictd = dictd or _download(Path(scratch))
+        write(CORPUS, (entry for name in DICTIONARIES for entry in _entries(dictd, name)))
+
+
 def resized(count: int | None = None, times: int = 1) -> Iterator[Document]:
     """`count` documents from all over the corpus, or all of them, `times` over.
 
     Every second copy respells its long words, so that the vocabulary grows as well.
     """
     if not CORPUS.exists():
-        sys.exit(f"{CORPUS} is missing. Run `python benchmarks/corpus.py` to write it.")
+        create()
     step = max(1, CORPUS.read_bytes().count(b"\n") // count) if count else 1
     for copy in range(times):
         for entry in islice(read(CORPUS), 0, count and count * step, step):
@@ -112,11 +121,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("--dictd", type=Path, metavar="FOLDER")
-    args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        dictd = args.dictd or _download(Path(scratch))
-        write(CORPUS, (entry for name in DICTIONARIES for entry in _entries(dictd, name)))
-    print(f"Wrote {CORPUS}")
+    create(parser.parse_args().dictd)
 
 
 if __name__ == "__main__":
