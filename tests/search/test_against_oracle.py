@@ -11,6 +11,7 @@ from indexes import first_stage, ids, in_segments, kernels
 from oracle import Oracle, assert_same_ranking, spell
 
 import indexer
+from indexer.query import Or, Word
 from indexer.search.request import Request
 
 RANKERS = [
@@ -89,6 +90,23 @@ def test_pruning_on_long_lists(seed):
         for query in ("bare", terms), ("and", terms[:3]), ("phrase", None, words[:2], 0):
             search = partial(index.search, spell(query), ranker="bm25", correct=False)
             assert_same_ranking(search, truth.rank(query, "bm25"), k=chance.choice([1, 5]))
+        query, most = ("bare", terms), chance.randint(0, 9)
+        search = partial(
+            index.search, f"{spell(query)} price:<={most}", ranker="bm25", correct=False
+        )
+        cheap = truth.rank(query, "bm25", lambda each, most=most: each.get("price", 99) <= most)
+        assert_same_ranking(search, cheap, k=chance.choice([1, 5]))
+
+
+@pytest.mark.usefixtures("either_way")
+@pytest.mark.parametrize("boost", [1e-320, 1e-150, 1000])
+def test_no_boost_is_too_small_or_too_large_to_prune_by(boost):
+    _, index, _ = setting(10, size=400)
+    query = Or([Word(word, boost=boost) for word in oracle.WORDS[:3]])
+    assert (
+        ids(index.search(query, 5, ranker="bm25"))
+        == ids(index.search(query, 400, ranker="bm25"))[:5]
+    )
 
 
 @pytest.mark.usefixtures("either_way")

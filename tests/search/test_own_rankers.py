@@ -135,7 +135,13 @@ def test_what_would_be_ignored_or_lost_is_refused(tmp_path):
         def rescore(self, candidates, context):
             return candidates.plus("penalty", -candidates.scores)
 
+    class Short(indexer.Stage):
+        def rescore(self, candidates, context):
+            return candidates.plus("short", [])
+
     index = indexer.build([{"text": "cat dog"}], tmp_path)
+    with pytest.raises(indexer.OptionError, match="a number for each of the 1 candidates"):
+        index.search("cat", ranker=indexer.BM25() >> Short())
     for ranker in Own(), indexer.BM25() >> indexer.Rerank(len):
         with pytest.raises(indexer.OptionError, match="stores no code"):
             index.configure(ranker=ranker)

@@ -2,9 +2,10 @@
 
 import random
 import re
+from functools import partial
 
 import pytest
-from indexes import kernels, texts
+from indexes import in_segments, kernels, texts
 
 import indexer
 from indexer.segment.blocks import BlockReader
@@ -19,6 +20,26 @@ def marks(hit):
 def only_hit(document, query):
     [hit] = indexer.build([{"doc_id": "0", **document}]).search(query)
     return hit
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_snippets_cut_together_are_those_cut_alone(compiled):
+    chance = random.Random(3)
+    words = ["whale", "whale's", "café-whale", "ship", "sea", "sea.", "\n", "the", "白鲸"]
+    documents = [
+        {"doc_id": str(n), "text": " ".join(chance.choices(words, k=chance.choice([5, 90, 1500])))}
+        for n in range(25)
+    ]
+    with kernels(compiled):
+        index = in_segments(documents, 3)
+        for query in "whale sea", '"whale ship" OR 白鲸':
+            search = partial(index.search, query, ranker="bm25", correct=False)
+            together = list(search(25))
+            assert len(together) > 20
+            for offset, hit in reversed(list(enumerate(together))):
+                [alone] = search(1, offset=offset)
+                assert (hit.snippet, marks(hit)) == (alone.snippet, marks(alone))
+                assert marks(hit) or "whale" not in hit.snippet
 
 
 def test_the_passage_with_the_most_of_the_query_is_chosen():
