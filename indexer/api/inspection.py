@@ -12,8 +12,8 @@ from indexer.analysis import Analyzer, is_stop
 from indexer.errors import OptionError
 from indexer.index.commit import Settings
 from indexer.index.document_terms import document_terms
+from indexer.index.ledger import RECORDS
 from indexer.index.snapshot import Snapshot
-from indexer.index.sources import RECORDS
 from indexer.index.term_statistics import count_terms, vocabulary
 from indexer.kernels.term_dictionary import find_terms
 from indexer.rank import Ranker, TfIdf

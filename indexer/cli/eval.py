@@ -10,9 +10,9 @@ from indexer import evaluation
 from indexer.cli import common
 from indexer.display import printable
 from indexer.errors import OptionError
-from indexer.evaluation.report import as_text
 from indexer.evaluation.retrieval import Systems, label
 from indexer.evaluation.significance import TESTS
+from indexer.evaluation.tabulated import as_text
 from indexer.values import number_of
 
 

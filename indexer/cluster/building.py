@@ -15,7 +15,7 @@ from indexer.cluster.connection import connect
 from indexer.cluster.shares import Piece
 from indexer.errors import SourceError, require_extra
 from indexer.index.commit import Settings
-from indexer.index.sources import LedgerEntry
+from indexer.index.ledger import LedgerEntry
 from indexer.index.updating.mirroring import Feeder
 from indexer.index.writer import Writer
 from indexer.ingest import FieldBudget, ReadOptions, Reporter, SourceFile, read_file

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import ceil
 
-from indexer.index.sources import LedgerEntry
+from indexer.index.ledger import LedgerEntry
 from indexer.ingest import SourceFile
 from indexer.ingest.formats.jsonl import next_line
 

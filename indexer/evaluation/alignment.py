@@ -11,8 +11,8 @@ from indexer.evaluation.input_table import TableLike
 from indexer.evaluation.measures import Grades
 from indexer.evaluation.proxy import overlap_qrels
 from indexer.evaluation.qrels import Qrels, read_qrels
-from indexer.evaluation.report import count_note
 from indexer.evaluation.runs import Run
+from indexer.evaluation.tabulated import count_note
 from indexer.evaluation.topics import Topics, read_topics
 
 

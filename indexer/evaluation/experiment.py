@@ -13,9 +13,9 @@ from indexer.evaluation.input_table import TableLike
 from indexer.evaluation.measures import Grades, parse_measures
 from indexer.evaluation.outcome import Evaluation
 from indexer.evaluation.qrels import read_qrels
-from indexer.evaluation.report import count_note
 from indexer.evaluation.retrieval import DEPTH, Systems
 from indexer.evaluation.runs import Run, read_run
+from indexer.evaluation.tabulated import count_note
 from indexer.evaluation.topics import read_topics
 
 

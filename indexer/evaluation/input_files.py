@@ -21,8 +21,8 @@ from indexer.evaluation.input_table import (
 from indexer.evaluation.input_values import table_of
 from indexer.ingest import read_rows, read_text
 from indexer.ingest.files.sniffing import CONVERT_TO, format_by_name
+from indexer.ingest.reader_types import suffix_of
 from indexer.ingest.records.column_roles import simplified
-from indexer.ingest.source import suffix_of
 
 _COMMENT = re.compile(r"#(\s|$)")
 _TREC_LINE = re.compile(r"[^\s,;]+\s+Q?0\s")

@@ -9,9 +9,9 @@ import pandas as pd
 
 from indexer.errors import OptionError
 from indexer.evaluation.measures import Evaluator, Grades, Measure, parse_measure
-from indexer.evaluation.report import CaptionedTable, Tabulated, records
 from indexer.evaluation.runs import Run
 from indexer.evaluation.significance import holm, interval, p_value
+from indexer.evaluation.tabulated import CaptionedTable, Tabulated, records
 
 
 class Evaluation(Tabulated):

@@ -14,10 +14,10 @@ from indexer.errors import OptionError
 from indexer.evaluation.alignment import align, without_own_ids
 from indexer.evaluation.input_table import TableLike
 from indexer.evaluation.measures import Evaluator, parse_measure
-from indexer.evaluation.report import CaptionedTable, Tabulated, records
 from indexer.evaluation.retrieval import DEPTH, label, retrieve
 from indexer.evaluation.runs import Run
 from indexer.evaluation.significance import Scores, interval, p_value
+from indexer.evaluation.tabulated import CaptionedTable, Tabulated, records
 from indexer.progress import progress
 from indexer.rank import Ranker, TfIdfFields, make_ranker
 from indexer.storage.arrays import Mask

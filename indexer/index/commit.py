@@ -15,8 +15,8 @@ from indexer.errors import DamagedIndexError, IndexerError
 from indexer.index import edits, moves, reindexing
 from indexer.index.changes import Changes
 from indexer.index.fingerprint import fingerprint
+from indexer.index.ledger import ledger_of, pack_ledger, read_ledger, rows_of
 from indexer.index.moves import Moves
-from indexer.index.sources import ledger_of, pack_ledger, read_ledger, rows_of
 from indexer.schema import Field, Kind, fixed_kinds
 from indexer.segment import Segment, readable
 from indexer.storage.arrays import ArrayFile, FileEntry, Mask, NamedArrays

@@ -16,7 +16,7 @@ from xxhash import xxh3_64_hexdigest
 
 from bookcrawler.versions import is_tombstone
 from indexer.ingest import Document
-from indexer.ingest.source import without_file_fields
+from indexer.ingest.reader_types import without_file_fields
 from indexer.storage.folder import Folder
 from indexer.storage.journal import Journal
 

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from indexer.index.sources import Ledger, digest_of
+from indexer.index.ledger import Ledger, digest_of
 from indexer.ingest import SourceFile
 
 Moves = list[list[str]]  # [from, to], the oldest first

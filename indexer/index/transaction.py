@@ -16,8 +16,8 @@ from indexer.index import edits as journals
 from indexer.index.changes import Changes
 from indexer.index.commit import Commit, Part
 from indexer.index.edits import Edits
+from indexer.index.ledger import EDITS, Ledger, pack_ledger
 from indexer.index.moves import first_place
-from indexer.index.sources import EDITS, Ledger, pack_ledger
 from indexer.index.writer import Writer
 from indexer.ingest import Batch, SourceFile
 from indexer.ingest.records.batching import batched

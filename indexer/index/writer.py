@@ -16,9 +16,9 @@ from indexer.errors import OptionError
 from indexer.index import merging
 from indexer.index.changes import RowMasks
 from indexer.index.commit import Part, Settings, Write
-from indexer.index.sources import EDITS, RECORDS
+from indexer.index.ledger import EDITS, RECORDS
 from indexer.ingest import FieldBudget
-from indexer.ingest.source import without_file_fields
+from indexer.ingest.reader_types import without_file_fields
 from indexer.schema import Document
 from indexer.segment import Segment, SegmentBuilder
 from indexer.storage.arrays import Mask, NamedArrays

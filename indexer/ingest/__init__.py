@@ -6,9 +6,9 @@ from indexer.ingest.files.discovery import PassedOver, find_files
 from indexer.ingest.files.remote import RemotePath
 from indexer.ingest.formats.smart import smart_records
 from indexer.ingest.formats.trec import trec_records
+from indexer.ingest.reader_types import Batch, ReadOptions, Reporter, SourceFile
 from indexer.ingest.reading import read_file, read_files, read_records, read_upload
 from indexer.ingest.records.field_budget import FieldBudget
-from indexer.ingest.source import Batch, ReadOptions, Reporter, SourceFile
 from indexer.ingest.tables.rows import read_rows
 from indexer.schema import Document
 

@@ -19,9 +19,9 @@ import orjson
 from bookcrawler.versions import is_tombstone, supersedes
 from indexer.errors import NoIndexError, SourceError
 from indexer.ingest.files.discovery import find_files
+from indexer.ingest.reader_types import InvalidRecordError, ReadOptions, SourceFile
 from indexer.ingest.reading import is_page, read_file
 from indexer.ingest.records.documents import Normaliser
-from indexer.ingest.source import InvalidRecordError, ReadOptions, SourceFile
 from indexer.schema import Document
 from indexer.storage.folder import Folder, sync_folder
 

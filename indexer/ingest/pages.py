@@ -9,7 +9,13 @@ from typing import Any
 
 from bookcrawler.extraction import BINARY, FORMATS, doc_id_of, extract_file
 from indexer.ingest.files import decoding, sniffing
-from indexer.ingest.source import ReadContext, ReadOptions, SourceFile, UnreadableError, day_of
+from indexer.ingest.reader_types import (
+    ReadContext,
+    ReadOptions,
+    SourceFile,
+    UnreadableError,
+    day_of,
+)
 from indexer.schema import Document
 
 MAX_PAGE_BYTES = {

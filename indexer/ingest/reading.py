@@ -11,13 +11,7 @@ from indexer.errors import SourceError
 from indexer.ingest import pages
 from indexer.ingest.files import decoding, sniffing
 from indexer.ingest.pages import MAX_PAGE_BYTES
-from indexer.ingest.records.batching import batched
-from indexer.ingest.records.column_roles import IdKind, renames, require_chosen_columns
-from indexer.ingest.records.documents import Normaliser, content_id
-from indexer.ingest.records.ids import IdAssigner
-from indexer.ingest.records.keyed import records_in
-from indexer.ingest.records.plain import plain
-from indexer.ingest.source import (
+from indexer.ingest.reader_types import (
     Batch,
     InvalidRecordError,
     ReadContext,
@@ -27,6 +21,12 @@ from indexer.ingest.source import (
     UnreadableError,
     suffix_of,
 )
+from indexer.ingest.records.batching import batched
+from indexer.ingest.records.column_roles import IdKind, renames, require_chosen_columns
+from indexer.ingest.records.documents import Normaliser, content_id
+from indexer.ingest.records.ids import IdAssigner
+from indexer.ingest.records.keyed import records_in
+from indexer.ingest.records.plain import plain
 from indexer.schema import Document
 
 if TYPE_CHECKING:

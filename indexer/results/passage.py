@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 from urllib.parse import quote
 
-from indexer.ingest.source import FILE_FIELDS
+from indexer.ingest.reader_types import FILE_FIELDS
 from indexer.schema import MAIN_FIELD
 
 

@@ -13,7 +13,7 @@ import indexer
 from indexer.cluster import building, connection, shares
 from indexer.errors import IndexerError, SourceError
 from indexer.index.commit import Settings
-from indexer.index.sources import backlog
+from indexer.index.ledger import backlog
 from indexer.ingest import FieldBudget, ReadOptions, SourceFile, find_files
 
 

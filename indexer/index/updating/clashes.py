@@ -6,7 +6,7 @@ One of the files is set apart: its loose ids get its name as a prefix, in every 
 from itertools import count
 from pathlib import PurePosixPath
 
-from indexer.index.sources import EDITS, Ledger
+from indexer.index.ledger import EDITS, Ledger
 from indexer.index.transaction import Transaction
 from indexer.ingest import Reporter
 

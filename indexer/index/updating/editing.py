@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from bookcrawler.extraction import doc_id_of
 from indexer.index.edits import Edits
-from indexer.index.sources import EDITS, read_ledger
+from indexer.index.ledger import EDITS, read_ledger
 from indexer.index.transaction import Transaction, edits_of
 from indexer.index.updating import clashes
 from indexer.index.updating.mirroring import mirror_files

@@ -11,7 +11,7 @@ from indexer.errors import DamagedIndexError, SourceError
 from indexer.index import moves
 from indexer.index.changes import compare
 from indexer.index.commit import Settings
-from indexer.index.sources import RECORDS, Ledger, LedgerEntry, backlog, read_ledger
+from indexer.index.ledger import RECORDS, Ledger, LedgerEntry, backlog, read_ledger
 from indexer.index.transaction import Transaction
 from indexer.index.updating import clashes, removals, settling
 from indexer.index.writer import Writer

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from indexer.errors import RemovalError
 from indexer.index.changes import Turnover
+from indexer.index.ledger import RECORDS
 from indexer.index.moves import place_of
-from indexer.index.sources import RECORDS
 from indexer.ingest import SourceFile
 from indexer.storage.folder import Folder
 

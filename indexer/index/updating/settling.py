@@ -12,8 +12,8 @@ from pathlib import Path
 from bookcrawler.extraction import doc_id_of
 from bookcrawler.versions import instant, supersedes
 from indexer.index.edits import UNKNOWN, Edit, Edits, digest
+from indexer.index.ledger import EDITS, Ledger
 from indexer.index.moves import present_place, within
-from indexer.index.sources import EDITS, Ledger
 from indexer.index.transaction import Transaction
 from indexer.index.updating import removals
 from indexer.index.writer import Version, Writer, clash, latest

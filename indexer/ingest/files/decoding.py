@@ -12,7 +12,7 @@ from pathlib import Path
 from bookcrawler.extraction import ExtractionError
 from indexer.errors import SourceError
 from indexer.ingest.files.sniffing import HEAD_BYTES
-from indexer.ingest.source import AnyPath, ReadContext, SourceFile, UnreadableError
+from indexer.ingest.reader_types import AnyPath, ReadContext, SourceFile, UnreadableError
 
 # For the formats that are read whole. JSONL, TREC and SMART files stream, and may be of any size.
 MAX_FILE_BYTES = 2**30

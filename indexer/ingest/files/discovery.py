@@ -12,7 +12,7 @@ from indexer.ingest.files import sniffing
 from indexer.ingest.files.decoding import head_of, reason_of
 from indexer.ingest.files.remote import RemotePath
 from indexer.ingest.files.secrets import is_secret
-from indexer.ingest.source import AnyPath, Reporter, SourceFile, suffix_of
+from indexer.ingest.reader_types import AnyPath, Reporter, SourceFile, suffix_of
 from indexer.storage.folder import DATA_FILE_NAME
 
 _TOOL_FOLDERS = {"node_modules", "__pycache__", "__MACOSX", "site-packages", "dist-packages"}

@@ -5,7 +5,7 @@ import re
 from indexer.ingest.files.decoding import head_of
 from indexer.ingest.files.remote import RemotePath
 from indexer.ingest.files.sniffing import format_by_name
-from indexer.ingest.source import AnyPath
+from indexer.ingest.reader_types import AnyPath
 
 # A web page about passwords is no secret, so such a name counts only with a list's suffix.
 _NAME = re.compile(

@@ -3,7 +3,7 @@
 import re
 
 from bookcrawler.extraction import FORMATS
-from indexer.ingest.source import JSONL_SUFFIXES, suffix_of
+from indexer.ingest.reader_types import JSONL_SUFFIXES, suffix_of
 
 HEAD_BYTES = 2048
 

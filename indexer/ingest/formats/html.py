@@ -2,7 +2,7 @@
 
 from bookcrawler.extraction import extract_html
 from indexer.ingest.files.decoding import encoding_for, tidy
-from indexer.ingest.source import ReadContext, UnreadableError
+from indexer.ingest.reader_types import ReadContext, UnreadableError
 from indexer.schema import Document
 
 _LONGEST_NOTICE = 500  # characters; a page that forwards and says more than this is indexed

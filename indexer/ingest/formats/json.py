@@ -6,6 +6,13 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from indexer.ingest.files.decoding import decode, encoding_for, read_bytes
+from indexer.ingest.reader_types import (
+    Batch,
+    InvalidRecordError,
+    ReadContext,
+    SourceFile,
+    UnreadableError,
+)
 from indexer.ingest.records.batching import batched
 from indexer.ingest.records.column_roles import (
     field_names,
@@ -17,13 +24,6 @@ from indexer.ingest.records.documents import Normaliser
 from indexer.ingest.records.ids import IdAssigner
 from indexer.ingest.records.keyed import has_prose, keyed_records
 from indexer.ingest.records.plain import TOO_DEEP, plain
-from indexer.ingest.source import (
-    Batch,
-    InvalidRecordError,
-    ReadContext,
-    SourceFile,
-    UnreadableError,
-)
 from indexer.schema import Document
 
 PlacedRecords = Iterator[tuple[int | str, Any]]  # each with its line, or such as "record 7"

@@ -16,12 +16,7 @@ from bookcrawler.versions import is_tombstone
 from indexer.errors import SourceError
 from indexer.ingest.files.decoding import READ_ERRORS, open_bytes, read_bytes
 from indexer.ingest.formats import json
-from indexer.ingest.records.batching import json_line
-from indexer.ingest.records.column_roles import require_chosen_columns
-from indexer.ingest.records.documents import Normaliser
-from indexer.ingest.records.ids import IdAssigner
-from indexer.ingest.records.plain import MAX_DEPTH, plain
-from indexer.ingest.source import (
+from indexer.ingest.reader_types import (
     BATCH_BYTES,
     Batch,
     InvalidRecordError,
@@ -30,6 +25,11 @@ from indexer.ingest.source import (
     SourceFile,
     UnreadableError,
 )
+from indexer.ingest.records.batching import json_line
+from indexer.ingest.records.column_roles import require_chosen_columns
+from indexer.ingest.records.documents import Normaliser
+from indexer.ingest.records.ids import IdAssigner
+from indexer.ingest.records.plain import MAX_DEPTH, plain
 
 MAX_LINE_BYTES = 256 * 2**20
 _HEAD_BYTES = 4096

@@ -4,8 +4,8 @@ import re
 
 from bookcrawler.extraction import extract_markdown
 from indexer.ingest.files.decoding import decode, encoding_for
+from indexer.ingest.reader_types import ReadContext
 from indexer.ingest.records.plain import plain
-from indexer.ingest.source import ReadContext
 from indexer.schema import Document
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)

@@ -5,8 +5,8 @@ from typing import Any
 
 from indexer.errors import MissingExtraError, require_extra
 from indexer.ingest.files.decoding import open_bytes
+from indexer.ingest.reader_types import SourceFile, UnreadableError
 from indexer.ingest.records.column_roles import refuse_many_fields
-from indexer.ingest.source import SourceFile, UnreadableError
 
 BATCH_ROWS = 1000
 

@@ -1,7 +1,7 @@
 """Read a PDF file as the crawler reads a fetched one."""
 
 from bookcrawler.extraction import extract_pdf
-from indexer.ingest.source import ReadContext
+from indexer.ingest.reader_types import ReadContext
 from indexer.schema import Document
 
 

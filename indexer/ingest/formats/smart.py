@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from indexer.ingest.source import ReadContext
+from indexer.ingest.reader_types import ReadContext
 
 _RECORD = re.compile(r"\.I(?:\s+(\S+))?")
 _MARKER = re.compile(r"\.([A-Z])")

@@ -9,6 +9,13 @@ from typing import Any
 
 from indexer.errors import SourceError
 from indexer.ingest.files.decoding import encoding_for, read_bytes
+from indexer.ingest.reader_types import (
+    Batch,
+    InvalidRecordError,
+    ReadContext,
+    SourceFile,
+    UnreadableError,
+)
 from indexer.ingest.records.batching import batched
 from indexer.ingest.records.column_roles import (
     IdKind,
@@ -21,13 +28,6 @@ from indexer.ingest.records.column_roles import (
 )
 from indexer.ingest.records.documents import Normaliser, record_id
 from indexer.ingest.records.ids import IdAssigner
-from indexer.ingest.source import (
-    Batch,
-    InvalidRecordError,
-    ReadContext,
-    SourceFile,
-    UnreadableError,
-)
 from indexer.ingest.tables import cells
 from indexer.ingest.tables.rows import DelimitedRows, Row, RowSource
 from indexer.schema import Document

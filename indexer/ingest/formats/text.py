@@ -3,7 +3,7 @@
 import re
 
 from indexer.ingest.files.decoding import decode, encoding_for
-from indexer.ingest.source import ReadContext
+from indexer.ingest.reader_types import ReadContext
 from indexer.schema import Document
 
 MAX_TITLE = 120

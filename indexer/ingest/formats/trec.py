@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 
-from indexer.ingest.source import ReadContext
+from indexer.ingest.reader_types import ReadContext
 
 _TAG = re.compile(r"<(/?)([A-Za-z][\w.-]*)(?:\s[^<>]*)?>|<!--.*?-->")
 _TITLES = ("title", "headline", "head", "hl", "ti")

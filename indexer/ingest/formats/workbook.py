@@ -9,9 +9,9 @@ from bookcrawler.extraction.pool import submit
 from indexer.ingest import pages
 from indexer.ingest.files.decoding import read_bytes
 from indexer.ingest.formats import table
+from indexer.ingest.reader_types import Batch, ReadContext, SourceFile, UnreadableError
 from indexer.ingest.records.batching import batched
 from indexer.ingest.records.ids import IdAssigner
-from indexer.ingest.source import Batch, ReadContext, SourceFile, UnreadableError
 from indexer.ingest.tables.cells import decimal_mark
 from indexer.ingest.tables.rows import Row
 from indexer.schema import Document

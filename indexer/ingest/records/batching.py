@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import orjson
 
+from indexer.ingest.reader_types import BATCH_BYTES, Batch
 from indexer.ingest.records.ids import IdAssigner
-from indexer.ingest.source import BATCH_BYTES, Batch
 from indexer.schema import Document
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 from indexer.errors import SourceError
-from indexer.ingest.source import ReadContext, UnreadableError
+from indexer.ingest.reader_types import ReadContext, UnreadableError
 
 # Where a record's id comes from:
 #   own: a column called doc_id, or one that the user named as the id

@@ -11,8 +11,8 @@ import orjson
 
 from bookcrawler.extraction import doc_id_of
 from bookcrawler.versions import instant
+from indexer.ingest.reader_types import InvalidRecordError
 from indexer.ingest.records.column_roles import IdKind, id_column, renames, simplified
-from indexer.ingest.source import InvalidRecordError
 from indexer.schema import Document
 
 

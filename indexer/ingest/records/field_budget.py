@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Iterator
 
 import orjson
 
+from indexer.ingest.reader_types import FILE_FIELDS, Batch, Reporter, SourceFile
 from indexer.ingest.records.batching import json_line
 from indexer.ingest.records.column_roles import MOST_STRAY_FIELDS, field_names
-from indexer.ingest.source import FILE_FIELDS, Batch, Reporter, SourceFile
 from indexer.schema import MAX_FIELDS, Document
 
 OVERFLOW_FIELD = "other_fields"

@@ -5,9 +5,9 @@ from collections import defaultdict
 import orjson
 
 from bookcrawler.versions import is_tombstone
+from indexer.ingest.reader_types import InvalidRecordError
 from indexer.ingest.records.column_roles import IdKind
 from indexer.ingest.records.documents import record_id, short_repr
-from indexer.ingest.source import InvalidRecordError
 from indexer.schema import Document
 
 

@@ -9,7 +9,7 @@ from enum import Enum
 from numbers import Real
 from typing import Any
 
-from indexer.ingest.source import InvalidRecordError
+from indexer.ingest.reader_types import InvalidRecordError
 
 MAX_DEPTH = 64
 TOO_DEEP = f"it is nested past the limit of {MAX_DEPTH} levels"

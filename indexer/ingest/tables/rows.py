@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from indexer.ingest.files.decoding import encoding_of, errors_naming, read_bytes, text_stream, tidy
-from indexer.ingest.source import ReadContext, ReadOptions
+from indexer.ingest.reader_types import ReadContext, ReadOptions
 
 Row = tuple[int, list[str]]  # the line that it starts on, and its cells
 

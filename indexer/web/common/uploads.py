@@ -10,7 +10,7 @@ from fastapi import HTTPException
 import indexer
 from indexer.display import printable
 from indexer.ingest import Document, Reporter, read_upload
-from indexer.ingest.source import name_fields
+from indexer.ingest.reader_types import name_fields
 
 MAX_NAME = 200
 OPENING = 300  # characters of a document, by which its copies are looked for

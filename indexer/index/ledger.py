@@ -7,7 +7,7 @@ from typing import Any
 from xxhash import xxh3_64
 
 from indexer.ingest import RemotePath, SourceFile
-from indexer.ingest.source import day_of
+from indexer.ingest.reader_types import day_of
 from indexer.storage.arrays import ArrayFile, Bytes
 from indexer.storage.strings import pack_json, unpack_json
 
