@@ -21,7 +21,7 @@ from indexer.kernels.clauses import (
     term_score,
 )
 from indexer.kernels.collectors import passes
-from indexer.kernels.postings import SegmentView, doc_of
+from indexer.kernels.postings import SegmentView, doc_of, unsigned
 from indexer.kernels.program import (
     NODE,
     Lists,
@@ -75,7 +75,7 @@ def _prune(candidates: Buffer, partial: Buffer, needed: float) -> int:
     kept = 0
     for at in range(len(candidates)):
         score = partial[at]
-        candidates[kept], partial[kept] = candidates[at], score
+        candidates[unsigned(kept)], partial[unsigned(kept)] = candidates[at], score
         kept += score >= needed
     return kept
 
@@ -83,9 +83,28 @@ def _prune(candidates: Buffer, partial: Buffer, needed: float) -> int:
 @helper
 def _enrol(candidates: Buffer, start: int, end: int, places: Buffer, bits: Buffer) -> None:
     """Let these candidates be found by their doc_nums."""
-    for at in range(start, end):
-        places[candidates[at]] = at
-        sets.add(bits, candidates[at])
+    for at, doc_num in enumerate(candidates[start:end], start):
+        places[doc_num] = at
+        sets.add(bits, doc_num)
+
+
+@helper
+def _score_block(clauses: Clauses, clause: int, freqs: Buffer, norms: Buffer) -> None:
+    """Turn frequencies into scores. In a loop of its own, the processor divides several at once."""
+    weight, saturation, base, slope = formula_of(clauses, clause)
+    for at in range(len(freqs)):
+        freqs[at] = term_score(weight, freqs[at], saturation, base + slope * norms[at])
+
+
+@helper
+def _keep_hopeful(rows: Buffer, gains: Buffer, bits: Buffer, needed: float) -> int:
+    """Keep in place the candidates, and the documents that gain enough to become one."""
+    kept = 0
+    for at in range(len(rows)):
+        row, gain = unsigned(rows[at]), gains[at]
+        rows[unsigned(kept)], gains[unsigned(kept)] = row, gain
+        kept += sets.has(bits, row) | (gain >= needed)
+    return kept
 
 
 @helper
@@ -104,9 +123,10 @@ def offer_best(
     """Offer the best of the matches to the heap. Unless they are `listed`, they are all the live
     documents that score and that pass the filters among the `nodes`."""
     shift, candidates, chosen = segment.shift, scratch.candidates, scratch.chosen
-    gains, partial, places = scratch.floats, scratch.partial, scratch.places
+    partial, places = scratch.partial, scratch.places
+    gains, lengths, rows = scratch.floats, scratch.floats[BLOCK:], scratch.integers[-BLOCK:]
     num_clauses, k = len(clauses.places) // PLACES, len(heap[0])
-    sequence, remaining = scratch.integers[:num_clauses], scratch.floats[BLOCK:]
+    sequence, remaining = scratch.integers[:num_clauses], scratch.floats[2 * BLOCK :]
     _cheapest_first(clauses, lists.table, sequence, remaining)
     bits, by_score = scratch.bits[: (segment.num_rows >> 5) + 1], len(order.keys) == 0
     filters = first_filter(nodes)
@@ -136,18 +156,19 @@ def offer_best(
         size = len(postings)
         if not admitting:
             size = sets.choose(postings, shift, candidates[:count], bits, True, chosen)
-        weight, saturation, base, slope = formula_of(clauses, clause)
         norms = norms_of(clauses, clause, segment)
         for first in range(0, size, BLOCK):
+            block = min(BLOCK, size - first)
             # With no branch that waits for them, many norms are on their way from memory at once.
-            for number in range(first, min(first + BLOCK, size)):
-                at = number if admitting else chosen[number] + 0
-                norm = base + slope * norms[doc_of(postings[at], shift)]
-                term_freq = freq_at(postings, freqs, shift, at)
-                gains[number - first] = term_score(weight, term_freq, saturation, norm)
-            for number in range(first, min(first + BLOCK, size)):
-                at = number if admitting else chosen[number] + 0
-                doc_num, earlier, score = doc_of(postings[at], shift), 0.0, gains[number - first]
+            for number in range(block):
+                at = unsigned(first + number) if admitting else chosen[first + number] + 0
+                rows[number] = doc_num = doc_of(postings[at], shift)
+                gains[number], lengths[number] = freq_at(postings, freqs, shift, at), norms[doc_num]
+            _score_block(clauses, clause, gains[:block], lengths)
+            if admitting and later < threshold:
+                block = _keep_hopeful(rows[:block], gains, bits, threshold - later)
+            for number in range(block):
+                doc_num, earlier, score = unsigned(rows[number]), 0.0, gains[number]
                 if sets.has(bits, doc_num):
                     earlier = partial[places[doc_num]]
                     partial[places[doc_num]] = score = earlier + score
@@ -160,7 +181,7 @@ def offer_best(
                 ):
                     continue
                 else:
-                    candidates[count], partial[count] = doc_num, score
+                    candidates[unsigned(count)], partial[unsigned(count)] = doc_num, score
                     count += score + later >= threshold
                 if score > threshold:
                     bounds.count(histogram, scale, earlier, score)

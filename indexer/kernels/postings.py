@@ -28,6 +28,12 @@ class SegmentView(NamedTuple):
 
 
 @helper
+def unsigned(index: int) -> int:
+    """The same number. Numba then spares itself the test for an index that counts from the end."""
+    return index & 0xFFFFFFFF
+
+
+@helper
 def doc_of(posting: int, shift: int) -> int:
     # Adding 0 widens to a signed integer. Numba would otherwise shift to an unsigned one,
     # which turns into a float when it meets a signed one.
@@ -45,7 +51,7 @@ def bisect(values: Buffer, at: int, end: int, target: int) -> int:
     size = end - at
     while size > 1:
         half = size >> 1
-        at = at + half if values[at + half - 1] < target else at
+        at = at + half if values[unsigned(at + half - 1)] < target else at
         size -= half
     return at + 1 if size == 1 and values[at] < target else at
 
@@ -56,7 +62,7 @@ def gallop(values: Buffer, at: int, end: int, target: int) -> int:
     if at >= end or values[at] >= target:
         return at
     step = 4
-    while at + step < end and values[at + step] < target:
+    while at + step < end and values[unsigned(at + step)] < target:
         at += step
         step <<= 2
     return bisect(values, at + 1, min(at + step, end), target)

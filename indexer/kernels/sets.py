@@ -3,7 +3,7 @@
 An array holds no doc_num twice. It need not be sorted, but is quickest in long ascending runs.
 """
 
-from indexer.kernels.postings import doc_of, gallop
+from indexer.kernels.postings import doc_of, gallop, unsigned
 from indexer.kernels.runtime import Buffer, helper
 
 # Searching a list for one document takes as long as testing this many postings against a bitmap.
@@ -44,7 +44,7 @@ def keep(doc_nums: Buffer, bits: Buffer, wanted: int) -> int:
     """Keep in place those whose bit is `wanted`, and return how many."""
     count = 0
     for doc_num in doc_nums:
-        doc_nums[count] = doc_num
+        doc_nums[unsigned(count)] = doc_num
         count += has(bits, doc_num) == wanted
     return count
 
@@ -71,7 +71,7 @@ def choose(
     if not marked:
         mark(bits, doc_nums)
     for at in range(len(postings)):
-        chosen[count] = at
+        chosen[unsigned(count)] = at
         count += has(bits, doc_of(postings[at], shift))
     if not marked:
         unmark(bits, doc_nums)
