@@ -4,7 +4,7 @@ import os
 import pickle
 import threading
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -104,18 +104,20 @@ class Index(Inspection):
         """`search` for each query. `cluster` is the address of a Dask scheduler to rank on."""
         if isinstance(queries, Mapping) or hasattr(queries, "columns"):
             raise OptionError("search_many takes the queries' texts: give the values, or a column.")
-        search, queries = self.search, [queries] if isinstance(queries, str) else queries
+        queries, searcher = [queries] if isinstance(queries, str) else queries, self._searcher
         if cluster is not None:
             from indexer.cluster import search_on
 
             if options.pop("rewrite", False):
                 raise OptionError("Queries are not rewritten on a cluster. Drop rewrite=.")
-            searcher = self._searcher
             ranker = searcher.bound(options.pop("ranker", None))
             plans = [searcher.plan(Request(query, k, **options), ranker) for query in queries]
             return search_on(cluster, self._folder, searcher, plans)
         if check_count("threads", threads) <= 1:
-            return [search(query, k, **options) for query in queries]
+            name = options.pop("ranker", None)
+            request = Request("", k, **options)
+            shared = [getattr(request, each.name) for each in fields(Request)[1:]]
+            return [searcher.search(Request(query, *shared), name) for query in queries]
         from concurrent.futures import ThreadPoolExecutor
 
         queries = list(queries)

@@ -110,7 +110,7 @@ class Engine:
         binder.bind(query)
         program = self._look_up(binder, columns)
         program.terms, program.phrases = binder.terms, binder.phrases
-        program.weigh(ranker.clauses(program) if ranker else [], self.norms, self.pool)
+        program.weigh(ranker.clauses(program) if ranker else [], self.norms)
         return program
 
     def _look_up(self, binder: Binder, columns: FieldColumns | None = None) -> Program:

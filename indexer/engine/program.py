@@ -45,7 +45,7 @@ class FieldColumns(NamedTuple):
 
 
 class Program:
-    """Once it is weighed it does not change, so it can be run again for other collectors."""
+    """Running it does not change it, so it can be run again. See kernels/program.py."""
 
     terms: Sequence[QueryTerm] = ()
     phrases: Sequence[QueryTerm] = ()
@@ -59,50 +59,48 @@ class Program:
         columns: FieldColumns,
         pool: ScratchPool,
     ) -> None:
-        """`lines` has a line for each node, with its term if it has one. See kernels/program.py."""
         self.collection = snapshot
         self._columns = columns
+        self._pool = pool
         self.nodes = nodes
-        self.lines = encoded = lines.encode("utf-8", "replace")
-        fields = columns.numbers
-        self.num_columns = len(fields)  # the rows that each node has in a table of lists
+        self.num_columns = len(columns.numbers)  # the rows that each node has in a table of lists
         if (num_rows := len(nodes) // NODE * self.num_columns) > MOST_ROWS:
             raise _too_much_work()
         self.doc_freqs = doc_freqs = _ZERO * num_rows
         self.lists: list[Lists] = []
-        work = room = 0
         for leaf in snapshot.leaves:
-            table = _ZERO * (num_rows * LIST)
-            own_room, own_work = find_lists.run_as[leaf.variant](
-                leaf.terms, leaf.view, nodes, encoded, fields, table, doc_freqs
+            self.lists.append(Lists(doc_freqs * LIST, leaf.no_postings, _NO_FREQS))
+        self.look_up(lines)
+
+    def look_up(self, lines: str) -> None:
+        """Find the nodes' lists. `lines` has a line for each node, with its term if it has one."""
+        self.lines = encoded = lines.encode("utf-8", "replace")
+        fields, doc_freqs = self._columns.numbers, self.doc_freqs
+        work = room = number = 0
+        for leaf in self.collection.leaves:
+            table = self.lists[number].table
+            room, own_work = find_lists.run_as[leaf.variant](
+                leaf.terms, leaf.view, self.nodes, encoded, fields, table, doc_freqs
             )
             if leaf.in_doubt:
                 _verify(leaf, table)
             if leaf.has_dead:
                 subtract_dead.run_as[leaf.variant](leaf.view, table, doc_freqs)
             if (work := work + own_work) > MOST_WORK:
-                _check_work(work, snapshot)
-            if own_room:
-                room += own_room
-                derived = np.empty(own_room, leaf.posting_type)
-                self.lists.append(Lists(table, derived, np.empty(own_room)))
-            else:
-                self.lists.append(Lists(table, leaf.no_postings, _NO_FREQS))
-        if room:
-            self._derive(pool)
+                _check_work(work, self.collection)
+            if room and room > len(self.lists[number].derived):
+                self.lists[number] = Lists(table, np.empty(room, leaf.posting_type), np.empty(room))
+            number += 1  # noqa: SIM113 (`enumerate` is slower)
+        if room:  # If one segment has lists to derive, all have.
+            self._derive()
 
-    def _derive(self, pool: ScratchPool) -> None:
-        scratch = pool.take()
+    def _derive(self) -> None:
+        scratch, fields = self._pool.take(), self._columns.numbers
         for number, leaf in enumerate(self.collection.leaves):
             derive_lists.run_as[leaf.variant](
-                leaf.view,
-                self.nodes,
-                self._columns.numbers,
-                self.lists[number],
-                scratch,
-                self.doc_freqs,
+                leaf.view, self.nodes, fields, self.lists[number], scratch, self.doc_freqs
             )
-        pool.append(scratch)
+        self._pool.append(scratch)
 
     def table_in(self, leaf: Leaf, field: str | None) -> "array[int]":
         """The stored lists of all nodes in one field, whatever field the query names."""
@@ -121,9 +119,8 @@ class Program:
 
     def row(self, term: QueryTerm, field: str | None) -> int:
         """In a table of lists. The field is the term's own, or one of the ranker's."""
-        return term.node * self.num_columns + (
-            0 if field == term.field else self._columns.of_field[field]
-        )
+        column = 0 if field == term.field else self._columns.of_field[field]
+        return term.node * self.num_columns + column
 
     def collection_freq(self, term: QueryTerm) -> int:
         """Its occurrences in its own field."""
@@ -139,14 +136,12 @@ class Program:
     ) -> int:
         return add_scored_list(self.collection, self.lists, row, field, score)
 
-    def weigh(
-        self, clauses: list[Clause], norms: FlatArray[DocNorm, np.float32], pool: ScratchPool
-    ) -> None:
+    def weigh(self, clauses: list[Clause], norms: FlatArray[DocNorm, np.float32]) -> None:
         """Take a ranker's clauses, and put them into the kernels' form."""
         self.clauses = _merge_repeats(clauses) if len(clauses) > MANY_CLAUSES else clauses
         self._norms = norms
         if blended := [clause for clause in self.clauses if clause.blend]:
-            self._blend(blended, pool)
+            self._blend(blended)
         self.packed = self._pack(self.clauses)
 
     def _pack(self, clauses: Sequence[Clause]) -> Clauses:
@@ -160,9 +155,9 @@ class Program:
                 numbers += (clause.weight, saturation, base, slope)
         return Clauses(array("q", places), array("d", numbers), self._norms.array)
 
-    def _blend(self, clauses: list[Clause], pool: ScratchPool) -> None:
+    def _blend(self, clauses: list[Clause]) -> None:
         """Give each of these clauses a further derived list, which sums its fields' lists."""
-        scratch, fields = pool.take(), [self._pack(clause.blend) for clause in clauses]
+        scratch, fields = self._pool.take(), [self._pack(clause.blend) for clause in clauses]
         most = [sum(field.doc_freq for field in clause.blend) for clause in clauses]
         for number, (leaf, (table, derived, freqs)) in enumerate(self.segments()):
             end, room = len(derived), 1 + sum(min(n, leaf.view.num_rows) for n in most)
@@ -171,7 +166,7 @@ class Program:
                 start, end = end, blend.run_as[leaf.variant](leaf.view, lists, own, scratch, end)
                 table.extend((0, 0, start, end, 1))
             self.lists[number] = lists
-        pool.append(scratch)
+        self._pool.append(scratch)
         for row, clause in enumerate(clauses, len(self.doc_freqs)):
             clause.row = row
 

@@ -118,11 +118,15 @@ def find_lists(
     table: Buffer,
     doc_freqs: Buffer,
 ) -> tuple[int, int]:
-    """Fill `table`, which is zero, and add each stored list's length to `doc_freqs`.
+    """Fill `table`, and add each stored list's length to `doc_freqs`, which segment 0 clears.
 
     texts: a line for each node. Reads no postings. Returns the room that the derived lists need,
     and the work that the query may take, in postings.
     """
+    for at in range(len(table)):
+        table[at] = 0
+    for row in range(0 if segment.base else len(doc_freqs)):
+        doc_freqs[row] = 0
     start = 0
     for node in range(len(nodes) // NODE):
         end, op = start, nodes[node * NODE + OP]

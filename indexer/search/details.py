@@ -67,7 +67,7 @@ class SearchDetails:
 
     def total(self) -> int:
         if self._total is None:
-            self._total = self._engine.collect(self._plan.program)
+            self._total = self._engine.collect(self._plan.interpretation.program)
         return self._total
 
     def understood(self) -> str:
@@ -85,7 +85,9 @@ class SearchDetails:
         field = columns.resolve(field, "find the range of")
         if columns.kinds[field] == "label":
             raise OptionError(f"{field} holds labels, and only numbers and dates have a range.")
-        self._engine.collect(self._plan.program, facet := Facet(columns.values(field)))
+        self._engine.collect(
+            self._plan.interpretation.program, facet := Facet(columns.values(field))
+        )
         show = show_date if columns.kinds[field] == "date" else show_number
         return (show(ends[0]), show(ends[1])) if (ends := facet.extremes()) else None
 
@@ -122,7 +124,7 @@ class SearchDetails:
 
     def explain(self, doc_num: int) -> Explanation:
         name = f"{self._plan.ranker.ranker.name} score of {self.doc_id(doc_num)}"
-        if not len(self._engine.matching(self._plan.program, np.array([doc_num]))):
+        if not len(self._engine.matching(self._plan.interpretation.program, np.array([doc_num]))):
             return Explanation(f"{name}, which does not match", 0.0)
         gains = self.candidates.explain(doc_num) if self.candidates else []
         return Explanation.total(

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from indexer.engine.collectors import Facet
 from indexer.engine.engine import Engine
+from indexer.engine.program import Program
 from indexer.query.checking import checked
 from indexer.query.tree import Query, describe
 from indexer.rank.stage import WINDOW
@@ -14,6 +15,8 @@ from indexer.storage.arrays import Ints
 
 
 class Plan:
+    program: Program  # for the first stage
+    spares: list[Program] | None = None  # where that goes back to, if the shortcut lent it
     sort_keys: Ints | None = None
     facets: Mapping[str, tuple[Facet, int | None]] = {}  # by field, with the most values wanted
     collectors: Sequence[Facet] = ()
@@ -29,21 +32,25 @@ class Plan:
         query: Query | None = None,
     ) -> None:
         """`query` stands in for the request's text."""
-        self.engine, self._interpreter = engine, interpreter
-        self.request, self.ranker, program = request, ranker, None
+        self.engine = engine
+        self._interpreter = interpreter
+        self.request = request
+        self.ranker = ranker
         k, offset = request.k, request.offset
         if type(k) is not int or type(offset) is not int or k < 0 or offset < 0:
             k = request.k = check_count("k", k)
             offset = request.offset = check_count("offset", offset)
-        if query is None and isinstance(request.query, tuple):  # a tree
-            query = checked(request.query)
-            request.query = describe(query)
-        if ranker.shortcut and query is None and request.is_as_typed():
-            program = ranker.shortcut.compile(request.query, request.syntax)
-        if program is None:
-            self._interpretation = meant = interpreter.interpret(request, ranker, query)
-            program, self.remarks = meant.program, meant.remarks
-        self.program, depth = program, offset + k
+        shortcut = ranker.shortcut if query is None and request.is_as_typed() else None
+        if shortcut and (lent := shortcut.compile(request.query, request.syntax)):
+            self.program, self.spares = lent
+        else:
+            if query is None and isinstance(request.query, tuple):  # a tree
+                query = checked(request.query)
+                request.query = describe(query)
+            self._interpretation = interpreter.interpret(request, ranker, query)
+            self.program = self._interpretation.program
+            self.remarks = self._interpretation.remarks
+        depth = offset + k
         if request.sort is not None:
             self.sort_keys = engine.columns.sort_keys(request.sort)
         elif ranker.stages and k:

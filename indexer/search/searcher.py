@@ -44,6 +44,8 @@ class Searcher:
         """`query` stands in for the request's text."""
         plan = Plan(self.engine, self.interpreter, request, self.bound(ranker), query)
         top = self.engine.top(plan.program, plan.depth, plan.sort_keys, plan.collectors)
+        if plan.spares is not None:
+            plan.spares.append(plan.program)
         return self.finish(plan, top)
 
     def finish(self, plan: Plan, top: Top) -> Results:

@@ -212,6 +212,7 @@ def test_the_shortcut_ranks_as_the_binder_does(seed):
                 )
                 == 1
             )
+            plan.spares.append(plan.program)
     assert set(taken) == set(forms[:9]) and taken.total() > 200
 
 
