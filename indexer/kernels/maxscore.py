@@ -167,6 +167,7 @@ def offer_best(
             _score_block(clauses, clause, gains[:block], lengths)
             if admitting and later < threshold:
                 block = _keep_hopeful(rows[:block], gains, bits, threshold - later)
+            risen = False
             for number in range(block):
                 doc_num, earlier, score = unsigned(rows[number]), 0.0, gains[number]
                 if sets.has(bits, doc_num):
@@ -185,7 +186,8 @@ def offer_best(
                     count += score + later >= threshold
                 if score > threshold:
                     bounds.count(histogram, scale, earlier, score)
-            if by_score and count >= k:
+                    risen = True
+            if risen and by_score and count >= k:
                 threshold = bounds.kth_best(histogram, scale, k, threshold)
 
     sets.unmark(bits, candidates[:enrolled])
