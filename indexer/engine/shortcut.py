@@ -96,7 +96,7 @@ class Shortcut:
         if self._has_synonyms and self._has_synonyms(terms):
             return None
         lines, weighted = template.lines.format(*terms), template.weighted
-        if STOP_MARK in lines or len(set(words)) < len(words):
+        if STOP_MARK in lines or len({*words}) < len(words):
             if template.is_phrase:  # It keeps its stop words, but they add no weight.
                 weighted = [w for w, t in zip(weighted, terms, strict=True) if t[0] != STOP_MARK]
             elif template.joiner:  # It loses its stop words and, as a query, its repeats.

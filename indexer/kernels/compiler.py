@@ -36,8 +36,8 @@ def entry_point(dispatcher: Any, args: tuple[Any, ...]) -> Callable[..., Any]:
     return dispatcher.compile(tuple(map(numba.typeof, args)))  # type: ignore[no-any-return]
 
 
-def jit(function: Callable[..., Any], cache_folder: Path) -> Callable[..., Any]:
-    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+def jit(function: Callable[..., Any], cache_folder: Path, nogil: bool = True) -> Callable[..., Any]:
+    compiled: Any = numba.njit(nogil=nogil, **_OPTIONS)(function)
     config: Any = numba.config
     theirs, config.CACHE_DIR = config.CACHE_DIR, str(cache_folder)
     try:

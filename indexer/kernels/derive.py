@@ -1,7 +1,7 @@
 """Derive the posting lists that are not stored: a phrase's, a prefix's, and those of `text`."""
 
 from indexer.kernels import phrases, sets
-from indexer.kernels.postings import SegmentView, doc_of, first_position, freq_of, gallop
+from indexer.kernels.postings import SegmentView, doc_of, first_position, freq_of
 from indexer.kernels.program import (
     ALL,
     DERIVED,
@@ -110,12 +110,7 @@ def _find_phrase(
     slop, in_text = nodes[node * NODE + LOW], nodes[node * NODE + FIELD] == TEXT
     for each in scratch.candidates[:count]:
         doc_num, freq = each + 0, 0
-        for cursor in range(0, len(cursors), phrases.CURSOR):
-            at, end = cursors[cursor + phrases.POSTING], cursors[cursor + phrases.LIST_END]
-            cursors[cursor + phrases.POSTING] = gallop(
-                segment.postings, at, end, doc_num << segment.shift
-            )
-        while phrases.next_phrase(segment, cursors, slop, freq == 0):
+        while phrases.next_phrase(segment, cursors, doc_num, slop, freq == 0):
             position = segment.positions[cursors[phrases.POSITION]]
             if in_text and position >= segment.text_widths[doc_num]:
                 break

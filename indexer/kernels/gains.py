@@ -7,7 +7,7 @@ PLACE, WIDTH = range(2)  # where a term stands in the query, and how many places
 EXTENT = 2
 
 
-@kernel(steps=lambda gains, *_: 4 * len(gains))
+@kernel(steps=lambda gains, *_: 4 * len(gains), brief=True)
 def add_gains(gains: Buffer, scores: Buffer) -> None:
     """Put the gains on the grid, and add them to the scores. Each score has a row of them."""
     parts = len(gains) // len(scores)

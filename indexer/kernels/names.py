@@ -5,7 +5,7 @@ from indexer.kernels.postings import bisect
 from indexer.kernels.runtime import Buffer, kernel
 
 
-@kernel(steps=lambda names, live, keys, *_: 30 * len(keys))
+@kernel(steps=lambda names, live, keys, *_: 30 * len(keys), brief=True)
 def find_names(names: Buffer, live: Buffer, keys: Buffer, found: Buffer) -> None:
     """Set `found` for each key but 0 that a live row has. See `Segment.names`."""
     for number in range(len(keys)):

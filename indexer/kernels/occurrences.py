@@ -84,7 +84,7 @@ def gather_in(
             own = cursors[: (after(nodes, node) - node - 1) * phrases.CURSOR]
             phrases.open_cursors(segment, table, node + 1, 1, own)
             slop, first, going = nodes[node * NODE + LOW], True, _seek(segment, own, doc_num)
-            while going and phrases.next_phrase(segment, own, slop, first):
+            while going and phrases.next_phrase(segment, own, doc_num, slop, first):
                 first = False
                 for cursor in range(0, len(own), phrases.CURSOR):
                     position = segment.positions[own[cursor + phrases.POSITION]]

@@ -4,7 +4,7 @@ Shift each word's position back by its place in the phrase: the phrase is there 
 lie within `slop` of each other.
 """
 
-from indexer.kernels.postings import SegmentView, first_position, freq_of
+from indexer.kernels.postings import SegmentView, first_position, freq_of, gallop
 from indexer.kernels.program import stored_extent
 from indexer.kernels.runtime import Buffer, helper
 
@@ -30,10 +30,12 @@ def open_cursors(
 
 
 @helper
-def next_phrase(segment: SegmentView, cursors: Buffer, slop: int, first: bool) -> bool:
+def next_phrase(
+    segment: SegmentView, cursors: Buffer, doc_num: int, slop: int, first: bool
+) -> bool:
     """Move each POSITION to its word in the phrase's first or next occurrence, if there is one.
 
-    Each POSTING is that of the same document.
+    The document has all the words, and no POSTING is past it.
     """
     length, positions = len(cursors) // CURSOR, segment.positions
     opened = 0 if first else length  # A word's positions are found only once they are needed.
@@ -42,7 +44,9 @@ def next_phrase(segment: SegmentView, cursors: Buffer, slop: int, first: bool) -
     while place < length:
         cursor = place * CURSOR
         if place == opened:
-            posting = cursors[cursor + POSTING]
+            posting, end = cursors[cursor + POSTING], cursors[cursor + LIST_END]
+            posting = gallop(segment.postings, posting, end, doc_num << segment.shift)
+            cursors[cursor + POSTING] = posting
             start = first_position(
                 segment.postings, segment.position_offsets, segment.shift, posting
             )

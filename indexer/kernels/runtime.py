@@ -42,9 +42,12 @@ class Kernel:
     skips that: its callers promise that with one `variant` the types are always the same.
     """
 
-    def __init__(self, function: Callable[..., Any], steps: Callable[..., float]) -> None:
+    def __init__(
+        self, function: Callable[..., Any], steps: Callable[..., float], brief: bool
+    ) -> None:
         self._function = function
         self._steps = steps
+        self._brief = brief
         self._dispatcher: Any = None
         self.run_as: Memo[str, Callable[..., Any]] = Memo(lambda each: partial(self._pin, each))
         _kernels.append(self)
@@ -85,7 +88,7 @@ class Kernel:
             while _unregistered:
                 compiler.register(*_unregistered.pop())
             if self._dispatcher is None:
-                self._dispatcher = compiler.jit(self._function, _cache_folder())
+                self._dispatcher = compiler.jit(self._function, _cache_folder(), not self._brief)
         return self._dispatcher
 
 
@@ -95,8 +98,11 @@ def _as_views(argument: Any) -> Any:
     return memoryview(cast(Any, argument)) if isinstance(argument, np.ndarray | array) else argument
 
 
-def kernel(steps: Callable[..., float]) -> Callable[[Callable[..., Any]], Kernel]:
-    return lambda function: Kernel(function, steps)
+def kernel(
+    steps: Callable[..., float], brief: bool = False
+) -> Callable[[Callable[..., Any]], Kernel]:
+    """Other threads run meanwhile, unless it is too `brief` to be worth handing over the GIL."""
+    return lambda function: Kernel(function, steps, brief)
 
 
 def helper(function: F) -> F:

@@ -103,7 +103,7 @@ def shared_starts(
         out[number] = size
 
 
-@kernel(steps=lambda text, starts, numbers, *_: 10 * len(numbers))
+@kernel(steps=lambda text, starts, numbers, *_: 10 * len(numbers), brief=True)
 def as_lines(text: Buffer, starts: Buffer, numbers: Buffer, out: Buffer) -> int:
     """Write these strings, a line each, as far as there is room. Returns the room needed."""
     size = 0

@@ -108,7 +108,7 @@ def _plan_lists(
     return room, work
 
 
-@kernel(steps=lambda terms, segment, nodes, *_: 20 * len(nodes))
+@kernel(steps=lambda terms, segment, nodes, *_: 20 * len(nodes), brief=True)
 def find_lists(
     terms: TermDictionary,
     segment: SegmentView,
@@ -145,12 +145,12 @@ def find_lists(
     return _plan_lists(nodes, columns, table, segment.num_rows, doc_freqs)
 
 
-@kernel(steps=lambda *_: 100)
+@kernel(steps=lambda *_: 100, brief=True)
 def find_terms(terms: TermDictionary, word: Buffer, as_prefix: bool) -> tuple[int, int]:
     return term_range(terms, word, as_prefix)
 
 
-@kernel(steps=lambda terms, prefix, counts, *_: 100 + len(counts) / 12 ** len(prefix))
+@kernel(steps=lambda terms, prefix, counts, *_: 100 + len(counts) / 12 ** len(prefix), brief=True)
 def find_commonest(terms: TermDictionary, prefix: Buffer, counts: Buffer, best: Buffer) -> int:
     """Fill `best` with the numbers of the terms that start so, by falling count, and return how
     many there are. Those with a count of 0 are left out."""

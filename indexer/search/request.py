@@ -29,8 +29,9 @@ class Request:
 
     def is_as_typed(self) -> bool:
         """Whether it asks for its text with nothing put right, added or required."""
-        changed = self.correct or self.rewrite or self.match != "any" or self.filter is not None
-        return not changed and type(self.query) is str
+        if self.correct or self.rewrite or self.filter is not None:
+            return False
+        return self.match == "any" and type(self.query) is str
 
 
 def read_facets(facets: Facets, columns: Columns) -> dict[str, int | None]:
