@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from indexer.analysis.folding import fold, spelling
@@ -50,8 +51,10 @@ class Analyzer:
         self._stem = stemmer(name)
         self.stop_words = stop_list(name, stop_words)
         self._folded_stop_words = frozenset(map(fold, self.stop_words))
+        # The steps of one search ask for the same few words, again and again.
+        self.term_of = lru_cache(64)(self.make_term)
 
-    def term_of(self, form: str) -> str:
+    def make_term(self, form: str) -> str:
         """Only plain words are stemmed: `os.stats` stays as it is."""
         if form in self._folded_stop_words:
             return stop_term(form)
@@ -116,7 +119,7 @@ class Analyzer:
     def part_terms(self, text: str) -> list[str]:
         """A term for each position, as a phrase has them."""
         if is_plain(text.replace(" ", "")):
-            return [self.term_of(form) for form in text.lower().split()]
+            return list(map(self.term_of, text.lower().split()))
         return [self.term_of(form) for parts, _ in words(text) for form, *_ in parts]
 
     def settings(self) -> dict[str, Any]:

@@ -218,11 +218,13 @@ class Engine:
         words, of which one at least is in some label."""
         if not self.label_fields:
             return []
-        doc_freqs = self.doc_freqs(self.analyzer.part_terms(key), self._label_columns)
-        if sum(doc_freqs) == sum(doc_freqs[:: len(self._label_columns.numbers)]):
-            return []
         near = self._labels_by_letter[key[0]].within(key, edits)
-        return [label for label in near if label.count(" ") == key.count(" ")]
+        near = {label: taken for label, taken in near.items() if label.count(" ") == key.count(" ")}
+        if near and key not in near:
+            doc_freqs = self.doc_freqs(self.analyzer.part_terms(key), self._label_columns)
+            if sum(doc_freqs) == sum(doc_freqs[:: len(self._label_columns.numbers)]):
+                return []
+        return list(near)
 
     @cached_property
     def _label_columns(self) -> FieldColumns:

@@ -54,6 +54,7 @@ class Occurrences:
         self._nodes = array("q", [term.node for term in self.terms])
         self._whole_weights = array("q", [int(1000 * weight) + 1 for weight in self.weights])
         self._marked: dict[tuple[int, str | None], MarkedTerms] = {}
+        self._chunks: dict[str, dict[int, Form]] = {}  # what `_forms` has found
 
     def _weight(self, term: QueryTerm) -> float:
         if term.words:
@@ -155,7 +156,8 @@ class Occurrences:
                 continue
             if offset >= 0:
                 if start != chunk_start:
-                    chunk_start, forms = start, self._forms(text[start:end])
+                    chunk_start, chunk = start, text[start:end]
+                    forms = self._chunks.get(chunk) or self._forms(chunk)
                 *_, first, last = forms.get(offset) or (0, end - start)
                 start, end = start + first, start + last
             if start <= reached or (joined and marks):
@@ -175,6 +177,7 @@ class Occurrences:
             for whole in reversed(wholes):
                 if whole[0].startswith(prefixes) or analyzer.term_of(whole[0]) in wanted:
                     forms[whole[1]] = whole
+        self._chunks[chunk] = forms
         return forms
 
     def marks_in(self, doc_num: int, field: str, text: str) -> Marks:

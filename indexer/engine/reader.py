@@ -48,8 +48,10 @@ class HitReader:
             }
         if not self._label_terms:
             return False
-        terms = self._engine.analyzer.part_terms(word)
-        return self._label_terms.issuperset([term for term in terms if not is_stop(term)])
+        for term in self._engine.analyzer.part_terms(word):
+            if term not in self._label_terms and not is_stop(term):
+                return False
+        return True
 
     @property
     def labels(self) -> list[tuple[Label, float]]:

@@ -76,7 +76,7 @@ class Shortcut:
         self, engine: Engine, ranker: BM25, has_synonyms: Callable[[list[str]], bool] | None
     ) -> None:
         self._engine, self._ranker, self._has_synonyms = engine, ranker, has_synonyms
-        self._term_of, self._scale = engine.analyzer.term_of, ranker.k1 + 1
+        self._term_of, self._scale = engine.analyzer.make_term, ranker.k1 + 1
         self._templates = Memo(partial(_template, engine, ranker), MOST_TEMPLATES)
 
     def compile(self, text: str, syntax: bool) -> tuple[Program, list[Program]] | None:

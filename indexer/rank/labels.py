@@ -43,6 +43,8 @@ class Labels(Stage):
             shares = np.maximum(shares, weight * _importance(label.field, engine) * share)
         for field in engine.label_fields if is_within else ():
             rows = [context.program.row(term, field) for term in words.terms]
+            if not any(map(context.program.doc_freqs.__getitem__, rows)):
+                continue
             has_all = words.coverage(context.program.freqs(rows, doc_nums)) > 0.999
             shares = np.maximum(shares, PART_SHARE * _importance(field, engine) * has_all)
         if not np.count_nonzero(shares):

@@ -132,7 +132,7 @@ def analyze_chunks(lines: Bytes, analyzer: Analyzer) -> ChunkAnalysis:
     del chunks, others
     with ThreadPoolExecutor(1) as pool:  # Sorting leaves the interpreter free for stemming.
         sorting = pool.submit(sort_strings, forms)
-        terms, form_terms = sort_strings(list(map(analyzer.term_of, forms)))
+        terms, form_terms = sort_strings(list(map(analyzer.make_term, forms)))
         sorted_forms, form_numbers = sorting.result()
     token_terms, sorted_terms = form_terms[token_forms], np.empty(sorted_forms.size, np.uint32)
     sorted_terms[form_numbers] = form_terms

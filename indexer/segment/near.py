@@ -1,10 +1,11 @@
 """Find, among many strings, those within a few edits of one."""
 
+from array import array
 from collections.abc import Mapping
 
 import numpy as np
 
-from indexer.kernels.near import BUCKETS, LONGEST, LetterSets, shortlist
+from indexer.kernels.near import BUCKETS, LENGTHS, LONGEST, LetterSets, shortlist
 from indexer.segment.terms import SortedStrings
 from indexer.storage.arrays import Ints, frozen, narrow, starts_of
 
@@ -22,7 +23,7 @@ def letter_sets(strings: SortedStrings, numbers: Ints) -> dict[str, Ints]:
     bits = np.tile(letter_bits, 8)[text] * is_last
     letters = np.bitwise_or.reduceat(bits, starts)[numbers]
     odd_letters = np.bitwise_xor.reduceat(bits, starts)[numbers]
-    lengths = np.add.reduceat(is_last, starts, dtype=np.uint32)[numbers].clip(max=LONGEST)
+    lengths = np.add.reduceat(is_last, starts, dtype=np.uint32)[numbers].clip(max=LENGTHS - 1)
     buckets = (lengths * BUCKETS + letters % BUCKETS).astype(np.uint16)
     order, sizes = buckets.argsort(kind="stable"), np.bincount(buckets)
     return {
@@ -38,33 +39,38 @@ def letter_sets(strings: SortedStrings, numbers: Ints) -> dict[str, Ints]:
 class NearStrings:
     def __init__(self, strings: SortedStrings, arrays: Mapping[str, Ints]) -> None:
         self._strings = strings
-        self._letter_bits: list[int] = arrays["letter_bits"].tolist()
-        sizes = np.zeros((LONGEST + 1) * BUCKETS, np.int64)
+        sizes = np.zeros(LENGTHS * BUCKETS, np.int64)
         sizes[arrays["buckets"]] = arrays["bucket_sizes"]
         self._sets = LetterSets(
+            frozen(arrays["letter_bits"], np.int64),
             starts_of(sizes),
             frozen(arrays["letters"], np.uint32),
             frozen(arrays["odd_letters"], np.uint32),
             frozen(arrays["numbers"], np.uint32),
+            frozen(strings.text, np.uint8),
+            frozen(strings.starts, np.uint32),
         )
 
     def within(self, string: str, edits: int) -> dict[str, int]:
-        """Each with how many insertions, deletions, substitutions and swaps it takes."""
-        letters = odd_letters = 0
-        for character in string:
-            letters |= (bit := self._letter_bits[ord(character) & 31])
-            odd_letters ^= bit
-        room, count = 0, 1000
+        """Each with how many insertions, deletions, substitutions and swaps it takes, up to two.
+
+        A string of more than LONGEST characters has none.
+        """
+        if len(string) > LONGEST or not 0 <= edits <= 2:
+            return {}
+        places = array("q", bytes(8 * 32))
+        for place, character in enumerate(string):
+            places[ord(character) & 31] |= 1 << place
+        room, count = 0, 100
         while count > room:
             numbers = np.empty(room := count, np.int64)
-            count = shortlist.run_as[""](
-                self._sets, len(string), letters, odd_letters, edits, numbers
-            )
+            count = shortlist.run_as[""](self._sets, places, len(string), edits, numbers)
         if not count:
             return {}
-        from rapidfuzz.distance import OSA
-        from rapidfuzz.process import extract
+        import rapidfuzz
 
-        candidates = self._strings.take(numbers[:count])
-        found = extract(string, candidates, scorer=OSA.distance, score_cutoff=edits, limit=None)
-        return {other: int(distance) for other, distance, _ in found}
+        found = {}
+        for other in self._strings.take(numbers[:count]):
+            if (taken := rapidfuzz.distance.OSA.distance(string, other)) <= edits:
+                found[other] = taken
+        return found

@@ -103,10 +103,9 @@ def test_a_misspelling_with_the_right_stem_is_named_too():
 def test_no_near_word_is_missed():
     chance = random.Random(5)
     words = {"".join(chance.choices("bcdfghklmnжц", k=chance.randint(3, 6))) for _ in range(2500)}
-    words |= {"b" * 30 + "".join(chance.choices("bc", k=n)) for n in range(31, 36) for _ in "12"}
-    words |= {"b" * n for n in range(60, 67)}
+    words |= {"b" * n for n in range(57, 67)}
     surface_forms = texts(" ".join(words), analyzer="plain")._searcher.engine.surface_forms
-    for word in [*chance.sample(sorted(words), 40), "b" * 61, "b" * 64]:
+    for word in [*chance.sample(sorted(words), 40), "b" * 58, "b" * 60]:
         for edits in 1, 2:
             expected = {
                 other: d for other in words if 0 < (d := OSA.distance(word, other)) <= edits
