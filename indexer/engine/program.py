@@ -2,8 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,7 +31,8 @@ _ZERO = array("q", [0])
 _NO_FREQS = np.zeros(0)
 
 
-class FieldColumns(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class FieldColumns:
     """The fields that each term is looked up in. Column 0 is the term's own."""
 
     numbers: "array[int]"

@@ -21,7 +21,7 @@ from indexer.kernels.clauses import (
     term_score,
 )
 from indexer.kernels.collectors import passes
-from indexer.kernels.postings import SegmentView, doc_of, unsigned
+from indexer.kernels.postings import SegmentView, doc_of, freq_of, unsigned
 from indexer.kernels.program import (
     NODE,
     Lists,
@@ -86,6 +86,15 @@ def _enrol(candidates: Buffer, start: int, end: int, places: Buffer, bits: Buffe
     for at, doc_num in enumerate(candidates[start:end], start):
         places[doc_num] = at
         sets.add(bits, doc_num)
+
+
+@helper
+def _unpack(postings: Buffer, own_freqs: Buffer, shift: int, rows: Buffer, freqs: Buffer) -> None:
+    """Write the rows and frequencies of the first postings."""
+    for at in range(len(rows)):
+        rows[at], freqs[at] = doc_of(postings[at], shift), freq_of(postings[at], shift)
+    for at in range(min(len(rows), len(own_freqs))):
+        freqs[at] = own_freqs[at]
 
 
 @helper
@@ -159,11 +168,15 @@ def offer_best(
         norms = norms_of(clauses, clause, segment)
         for first in range(0, size, BLOCK):
             block = min(BLOCK, size - first)
+            if admitting:
+                _unpack(postings[first:], freqs[first:], shift, rows[:block], gains)
+            else:
+                for number, at in enumerate(chosen[first : first + block]):
+                    rows[number] = doc_of(postings[at], shift)
+                    gains[number] = freq_at(postings, freqs, shift, at)
             # With no branch that waits for them, many norms are on their way from memory at once.
             for number in range(block):
-                at = unsigned(first + number) if admitting else chosen[first + number] + 0
-                rows[number] = doc_num = doc_of(postings[at], shift)
-                gains[number], lengths[number] = freq_at(postings, freqs, shift, at), norms[doc_num]
+                lengths[number] = norms[unsigned(rows[number])]
             _score_block(clauses, clause, gains[:block], lengths)
             if admitting and later < threshold:
                 block = _keep_hopeful(rows[:block], gains, bits, threshold - later)

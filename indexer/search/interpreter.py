@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 from indexer.engine.engine import Engine
 from indexer.engine.program import FieldColumns, Program
@@ -25,7 +24,8 @@ from indexer.search.request import Request
 Remarks = dict[str, str | None]
 
 
-class BoundRanker(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class BoundRanker:
     """A ranker, with what it needs of one snapshot."""
 
     ranker: Ranker
@@ -62,7 +62,7 @@ class Interpreter:
         self, request: Request, bound: BoundRanker, given: Query | None = None
     ) -> Interpretation:
         """A tree that is `given` stands in for the request's text."""
-        ranker, columns, stages, _ = bound
+        ranker, columns, stages = bound.ranker, bound.columns, bound.stages
         if given is None:
             typed, query, remarks = self._read(request, ranker)
         else:

@@ -1,6 +1,6 @@
 """A search that is ready for its first stage."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from indexer.engine.collectors import Facet
 from indexer.engine.engine import Engine
@@ -11,17 +11,11 @@ from indexer.rank.stage import WINDOW
 from indexer.schema import check_count
 from indexer.search.interpreter import BoundRanker, Interpretation, Interpreter
 from indexer.search.request import Request, read_facets
-from indexer.storage.arrays import Ints
 
 
 class Plan:
-    program: Program  # for the first stage
-    spares: list[Program] | None = None  # where that goes back to, if the shortcut lent it
-    sort_keys: Ints | None = None
-    facets: Mapping[str, tuple[Facet, int | None]] = {}  # by field, with the most values wanted
-    collectors: Sequence[Facet] = ()
-    remarks: Mapping[str, str | None] = {}
-    _interpretation: Interpretation | None = None
+    """`program` is for the first stage, to `depth` hits. If the shortcut lent it, it goes back to
+    `spares`. `facets` has each field's collector, with the most values wanted."""
 
     def __init__(
         self,
@@ -40,22 +34,26 @@ class Plan:
         if type(k) is not int or type(offset) is not int or k < 0 or offset < 0:
             k = request.k = check_count("k", k)
             offset = request.offset = check_count("offset", offset)
+        self.spares: list[Program] | None
+        self._interpretation: Interpretation | None
         shortcut = ranker.shortcut if query is None and request.is_as_typed() else None
         if shortcut and (lent := shortcut.compile(request.query, request.syntax)):
             self.program, self.spares = lent
+            self._interpretation = None
         else:
             if query is None and isinstance(request.query, tuple):  # a tree
                 query = checked(request.query)
                 request.query = describe(query)
             self._interpretation = interpreter.interpret(request, ranker, query)
             self.program = self._interpretation.program
-            self.remarks = self._interpretation.remarks
-        depth = offset + k
-        if request.sort is not None:
-            self.sort_keys = engine.columns.sort_keys(request.sort)
-        elif ranker.stages and k:
-            depth = max(depth, WINDOW)
-        self.depth = depth if depth < engine.num_docs else engine.num_docs  # of the first stage
+            self.spares = None
+        depth = (
+            max(offset + k, WINDOW) if ranker.stages and k and request.sort is None else offset + k
+        )
+        self.depth = depth if depth < engine.num_docs else engine.num_docs
+        self.sort_keys = None if request.sort is None else engine.columns.sort_keys(request.sort)
+        self.facets: dict[str, tuple[Facet, int | None]] | None = None
+        self.collectors: Sequence[Facet] = ()
         if request.facets is not None:
             self.facets = {
                 field: (Facet(engine.columns.values(field, by_year=True)), most)

@@ -1,7 +1,10 @@
 """Search one snapshot. Any number of threads may share a searcher."""
 
+from functools import partial
+
 from indexer.engine.engine import Engine, Top
 from indexer.index.snapshot import Snapshot
+from indexer.memo import Memo
 from indexer.query.tree import Query
 from indexer.rank import Ranker, make_ranker
 from indexer.rank.pins import Pinned
@@ -21,19 +24,11 @@ class Searcher:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot, self.engine = snapshot, Engine(snapshot)
         self.interpreter = Interpreter(self.engine)
-        self._rankers: dict[str | Ranker | None, BoundRanker] = {}
+        self._bound = Memo(partial(_bind, self.interpreter, snapshot), MOST_RANKERS)
 
-    def bound(self, given: str | Ranker | None) -> BoundRanker:
+    def bound(self, ranker: str | Ranker | None) -> BoundRanker:
         """None is the index's default."""
-        if (bound := self._rankers.get(given)) is None:
-            default = make_ranker(self.snapshot.commit.settings.ranker or "auto")
-            ranker = default if given is None else make_ranker(given)
-            pins = [Pinned(1.0)] if ranker == default else []  # Baselines have none.
-            bound = self.interpreter.bind(ranker, [*ranker.stages(), *pins])
-            if len(self._rankers) >= MOST_RANKERS:
-                self._rankers.clear()
-            self._rankers[given] = bound
-        return bound
+        return self._bound[ranker]
 
     def plan(self, request: Request, ranker: BoundRanker) -> Plan:
         return Plan(self.engine, self.interpreter, request, ranker)
@@ -42,7 +37,7 @@ class Searcher:
         self, request: Request, ranker: str | Ranker | None, query: Query | None = None
     ) -> Results:
         """`query` stands in for the request's text."""
-        plan = Plan(self.engine, self.interpreter, request, self.bound(ranker), query)
+        plan = Plan(self.engine, self.interpreter, request, self._bound[ranker], query)
         top = self.engine.top(plan.program, plan.depth, plan.sort_keys, plan.collectors)
         if plan.spares is not None:
             plan.spares.append(plan.program)
@@ -57,8 +52,8 @@ class Searcher:
             scores, doc_nums = scores[request.offset :], doc_nums[request.offset :]
         details.doc_nums = doc_nums
         results = Results(details, request.query, request.offset, scores, doc_nums)
-        if plan.remarks:
-            vars(results).update(plan.remarks)
+        if plan.spares is None:  # The shortcut changes nothing that it would have to remark on.
+            vars(results).update(plan.interpretation.remarks)
         if plan.facets:
             results.facets = {name: f.commonest(most) for name, (f, most) in plan.facets.items()}
         return results
@@ -89,3 +84,10 @@ class Searcher:
         details.candidates = refine(stages, context, scores, doc_nums)
         scores, doc_nums = details.candidates.with_rest(scores, doc_nums)
         return self.engine.select(scores, doc_nums, request.offset + request.k)
+
+
+def _bind(interpreter: Interpreter, snapshot: Snapshot, given: str | Ranker | None) -> BoundRanker:
+    default = make_ranker(snapshot.commit.settings.ranker or "auto")
+    ranker = default if given is None else make_ranker(given)
+    pins = [Pinned(1.0)] if ranker == default else []  # Baselines have none.
+    return interpreter.bind(ranker, [*ranker.stages(), *pins])
