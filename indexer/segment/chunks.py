@@ -1,7 +1,6 @@
 """Hold text as a stream of chunk numbers, so that each distinct chunk is analysed only once."""
 
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import compress, count
 from operator import itemgetter
@@ -130,10 +129,9 @@ def analyze_chunks(lines: Bytes, analyzer: Analyzer) -> ChunkAnalysis:
 
     forms += others
     del chunks, others
-    with ThreadPoolExecutor(1) as pool:  # Sorting leaves the interpreter free for stemming.
-        sorting = pool.submit(sort_strings, forms)
-        terms, form_terms = sort_strings(list(map(analyzer.make_term, forms)))
-        sorted_forms, form_numbers = sorting.result()
+    terms, form_terms = sort_strings(list(map(analyzer.make_term, forms)))
+    sorted_forms, form_numbers = sort_strings(forms)
+    del forms
     token_terms, sorted_terms = form_terms[token_forms], np.empty(sorted_forms.size, np.uint32)
     sorted_terms[form_numbers] = form_terms
     counted = terms.first_bytes() != ord(STOP_MARK)
