@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from indexer.analysis import fold
 from indexer.index.snapshot import Snapshot
-from indexer.kernels.collectors import NO_VALUE
+from indexer.kernels.collectors import NO_VALUE, mark_between
 from indexer.schema import KINDS, Kind, resolve_field
 from indexer.segment.column import DATE, LABEL, NUMBER, PROSE, Column
 from indexer.storage.arrays import Floats, Ints, Mask, concatenate, frozen
@@ -40,6 +40,12 @@ class Values:
         """The numbers of the values from `low` to `high`."""
         first = (bisect_right if open_ends[0] else bisect_left)(self.distinct, low)
         return range(first, (bisect_left if open_ends[1] else bisect_right)(self.distinct, high))
+
+    def holders(self, value: object, doc_nums: Ints) -> Mask:
+        """Which of these documents have the value."""
+        numbers, has = self.between(value, value), np.empty(len(doc_nums), bool)
+        mark_between.run_as[""](self.cells, numbers.start, numbers.stop, doc_nums, has)
+        return has
 
     def shown(self, numbers: list[int]) -> list[Any]:
         if self.spellings:

@@ -34,6 +34,12 @@ def keep_between(column: Buffer, base: int, low: int, high: int, rows: Buffer) -
     return count
 
 
+@kernel(steps=lambda column, low, high, doc_nums, *_: 5 * len(doc_nums), brief=True)
+def mark_between(column: Buffer, low: int, high: int, doc_nums: Buffer, marks: Buffer) -> None:
+    for at in range(len(doc_nums)):
+        marks[at] = is_between(column, doc_nums[at], low, high)
+
+
 @helper
 def passes(nodes: Buffer, first: int, cells: Buffer, doc_num: int) -> bool:
     """Whether the document matches each node from `first` on. All are VALUES nodes."""

@@ -1,9 +1,9 @@
 """Find a query's words in a document's stored text, by their positions in the index."""
 
 from indexer.kernels.occurrences import CODE_BITS, MarkedTerms, densest, gather_in, position_of
-from indexer.kernels.postings import SegmentView, bisect
+from indexer.kernels.postings import SegmentView, bisect, unsigned
 from indexer.kernels.runtime import Buffer, helper, kernel
-from indexer.kernels.scan import JOINS, PLAIN, SIGN, WIDTH_BITS, chunk_start, read_chunk
+from indexer.kernels.scan import JOINS, PLAIN, SIGN, STARTS, WIDTH_BITS, chunk_start, read_chunk
 
 # A span is the chunk of an occurrence, in characters. OFFSET is the occurrence's position within
 # it, or -1 if the chunk is one plain word.
@@ -52,6 +52,24 @@ def _count_characters(text: Buffer) -> int:
 
 
 @helper
+def _skip_plain(
+    text: Buffer, at: int, position: int, target: int, roles: Buffer
+) -> tuple[int, int]:
+    """Pass over plain words and the spaces between them, short of the `target` position. Unlike
+    reading chunk by chunk, this has no branch to mispredict at each word's end."""
+    in_word = 0
+    for ahead in range(at, len(text)):
+        role = roles[text[unsigned(ahead)]] + 0
+        is_letter = (role & PLAIN) // PLAIN
+        if position >= target or (role & (STARTS | JOINS | SIGN)) * (1 - is_letter):
+            break
+        position += in_word & (1 - is_letter)
+        at += (ahead - at) * (1 - is_letter)
+        in_word = is_letter
+    return at, position
+
+
+@helper
 def _locate(
     text: Buffer,
     position: int,
@@ -68,6 +86,7 @@ def _locate(
     """
     count = at = counted = characters = 0
     while count < len(occurrences):
+        at, position = _skip_plain(text, at, position, position_of(occurrences[count]), roles)
         start = chunk_start(text, at, 0, len(text), lower, roles)
         if start == len(text):
             break

@@ -34,8 +34,7 @@ class Labels(Stage):
             return candidates
         doc_nums, shares = candidates.doc_nums, np.zeros(len(candidates.doc_nums))
         for label, weight in reader.labels:
-            holders = set(engine.matching(engine.compile(label), doc_nums).tolist())
-            has = np.array([doc_num in holders for doc_num in doc_nums.tolist()])
+            has = engine.columns.values(label.field).holders(label.text, doc_nums)
             offset = engine.norms[DocNorm(label.field, if_zero=1)]
             lengths = engine.norms.array[offset + doc_nums].astype(np.float64)
             alone = lengths[has].min(initial=lengths.max()) / lengths

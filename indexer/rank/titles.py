@@ -66,7 +66,9 @@ def _titles(context: Context) -> list[_Title]:
             for run, rest in _splits(words, context):
                 named = context.engine.snapshot.titled(name_key("".join(run)), MOST_NAMESAKES)
                 if 0 < len(named) < MOST_NAMESAKES:
-                    accented = [as_typed(word) for word in run if as_typed(word) != fold(word)]
+                    accented = [
+                        as_typed(w) for w in run if not w.isascii() and as_typed(w) != fold(w)
+                    ]
                     titles.append(_Title(dict(named), rest, weight, accented))
     return titles
 

@@ -2,9 +2,12 @@
 
 import re
 
+import numpy as np
+
 from indexer.analysis import word_lists
 from indexer.kernels.runtime import use_compiled
 from indexer.kernels.searching import search_segment
+from indexer.search.details import SearchDetails
 from indexer.search.request import Request
 from indexer.search.searcher import Searcher
 
@@ -19,10 +22,16 @@ def warm_up(searcher: Searcher) -> None:
     for file in snapshot.commit.files:
         file.verify_all()
     word_lists.is_word(snapshot.analyzer.name, "")
+    # Between them, the calls below run every kernel that searches commonly need.
     engine.surface_forms.neighbours("warm", 1)
-    # Between them, these run every kernel that searches commonly need.
+    engine.surface_forms.count("warm")
+    engine.are_names(["warm"])
+    engine.labels_near("warm up", 2)
+    for field in engine.label_fields[:1]:
+        engine.columns.values(field).holders("warm", np.zeros(0, np.int64))
     words = " ".join(list(engine.surface_forms.starting_with("", 40))[-2:])
-    facets = [field for field, kind in engine.fields().items() if kind == "number"][:1]
+    facets = [field for field, kind in engine.fields().items() if kind == "number"]
+    facets = (facets or engine.label_fields)[:1]
     # Only words that occur together reach the kernel for proximity.
     first = snapshot.document(int(snapshot.live.argmax())) if snapshot.num_docs else {}
     together = " ".join(re.findall(r"\w+", first.get("text", "")[:100].lower()))
@@ -31,3 +40,5 @@ def warm_up(searcher: Searcher) -> None:
         results.to_dict()
         for hit in results[:1]:
             _ = hit.passages
+    assert isinstance(results.details, SearchDetails)
+    results.details.reader().occurrences.densest(np.zeros(0, np.int64), 0, 0, 0)
