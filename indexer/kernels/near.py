@@ -7,6 +7,7 @@ these tests are then read, to see whether their letters stand in about the same 
 
 from typing import NamedTuple
 
+from indexer.kernels.postings import unsigned
 from indexer.kernels.runtime import Buffer, helper, kernel
 from indexer.kernels.sorting import string_at
 
@@ -28,16 +29,17 @@ class LetterSets(NamedTuple):
 
 
 @helper
-def _at_most(bits: int, count: int) -> bool:
-    """Whether no more than so many are set."""
-    for _ in range(count):
-        bits &= bits - 1
-    return bits == 0
+def _count_bits(bits: int) -> int:
+    """Compiled, this loop is one instruction."""
+    count = 0
+    while bits:
+        bits, count = bits & (bits - 1), count + 1
+    return count
 
 
 @helper
 def _within(own: int, other: int, may_lose: int, may_gain: int) -> bool:
-    return _at_most(own & ~other, may_lose) & _at_most(other & ~own, may_gain)
+    return (_count_bits(own & ~other) <= may_lose) & (_count_bits(other & ~own) <= may_gain)
 
 
 @helper
@@ -54,7 +56,7 @@ def _in_order(places: Buffer, length: int, other: Buffer, edits: int) -> bool:
             matched = unmatched & places[other[at] & 31]
             unmatched = ((unmatched + matched) | (unmatched - matched)) & everywhere
             other_length += 1
-    return _at_most(unmatched, edits - max(other_length - length, 0))
+    return _count_bits(unmatched) <= edits - max(other_length - length, 0)
 
 
 @kernel(steps=lambda sets, places, length, edits, *_: len(sets.numbers) * edits**3 / 20)
@@ -63,10 +65,8 @@ def shortlist(sets: LetterSets, places: Buffer, length: int, edits: int, out: Bu
     there is room, and return how many there are. It has at most LONGEST characters."""
     count = letters = odd_letters = 0
     for letter in range(len(places)):
-        bits = places[letter]
-        letters |= sets.letter_bits[letter] if bits else 0
-        while bits:
-            odd_letters, bits = odd_letters ^ sets.letter_bits[letter], bits & (bits - 1)
+        letters |= sets.letter_bits[letter] if places[letter] else 0
+        odd_letters |= sets.letter_bits[letter] * (_count_bits(places[letter]) & 1)
     for size in range(max(length - edits, 0), length + edits + 1):
         growth = size - length
         may_lose, may_gain = edits - max(growth, 0), edits - max(-growth, 0)
@@ -74,9 +74,10 @@ def shortlist(sets: LetterSets, places: Buffer, length: int, edits: int, out: Bu
             if not _within(letters % BUCKETS, bucket, may_lose, may_gain):
                 continue
             first = size * BUCKETS + bucket
-            for at in range(sets.bucket_starts[first], sets.bucket_starts[first + 1]):
-                if _at_most((sets.odd_letters[at] + 0) ^ odd_letters, may_lose + may_gain) and (
-                    _within(letters, sets.letters[at] + 0, may_lose, may_gain)
+            for at in range(unsigned(sets.bucket_starts[first]), sets.bucket_starts[first + 1]):
+                changed = _count_bits((sets.odd_letters[at] + 0) ^ odd_letters)
+                if (changed <= may_lose + may_gain) & _within(
+                    letters, sets.letters[at] + 0, may_lose, may_gain
                 ):
                     other = string_at(sets.text, sets.starts, sets.numbers[at] + 0)
                     if _in_order(places, length, other, edits):

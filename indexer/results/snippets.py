@@ -8,7 +8,7 @@ SIZE = 250  # of a snippet from a longer one
 LEAD = 40  # of them before the first match
 
 _AFTER_TITLE = re.compile(r"[.:]?\s[\s.:—–-]*|[.:]?$")
-_LAST_SENTENCE_END = re.compile(r".*(?:[.!?:]\s|[。！？\n])\s*", re.DOTALL)
+_SENTENCE_END = re.compile(r"[.!?:。！？\n](?:(?<![.!?:])|\s)\s*")
 _SPACE = re.compile(r"\s+")
 
 
@@ -33,12 +33,14 @@ def window(text: str, begin: int, focus: int) -> tuple[int, int]:
     start = focus - LEAD if focus - LEAD + SIZE < size else size - SIZE
     if start <= begin:
         start = begin
-    elif found := _LAST_SENTENCE_END.match(text, start, focus) or _SPACE.search(text, start, focus):
-        start = found.end()
+    elif ends := list(_SENTENCE_END.finditer(text, start, focus)):
+        start = ends[-1].end()
+    elif space := _SPACE.search(text, start, focus):
+        start = space.end()
     if (end := start + SIZE) >= size:
         return start, size
-    space = end - LEAD + text[end - LEAD : end + 1].replace("\n", " ").rfind(" ")
-    return start, space if space >= end - LEAD and space > focus else end
+    cut = end - LEAD + text[end - LEAD : end + 1].replace("\n", " ").rfind(" ")
+    return start, cut if cut >= end - LEAD and cut > focus else end
 
 
 def excerpt(

@@ -94,16 +94,21 @@ class BlockReader:
         lines, first_lines = [], self._first_lines
         for number in numbers:
             block = bisect_right(first_lines, number) - 1
-            lines.append(self._block(block)[number - first_lines[block]])
+            rest = self._block(block)
+            for _line_number in range(
+                first_lines[block], number + 1
+            ):  # This is quicker than `split`.
+                line, _, rest = rest.partition(b"\n")
+            lines.append(line)
         return lines
 
     def lines(self, start: int = 0) -> Iterator[bytes]:
         first = bisect_right(self._first_lines, start) - 1
         for block in range(first, len(self._starts) - 1):
-            yield from self._block(block)[max(0, start - self._first_lines[block]) :]
+            yield from self._block(block).split(b"\n")[max(0, start - self._first_lines[block]) :]
 
-    def _block(self, block: int) -> list[bytes]:
+    def _block(self, block: int) -> bytes:
         start, end = self._starts[block], self._starts[block + 1]
         if self._file.in_doubt:
             self._file.verify(self._name, start, end)
-        return self._thread.decompress(self._frames[start:end]).split(b"\n")
+        return self._thread.decompress(self._frames[start:end])
