@@ -60,7 +60,7 @@ def search_on(
                 scores, doc_nums = (bytearray().join(each) for each in zip(*found, strict=True))
                 hits = np.frombuffer(scores), np.frombuffer(doc_nums, np.int64)
                 total = engine.collect(plan.program, *plan.collectors) if plan.facets else None
-                best = engine.select(*hits, plan.depth, plan.sort_keys)
+                best = engine.runner.select(*hits, plan.depth, plan.sort_keys)
                 results.append(searcher.finish(plan, (*best, total)))
     return results
 
@@ -86,7 +86,7 @@ def rank_shard(
     for query, once, depth, sort in jobs:
         program = engine.compile(query, ranker, columns, once)
         keys = None if sort is None else engine.columns.sort_keys(sort)
-        scores, doc_nums, _ = engine.top(program, depth, keys, segments=segments)
+        scores, doc_nums, _ = engine.runner.top(program, depth, keys, segments=segments)
         found.append((scores.tobytes(), doc_nums.tobytes()))
     return found
 

@@ -11,37 +11,30 @@ from indexer.analysis.names import name_keys
 from indexer.engine.binder import Binder
 from indexer.engine.collectors import Collector, Matches
 from indexer.engine.program import FieldColumns, Program
+from indexer.engine.runner import Runner
 from indexer.engine.scratch import ScratchPool
 from indexer.index.columns import Columns, Values
 from indexer.index.flat import FlatArray
-from indexer.index.leaf import Leaf
 from indexer.index.links import LinkCounts
 from indexer.index.snapshot import Snapshot
 from indexer.index.surface_forms import SnapshotForms
 from indexer.index.term_statistics import doc_norms
-from indexer.kernels import topk
-from indexer.kernels.matching import EVERY, TOO_DEEP
 from indexer.kernels.names import find_names
-from indexer.kernels.program import BAG, TERM, Scratch
-from indexer.kernels.searching import FIRST, LAST, LISTING, UNCOUNTED, search_segment
+from indexer.kernels.program import BAG, TERM
 from indexer.memo import Memo
 from indexer.query.tree import Query
 from indexer.schema import Kind
 from indexer.scoring.ranker import Ranker
 from indexer.segment.near import NearStrings, letter_sets
 from indexer.segment.terms import sort_strings
-from indexer.storage.arrays import Floats, Ints, frozen
+from indexer.storage.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     from indexer.semantic import Encoder, Neighbours
 
 MOST_LABEL_FIELDS = 16
 
-_DOC_NUM = np.dtype(np.int64)
 _TERM_IN_BAG = array("q", (TERM, 1, BAG, 0, 0))
-
-# Scores and doc_nums, best first; and the number of matches, if they had to be listed.
-Top = tuple[Floats, Ints, int | None]
 
 
 class Vectors(NamedTuple):
@@ -63,12 +56,8 @@ class Engine:
         self.own_field = FieldColumns.of(snapshot, ())
 
     @cached_property
-    def _by_score(self) -> topk.Order:
-        return topk.Order(frozen((), np.int32), *self.snapshot.id_table)
-
-    @cached_property
-    def _visits(self) -> list[tuple[int, Leaf, int]]:
-        return self._plan_visits(range(len(self.snapshot.leaves)))
+    def runner(self) -> Runner:
+        return Runner(self.snapshot, self.cells, self.pool)
 
     @cached_property
     def vectors(self) -> "Vectors | None":
@@ -117,73 +106,14 @@ class Engine:
         nodes, lines = array("q", binder.nodes), "\n".join(binder.texts) + "\n"
         return Program(self.snapshot, nodes, lines, columns or self.own_field, self.pool)
 
-    def top(
-        self,
-        program: Program,
-        k: int,
-        sort_keys: Ints | None = None,
-        collectors: Sequence[Collector] = (),
-        segments: range | None = None,
-        among: Ints | None = None,
-    ) -> Top:
-        """The k best matches, perhaps of some segments only, or `among` some distinct documents.
-        The collectors get all of them."""
-        scratch = self.pool.take()
-        order = self._by_score if sort_keys is None else topk.Order(sort_keys, *self._by_score[1:])
-        heap = np.empty(k), np.empty(k, _DOC_NUM)
-        total = count = found = 0
-        for number, leaf, task in self._visits if segments is None else self._plan_visits(segments):
-            while True:
-                count, found = search_segment.run_as[leaf.variant](
-                    leaf.view,
-                    program.nodes,
-                    program.lists[number],
-                    program.num_columns,
-                    self.cells.array,
-                    program.packed,
-                    scratch,
-                    EVERY if among is None else _list_own(leaf, among, scratch),
-                    order,
-                    task | LISTING if collectors else task,
-                    heap,
-                )
-                if count != TOO_DEEP:
-                    break
-                scratch = self.pool.make(2 * len(scratch.sets) // len(scratch.chosen))
-            for collector in collectors:
-                collector.collect(leaf, scratch.sets[:count])
-            total += count
-        self.pool.append(scratch)
-        scores, doc_nums = heap
-        if found < k:
-            return scores[:found], doc_nums[:found], found
-        return scores, doc_nums, None if count == UNCOUNTED else total
-
-    def _plan_visits(self, segments: range) -> list[tuple[int, Leaf, int]]:
-        """Each segment's number and leaf, and whether it is the first or the last."""
-        return [
-            (n, self.snapshot.leaves[n], FIRST * (n == segments[0]) | LAST * (n == segments[-1]))
-            for n in segments
-        ]
-
     def collect(self, program: Program, *collectors: Collector) -> int:
         """Returns the number of matches."""
-        return self.top(program, 0, None, collectors)[2] or 0
+        return self.runner.top(program, 0, None, collectors)[2] or 0
 
     def matching(self, program: Program, doc_nums: Ints) -> Ints:
         """Those of some distinct documents that match, in no set order."""
-        self.top(program, 0, None, [found := Matches()], among=doc_nums)
+        self.runner.top(program, 0, None, [found := Matches()], among=doc_nums)
         return found.doc_nums
-
-    def select(
-        self, scores: Floats, doc_nums: Ints, k: int, sort_keys: Ints | None = None
-    ) -> tuple[Floats, Ints]:
-        """The k best of some hits, in the order that `top` gives."""
-        order = self._by_score if sort_keys is None else self._by_score._replace(keys=sort_keys)
-        heap = np.empty(k := min(k, len(scores))), np.empty(k, np.int64)
-        if k:
-            topk.select.run_as[""](scores, doc_nums, order, heap)
-        return heap
 
     def count(self, query: Query) -> int:
         return self.collect(self.compile(query))
@@ -243,10 +173,3 @@ def _labels_from(columns: list[Values], letter: str) -> NearStrings:
         keys += values.distinct[numbers.start : numbers.stop]
     strings, _ = sort_strings(keys)
     return NearStrings(strings, letter_sets(strings, np.arange(strings.size)))
-
-
-def _list_own(leaf: Leaf, doc_nums: Ints, scratch: Scratch) -> int:
-    """Put the segment's rows among these documents on level 0, and return how many there are."""
-    rows = [n - leaf.base for n in doc_nums.tolist() if 0 <= n - leaf.base < leaf.view.num_rows]
-    scratch.sets[: len(rows)] = rows
-    return len(rows)

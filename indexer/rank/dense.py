@@ -52,7 +52,7 @@ class DenseFusion(Stage):
             return candidates
         query = np.array(node.notes[1], np.float32)
         # In one order whatever the index's history, so that sums and ties come out the same.
-        _, ranked = context.engine.select(
+        _, ranked = context.engine.runner.select(
             candidates.scores, candidates.doc_nums, len(candidates.scores)
         )
         by_num = candidates.doc_nums.argsort()
@@ -114,7 +114,7 @@ def nearest(query: Query, engine: Engine, depth: int) -> tuple[Floats, Ints, Flo
     for base, segment in zip(snapshot.bases, vectors.segments, strict=True):
         np.maximum.at(best[base:], *segment.cosines(vector, allowed[base:], depth))
     doc_nums = np.flatnonzero(best)
-    return *engine.select(best[doc_nums].astype(np.float64), doc_nums, depth), vector
+    return *engine.runner.select(best[doc_nums].astype(np.float64), doc_nums, depth), vector
 
 
 def best_vectors(query: Floats, doc_nums: Ints, context: Context) -> Floats:

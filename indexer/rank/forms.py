@@ -26,7 +26,9 @@ class TypedForms(Stage):
         typed = {word: term for word in words if not is_stop(term := term_of(fold(word)))}
         if not 0 < len(typed) <= MOST_WORDS or len(candidates.doc_nums) < 2:
             return candidates
-        best = context.engine.select(candidates.scores, candidates.doc_nums, DEPTH)[1].tolist()
+        best = context.engine.runner.select(candidates.scores, candidates.doc_nums, DEPTH)[
+            1
+        ].tolist()
         context.snippets.read(best)
         doc_nums, shares = candidates.doc_nums.tolist(), np.zeros(len(candidates.doc_nums))
         likenesses = _Likenesses(typed, term_of)

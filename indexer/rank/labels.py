@@ -24,7 +24,7 @@ class Labels(Stage):
         if labels := tuple(label for label, _ in context.reader.labels):
             engine = context.engine
             program = engine.compile(Filtered(context.query, Or(labels)))
-            yield from engine.top(program, min(NOMINEES, engine.num_docs))[1].tolist()
+            yield from engine.runner.top(program, min(NOMINEES, engine.num_docs))[1].tolist()
 
     def rescore(self, candidates: Candidates, context: Context) -> Candidates:
         engine, reader = context.engine, context.reader

@@ -32,10 +32,14 @@ class Rerank(Stage):
 
     def nominate(self, context: Context) -> Iterable[int]:
         depth = min(self.depth, context.engine.num_docs)
-        return context.engine.top(context.program, depth)[1].tolist() if depth > WINDOW else ()
+        return (
+            context.engine.runner.top(context.program, depth)[1].tolist() if depth > WINDOW else ()
+        )
 
     def rescore(self, candidates: Candidates, context: Context) -> Candidates:
-        scores, doc_nums = context.engine.select(candidates.scores, candidates.doc_nums, self.depth)
+        scores, doc_nums = context.engine.runner.select(
+            candidates.scores, candidates.doc_nums, self.depth
+        )
         if not len(scores):
             return candidates
         given = np.asarray(self.score(context.text, context.hits(doc_nums, scores)), float).ravel()

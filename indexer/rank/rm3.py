@@ -60,7 +60,7 @@ class _Expansion(Stage):
         snapshot, model = engine.snapshot, self.model
         columns = FieldColumns.of(snapshot, self.ranker.scored_fields(snapshot))
         program = engine.compile(query, self.ranker, columns)
-        scores, doc_nums, _ = engine.top(program, min(model.fb_docs, engine.num_docs))
+        scores, doc_nums, _ = engine.runner.top(program, min(model.fb_docs, engine.num_docs))
         padding = model.smoothing * snapshot.mean_lengths[None]
         likelihoods: dict[str, float] = {}
         for score, doc_num in zip(scores.tolist(), doc_nums.tolist(), strict=True):

@@ -144,7 +144,9 @@ def refine(stages: Sequence[Stage], context: Context, scores: Floats, doc_nums: 
             nominees.update(stage.nominate(context))
         if nominees and (nominees := nominees.difference(doc_nums.tolist())):
             among = np.array(sorted(nominees))
-            their_scores, others, _ = context.engine.top(context.program, len(among), among=among)
+            their_scores, others, _ = context.engine.runner.top(
+                context.program, len(among), among=among
+            )
             scores = np.concatenate([scores, their_scores])
             doc_nums = np.concatenate([doc_nums, others])
     candidates = Candidates(doc_nums, scores, float(scores[0]))

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from indexer.engine.engine import Engine, Top
+from indexer.engine.engine import Engine
+from indexer.engine.runner import Top
 from indexer.index.snapshot import Snapshot
 from indexer.memo import Memo
 from indexer.query.tree import Query
@@ -38,7 +39,7 @@ class Searcher:
     ) -> Results:
         """`query` stands in for the request's text."""
         plan = Plan(self.engine, self.interpreter, request, self._bound[ranker], query)
-        top = self.engine.top(plan.program, plan.depth, plan.sort_keys, plan.collectors)
+        top = self.engine.runner.top(plan.program, plan.depth, plan.sort_keys, plan.collectors)
         if plan.spares is not None:
             plan.spares.append(plan.program)
         return self.finish(plan, top)
@@ -60,7 +61,7 @@ class Searcher:
 
     def explain(self, request: Request, ranker: str | Ranker | None, doc_num: int) -> Explanation:
         plan = self.plan(request, self.bound(ranker))
-        scores, doc_nums, total = self.engine.top(plan.program, plan.depth, plan.sort_keys)
+        scores, doc_nums, total = self.engine.runner.top(plan.program, plan.depth, plan.sort_keys)
         self._refine(plan, details := SearchDetails(plan, total), scores, doc_nums)
         return details.explain(doc_num)
 
@@ -83,7 +84,7 @@ class Searcher:
         )
         details.candidates = refine(stages, context, scores, doc_nums)
         scores, doc_nums = details.candidates.with_rest(scores, doc_nums)
-        return self.engine.select(scores, doc_nums, request.offset + request.k)
+        return self.engine.runner.select(scores, doc_nums, request.offset + request.k)
 
 
 def _bind(interpreter: Interpreter, snapshot: Snapshot, given: str | Ranker | None) -> BoundRanker:

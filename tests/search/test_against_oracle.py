@@ -200,7 +200,8 @@ def test_the_shortcut_ranks_as_the_binder_does(seed):
         if plan.program is not plan.interpretation.program:
             taken[form] += 1
             short, long = (
-                searcher.engine.top(p, 50) for p in (plan.program, plan.interpretation.program)
+                searcher.engine.runner.top(p, 50)
+                for p in (plan.program, plan.interpretation.program)
             )
             assert np.array_equal(short[:2], long[:2]), text
             assert (
