@@ -98,12 +98,15 @@ def _copy(scratch: Scratch, sizes: Buffer, level: int, to: int) -> None:
 
 
 @helper
-def _unite(doc_nums: Buffer, count: int, bits: Buffer, others: Buffer) -> int:
-    for doc_num in others:
-        doc_nums[count] = doc_num
-        count += 1 - sets.has(bits, doc_num)
-        sets.add(bits, doc_num)
-    return count
+def _unite(union: Buffer, count: int, seen: Buffer, others: Buffer, is_last: bool) -> int:
+    """Append those of the `others` that are not `seen`, and mark them unless no more will come."""
+    size = sets.keep(others, seen, 0) if count else len(others)
+    end = union[count:]
+    for at in range(size):
+        end[at] = others[at]
+    if not is_last:
+        sets.mark(seen, others[:size])
+    return count + size
 
 
 @helper
@@ -157,10 +160,11 @@ def match(
         elif op == ANY:
             union, seen = _level(scratch, level + 1), _bitmap(scratch, level + 1, num_rows)
             found = _level(scratch, inner)[: sizes[inner] if previous else 0]
-            sizes[level + 1] = _unite(union, sizes[level + 1] if previous else 0, seen, found)
             child = _next_child(nodes, node, costs, previous)
+            united = sizes[level + 1] if previous else 0
+            sizes[level + 1] = _unite(union, united, seen, found, not child)
             if not child:
-                sets.unmark(seen, union[: sizes[level + 1]])
+                sets.unmark(seen, union[:united])
                 _copy(scratch, sizes, level + 1, level)
         else:
             if (op == ALL and sizes[level]) or (op == NOT and not previous):

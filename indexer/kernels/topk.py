@@ -103,14 +103,14 @@ def keep_first(doc_nums: Buffer, keys: Buffer, best: Buffer, kept: Buffer) -> in
 
     `best` is scratch of length k.
     """
-    count, least = 0, 0.0
+    count = least = 0
     for at in range(len(best)):
         best[at] = least
     for doc_num in doc_nums:
         if keys[doc_num] >= least:
             kept[count], count = doc_num, count + 1
             if keys[doc_num] > least:
-                least = _raise_lowest(best, float(keys[doc_num]))
+                least = int(_raise_lowest(best, float(keys[doc_num])))
     size = 0
     for doc_num in kept[:count]:
         kept[size] = doc_num
