@@ -39,9 +39,11 @@ crawl: .venv/.has-core ## [URL=…] [DELAY=seconds]  crawl a site; with no URL, 
 	$(BIN)/scrapy crawl "$$@" -s "DATA_DIR=$${DATA_DIR:-data}" $${DELAY:+"--set=DOWNLOAD_DELAY=$$DELAY"}
 
 # SRC is one path if that exists, spaces and all. Otherwise the shell splits it and expands its globs.
+# With no SRC and no crawl, the index catches up with the files that it was built from.
 index: .venv/.has-$(or $(call if_on,SEMANTIC,semantic),core) ## [SRC=…] [FORMAT=json] [SEMANTIC=1] [REBUILD=1] [CONFIRM=1]  index the crawl, or files
 	@data="$(DATA)"; \
-	if [ -z "$$SRC" ]; then set -- "$$data/documents"; \
+	if [ -z "$$SRC" ] && [ ! -d "$$data/documents" ] && [ -e "$$data/index/index.json" ]; then set --; \
+	elif [ -z "$$SRC" ]; then set -- "$$data/documents"; \
 	elif [ -e "$$SRC" ]; then set -- "$$SRC"; \
 	else set -- $$SRC; fi; \
 	$(BIN)/indexer build --index "$$data/index" $${FORMAT:+"--format=$$FORMAT"} \

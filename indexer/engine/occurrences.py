@@ -14,7 +14,7 @@ from indexer.kernels.occurrences import MOST_TERMS, MarkedTerms, find_densest, g
 from indexer.kernels.spans import SPAN, SPAN_END, SPAN_START, SUMMARY, find_spans
 from indexer.scoring.bm25 import idf
 from indexer.scoring.ranker import QueryTerm
-from indexer.storage.arrays import Floats, Ints
+from indexer.storage.arrays import Floats, Ints, ascending_set
 
 Marks = list[tuple[int, int]]  # where each starts and ends, in order and none overlapping
 
@@ -143,7 +143,7 @@ class Occurrences:
 
     def weigh(self, found: Ints) -> float:
         """The weight of the distinct terms among some occurrences."""
-        return sum(self.weights[term] for term in np.unique(term_of(found)).tolist())
+        return sum(self.weights[term] for term in ascending_set(term_of(found)).tolist())
 
     def marks(self, text: str, spans: list[int], are_marks: int, low: int, high: int) -> Marks:
         """Of the spans that reach into text[low:high], and perhaps of others."""

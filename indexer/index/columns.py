@@ -15,7 +15,7 @@ from indexer.index.snapshot import Snapshot
 from indexer.kernels.collectors import NO_VALUE, mark_between
 from indexer.schema import KINDS, Kind, resolve_field
 from indexer.segment.column import DATE, LABEL, NUMBER, PROSE, Column
-from indexer.storage.arrays import Floats, Ints, Mask, concatenate, frozen
+from indexer.storage.arrays import Floats, Ints, Mask, ascending_set, concatenate, frozen
 from indexer.values import period_of, readings_of
 
 _Decoded = NDArray[np.float64 | np.object_]  # numbers, or Python's own numbers or labels
@@ -201,8 +201,8 @@ def _cells(doc_nums: Ints, numbers: Ints, num_rows: int) -> Ints:
     cells = np.full(num_rows, NO_VALUE, np.int32)
     cells[doc_nums] = numbers
     repeats = np.flatnonzero(doc_nums[1:] == doc_nums[:-1])
-    shared = np.union1d(repeats, repeats + 1)
-    pairs = np.unique(doc_nums[shared] << 32 | numbers[shared])
+    shared = ascending_set(np.append(repeats, repeats + 1))
+    pairs = ascending_set(doc_nums[shared] << 32 | numbers[shared])
     owners, firsts = np.unique(pairs >> 32, return_index=True)
     # Two places are left empty, so that no list starts at a place that reads as NO_VALUE.
     cells[owners] = -(num_rows + 2 + firsts + np.arange(len(firsts)))

@@ -20,6 +20,7 @@ from indexer.storage.arrays import (
     Bytes,
     Ints,
     Mask,
+    ascending_set,
     concatenate,
     frozen,
     starts_of,
@@ -131,7 +132,7 @@ class Snapshot:
             base + segment.sections.doc_nums[segment.sections.named(name)[0]]
             for base, segment in zip(self.bases, self.segments, strict=True)
         )
-        return np.unique(doc_nums[self.live[doc_nums]])
+        return ascending_set(doc_nums[self.live[doc_nums]])
 
     def find(self, doc_id: str) -> int | None:
         [id_hash] = hashes([doc_id.encode(errors="replace")]).tolist()

@@ -177,6 +177,12 @@ def concatenate(arrays: Iterable[NDArray[np.generic]], dtype: DTypeLike = np.int
     return np.concatenate([np.zeros(0, dtype), *arrays], dtype=dtype, casting="unsafe")
 
 
+def ascending_set(values: Ints) -> Ints:
+    """As `np.unique`, which imports `numpy.ma` and so adds a tenth to a search from the shell."""
+    values = np.sort(values)
+    return values[np.diff(values, prepend=values[:1] - 1) != 0]
+
+
 def starts_of(sizes: Sequence[int] | Ints) -> NDArray[np.int64]:
     """The offset of each of some items laid end to end, followed by their total size."""
     starts = np.zeros(len(sizes) + 1, np.int64)

@@ -70,3 +70,6 @@ def test_the_users_own_data_and_the_demo_stay_apart(project, make):
     assert (project / "data/index/index.json").read_bytes() == own
     assert make(project, "search", "Q=whale").startswith("1 result ")
     assert "Moby-Dick" in make(project, "search", "Q=whale", "DATA_DIR=data/demo")
+    (project / "my notes/squid.txt").write_text("The whale eats squid too.")
+    make(project, "index")
+    assert make(project, "search", "Q=whale").startswith("2 results ")
