@@ -28,7 +28,10 @@ class Runner:
         self, snapshot: Snapshot, cells: FlatArray[str, np.int32], pool: ScratchPool
     ) -> None:
         self._leaves, self._cells, self._pool = snapshot.leaves, cells, pool
-        self._by_score = topk.Order(frozen((), np.int32), *snapshot.id_table)
+        id_text, id_starts = snapshot.id_table
+        sizes = np.diff(id_starts)
+        id_size = int(sizes[0]) if len(sizes) and sizes.min() == sizes.max() else 0
+        self._by_score = topk.Order(frozen((), np.int32), id_text, id_starts, id_size)
         self._visits = self._plan_visits(range(len(self._leaves)))
 
     def _plan_visits(self, segments: range) -> list[tuple[int, Leaf, int]]:

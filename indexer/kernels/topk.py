@@ -6,7 +6,7 @@ are the snapshot's. A place that no hit has taken yet has doc_num -1 and score 0
 
 from typing import NamedTuple
 
-from indexer.kernels.runtime import Buffer, helper, kernel
+from indexer.kernels.runtime import Buffer, helper, kernel, slicer
 from indexer.kernels.sorting import compare, string_at
 
 Heap = tuple[Buffer, Buffer]  # scores and doc_nums
@@ -18,6 +18,7 @@ class Order(NamedTuple):
     keys: Buffer  # one for each row, none negative; or empty
     id_text: Buffer  # the doc_ids of all rows, end to end
     id_starts: Buffer
+    id_size: int  # of each if all are alike, which saves reading `id_starts`; else 0
 
 
 @helper
@@ -25,6 +26,13 @@ def clear(heap: Heap) -> None:
     scores, doc_nums = heap
     for at in range(len(scores)):
         scores[at], doc_nums[at] = 0.0, -1
+
+
+@slicer
+def _doc_id(order: Order, doc_num: int) -> Buffer:
+    if order.id_size:
+        return order.id_text[doc_num * order.id_size : (doc_num + 1) * order.id_size]
+    return string_at(order.id_text, order.id_starts, doc_num)
 
 
 @helper
@@ -35,8 +43,7 @@ def _worse(score: float, doc_num: int, other_score: float, other: int, order: Or
         return bool(order.keys[doc_num] < order.keys[other])
     if score != other_score:
         return score < other_score
-    text, starts = order.id_text, order.id_starts
-    return compare(string_at(text, starts, doc_num), string_at(text, starts, other)) > 0
+    return compare(_doc_id(order, doc_num), _doc_id(order, other)) > 0
 
 
 @helper

@@ -180,7 +180,8 @@ def concatenate(arrays: Iterable[NDArray[np.generic]], dtype: DTypeLike = np.int
 def ascending_set(values: Ints) -> Ints:
     """As `np.unique`, which imports `numpy.ma` and so adds a tenth to a search from the shell."""
     values = np.sort(values)
-    return values[np.diff(values, prepend=values[:1] - 1) != 0]
+    is_new: Mask = np.diff(values, prepend=values[:1] - 1) != 0
+    return values[is_new]
 
 
 def starts_of(sizes: Sequence[int] | Ints) -> NDArray[np.int64]:
