@@ -9,6 +9,7 @@ binder's does, but its `terms` are the placeholders, so it is only for the first
 import re
 from collections.abc import Callable
 from functools import partial
+from itertools import compress
 
 from indexer.analysis import STOP_MARK
 from indexer.engine.engine import Engine
@@ -97,16 +98,19 @@ class Shortcut:
             return None
         lines, weighted = template.lines.format(*terms), template.weighted
         if STOP_MARK in lines or len({*words}) < len(words):
-            if template.is_phrase:  # It keeps its stop words, but they add no weight.
-                weighted = [w for w, t in zip(weighted, terms, strict=True) if t[0] != STOP_MARK]
-            elif template.joiner:  # It loses its stop words and, as a query, its repeats.
-                terms = list(dict(zip(words, terms, strict=True)).values()) if syntax else terms
-                terms = [term for term in terms if term[0] != STOP_MARK]
+            # Stop words score only if there are no others.
+            scores = [term[0] != STOP_MARK for term in terms]
+            scores = scores if any(scores) else [True] * len(terms)
+            if template.is_phrase:  # It keeps all its words.
+                weighted = list(compress(weighted, scores))
+            elif template.joiner:  # It loses those that do not score and, as a query, its repeats.
+                keys = words if syntax else range(len(words))
+                terms = list(dict(compress(zip(keys, terms, strict=True), scores)).values())
                 template = self._templates["", *[template.joiner] * (len(terms) - 1), ""]
-                if not (terms and template):
+                if template is None:
                     return None
                 lines, weighted = template.lines.format(*terms), template.weighted
-            if not (weighted and (template.is_phrase or template.joiner)):
+            else:
                 return None
 
         try:
