@@ -12,7 +12,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements.lock
 # One more worker than there are cores, as many tests wait for a server or a crawl's pauses.
-PYTEST_OPTIONS := -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --ignore tests/acceptance
+PYTEST_OPTIONS := -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --dist worksteal --ignore tests/acceptance
 
 # Two pieces of shell. DATA is the data folder: DATA_DIR if it is given, else data/demo until the
 # user has data of their own, and data from then on.

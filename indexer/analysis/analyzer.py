@@ -113,7 +113,7 @@ class Analyzer:
     def all_terms(self, text: str) -> list[str]:
         """Of its parts and its whole forms, stop words included."""
         if is_plain(text):
-            return self.part_terms(text)
+            return [self.make_term(text.lower())]
         return [self.term_of(f[0]) for parts, wholes in self.forms(text) for f in wholes + parts]
 
     def part_terms(self, text: str) -> list[str]:

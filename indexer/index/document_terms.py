@@ -15,7 +15,9 @@ def document_terms(snapshot: Snapshot, doc_num: int) -> dict[str, Counter[str]]:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for field, _, values, flags in doc_values.add([shown(snapshot.document(doc_num))], [0]):
         own = (value for value, flag in zip(values, flags, strict=True) if not flag & COPY)
-        for word, count in Counter(word for value in own for word in value.split()).items():
+        terms = counts[field]
+        for word, count in Counter(" ".join(own).split()).items():
             for term in snapshot.analyzer.all_terms(word):
-                counts[field][term] += count * (not is_stop(term))
-    return {field: +own for field, own in counts.items()}
+                if not is_stop(term):
+                    terms[term] = terms.get(term, 0) + count
+    return dict(counts)
