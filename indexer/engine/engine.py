@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 MOST_LABEL_FIELDS = 16
 
-_TERM_IN_BAG = array("q", (TERM, 1, BAG, 0, 0))
+_TERM_IN_BAG = [TERM, 1, BAG, 0, 0]
 
 
 class Vectors(NamedTuple):
@@ -97,14 +97,18 @@ class Engine:
         """`columns` are the ranker's scored fields. With no ranker, every score is 0."""
         binder = Binder(self, once)
         binder.bind(query)
-        program = self._look_up(binder, columns)
+        program = self._look_up(binder.nodes, binder.texts, columns)
         program.terms, program.phrases = binder.terms, binder.phrases
         program.weigh(ranker.clauses(program) if ranker else [], self.norms)
         return program
 
-    def _look_up(self, binder: Binder, columns: FieldColumns | None = None) -> Program:
-        nodes, lines = array("q", binder.nodes), "\n".join(binder.texts) + "\n"
-        return Program(self.snapshot, nodes, lines, columns or self.own_field, self.pool)
+    def _look_up(
+        self, nodes: list[int], texts: list[str], columns: FieldColumns | None = None
+    ) -> Program:
+        lines = "\n".join(texts) + "\n"
+        return Program(
+            self.snapshot, array("q", nodes), lines, columns or self.own_field, self.pool
+        )
 
     def collect(self, program: Program, *collectors: Collector) -> int:
         """Returns the number of matches."""
@@ -122,9 +126,8 @@ class Engine:
         """In all fields together; and then, for each term, in each of any further `columns`."""
         if not terms:
             return ()
-        nodes = _TERM_IN_BAG * len(terms)
-        lines = "\n".join([term.replace("\n", " ") for term in terms]) + "\n"
-        return Program(self.snapshot, nodes, lines, columns or self.own_field, self.pool).doc_freqs
+        texts = [term.replace("\n", " ") for term in terms]
+        return self._look_up(_TERM_IN_BAG * len(terms), texts, columns).doc_freqs
 
     def phrase_counts(self, phrases: Sequence[str]) -> Sequence[int]:
         """How many documents have each. All are looked for in one program."""
@@ -132,7 +135,7 @@ class Engine:
         nodes = binder.bind_phrases(phrases)
         if not binder.texts:
             return [0] * len(phrases)
-        doc_freqs = self._look_up(binder).doc_freqs
+        doc_freqs = self._look_up(binder.nodes, binder.texts).doc_freqs
         return [0 if node is None else doc_freqs[node] for node in nodes]
 
     def are_names(self, texts: Sequence[str]) -> Sequence[int]:
@@ -148,13 +151,13 @@ class Engine:
         words, of which one at least is in some label."""
         if not self.label_fields:
             return []
-        near = self._labels_by_letter[key[0]].within(key, edits)
-        near = {label: taken for label, taken in near.items() if label.count(" ") == key.count(" ")}
+        found = self._labels_by_letter[key[0]].within(key, edits)
+        near = [label for label in found if label.count(" ") == key.count(" ")]
         if near and key not in near:
             doc_freqs = self.doc_freqs(self.analyzer.part_terms(key), self._label_columns)
             if sum(doc_freqs) == sum(doc_freqs[:: len(self._label_columns.numbers)]):
                 return []
-        return list(near)
+        return near
 
     @cached_property
     def _label_columns(self) -> FieldColumns:

@@ -64,7 +64,7 @@ class Occurrences:
         return weight * LIGHT if is_spare or term.form in FUNCTION_WORDS else weight
 
     def _doc_freq(self, term: QueryTerm) -> int:
-        return self._program.doc_freqs[term.node * self._program.num_columns]
+        return self._program.doc_freqs[self._program.row(term, term.field)]
 
     def _by_place(self) -> _Places:
         """A place weighs as much as the heaviest term for it that some document has."""

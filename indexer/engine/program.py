@@ -96,9 +96,9 @@ class Program:
 
     def _derive(self) -> None:
         scratch, fields = self._pool.take(), self._columns.numbers
-        for number, leaf in enumerate(self.collection.leaves):
+        for leaf, lists in self.segments():
             derive_lists.run_as[leaf.variant](
-                leaf.view, self.nodes, fields, self.lists[number], scratch, self.doc_freqs
+                leaf.view, self.nodes, fields, lists, scratch, self.doc_freqs
             )
         self._pool.append(scratch)
 

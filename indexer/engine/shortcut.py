@@ -38,8 +38,8 @@ Shape = tuple[str, ...]  # what lies before, between and after the words
 class _Template:
     """The programs of one shape. Each is lent to one query at a time, and filled in again."""
 
-    def __init__(self, pattern: str, slots: dict[str, str], program: Program) -> None:
-        self.text = pattern.replace("\0", "{}").format(*slots)  # with placeholders
+    def __init__(self, pattern: str, text: str, slots: dict[str, str], program: Program) -> None:
+        self.text = text  # with placeholders
         self.spares = [program]
         # The nodes' lines, to be formatted with the terms.
         self.lines = "\n".join(slots.get(line, "") for line in program.lines.decode().split("\n"))
@@ -67,9 +67,10 @@ def _template(engine: Engine, ranker: BM25, shape: Shape) -> _Template | None:
     if any(engine.fields().get(field) != "prose" for field in _FIELD.findall(pattern)):
         return None
     slots = {f"q{number}x": f"{{{number}}}" for number in range(num_words)}
-    program = _bind(engine, ranker, pattern.replace("\0", "{}").format(*slots))
+    text = pattern.replace("\0", "{}").format(*slots)
+    program = _bind(engine, ranker, text)
     has_only_slots = set(program.lines.decode().split("\n")) == {"", *slots}
-    return _Template(pattern, slots, program) if has_only_slots else None
+    return _Template(pattern, text, slots, program) if has_only_slots else None
 
 
 class Shortcut:

@@ -14,7 +14,7 @@ REACH = SIZE - LEAD  # the same, in characters
 
 
 class Snippets(dict[int, Snippet]):
-    """By doc_num. Several are cut at once, which takes half the time of one after another."""
+    """By doc_num. Those that are read together take one call of the kernel for each segment."""
 
     def __init__(self, reader: HitReader) -> None:
         self._reader, self._snapshot = reader, reader.snapshot
@@ -66,7 +66,8 @@ class Snippets(dict[int, Snippet]):
 
     def _best_passages(self, segment: int, row: int, title: str) -> Stretch:
         """The best passage of a long document's best section, perhaps with the one after it."""
-        stored, sections = (s := self._snapshot.segments[segment]).stored, s.sections
+        stored = self._snapshot.segments[segment].stored
+        sections = self._snapshot.segments[segment].sections
         section = self._reader.best_section(self._snapshot.bases[segment] + row)
         passages = range(*sections.first_passages[section : section + 2].tolist())
         first = last = self._best_passage(segment, row, section, passages)

@@ -1,6 +1,6 @@
 """Bound the k-th best score from below, by a histogram of the scores so far.
 
-Counting a score takes a tenth of the time of putting it in a heap, and pruning needs only a bound.
+Counting a score is quicker than putting it in a heap, and pruning needs only a bound.
 """
 
 from indexer.kernels.runtime import Buffer, helper

@@ -30,7 +30,7 @@ class LetterSets(NamedTuple):
 
 @helper
 def _count_bits(bits: int) -> int:
-    """Compiled, this loop is one instruction."""
+    """`int.bit_count`, in a form that Numba compiles."""
     count = 0
     while bits:
         bits, count = bits & (bits - 1), count + 1

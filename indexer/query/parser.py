@@ -33,7 +33,7 @@ def parse(
 ) -> Query:
     """`literal` has the offset of each `-` and `NOT` that is no operator."""
     if query.replace(" ", "").isalnum() and OPERATORS.isdisjoint(query.split()):
-        return parse_words(query)  # The same tree, in a quarter of the time.
+        return parse_words(query)  # The same tree, with no need for the lexer.
     return _Parser(Lexer(query, fields, strict, literal).lexemes(), fields).group(0)
 
 

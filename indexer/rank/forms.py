@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from indexer.analysis import fold, is_stop
 from indexer.analysis.folding import as_typed
+from indexer.memo import Memo
 from indexer.rank.stage import Candidates, Context, Stage
 
 DEPTH = 10  # The index does not tell forms apart, so these many documents are read.
@@ -26,12 +28,11 @@ class TypedForms(Stage):
         typed = {word: term for word in words if not is_stop(term := term_of(fold(word)))}
         if not 0 < len(typed) <= MOST_WORDS or len(candidates.doc_nums) < 2:
             return candidates
-        best = context.engine.runner.select(candidates.scores, candidates.doc_nums, DEPTH)[
-            1
-        ].tolist()
+        _, ranked = context.engine.runner.select(candidates.scores, candidates.doc_nums, DEPTH)
+        best = ranked.tolist()
         context.snippets.read(best)
         doc_nums, shares = candidates.doc_nums.tolist(), np.zeros(len(candidates.doc_nums))
-        likenesses = _Likenesses(typed, term_of)
+        likenesses = Memo(partial(_likenesses, typed, term_of))
         for doc_num in best:
             text, marks, _ = context.snippets[doc_num]
             found = likenesses[" ".join({text[start:end] for start, end in marks})]
@@ -41,31 +42,19 @@ class TypedForms(Stage):
         return candidates.plus("words as typed", gains, share=shares)
 
 
-class _Likenesses(dict[str, list[float]]):
-    """Of a text, a number for each typed word that it has in some form."""
-
-    def __init__(self, typed: dict[str, str], term_of: Callable[[str], str]) -> None:
-        """`typed` gives each word's term."""
-        self._typed, self._term_of = typed, term_of
-        # Only a word with its term's first letters is worth stemming.
-        self._starts = [(word, term, term[:2]) for word, term in typed.items()]
-
-    def __missing__(self, text: str) -> list[float]:
-        spelt = as_typed(text)
-        folded = spelt if spelt.isascii() else fold(text)
-        words = spelt.split() if spelt.replace(" ", "").isalnum() else _WORD.findall(spelt)
-        self[text] = found = []
-        for word, term, start in self._starts:
-            if word in words:
-                found.append(1.0)
-            elif start in folded and (forms := self._other_forms(term, words)):
+def _likenesses(typed: dict[str, str], term_of: Callable[[str], str], text: str) -> list[float]:
+    """For each typed word, given with its term, that the text has in some form."""
+    spelt, folded, found = as_typed(text), fold(text), []
+    words = spelt.split() if spelt.replace(" ", "").isalnum() else _WORD.findall(spelt)
+    for word, term in typed.items():
+        if word in words:
+            found.append(1.0)
+        elif (start := term[:2]) in folded:
+            # Only a word with the term's first letters is worth stemming.
+            alike = [w for w in words if w not in typed and (start in w or not w.isascii())]
+            if forms := [w for w in alike if term_of(fold(w)) == term]:
                 found.append(INFLECTED * any(_differ_by_an_ending(word, form) for form in forms))
-        return found
-
-    def _other_forms(self, term: str, words: list[str]) -> list[str]:
-        typed, term_of, start = self._typed, self._term_of, term[:2]
-        alike = [word for word in words if start in word or not word.isascii()]
-        return [word for word in alike if word not in typed and term_of(fold(word)) == term]
+    return found
 
 
 def _differ_by_an_ending(word: str, other: str) -> bool:

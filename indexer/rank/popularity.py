@@ -23,9 +23,8 @@ class Popularity(Stage):
         engine = context.engine
         keys = engine.columns.sort_keys(f"-{engine.snapshot.commit.settings.popularity}")
         program = engine.compile(with_all_words(context.query))
-        nominees: list[int] = engine.runner.top(program, min(NOMINEES, engine.num_docs), keys)[
-            1
-        ].tolist()
+        _, doc_nums, _ = engine.runner.top(program, min(NOMINEES, engine.num_docs), keys)
+        nominees: list[int] = doc_nums.tolist()
         return nominees
 
     def rescore(self, candidates: Candidates, context: Context) -> Candidates:
